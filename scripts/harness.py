@@ -1,0 +1,151 @@
+"""What checks and benchmarks share: a hermetic machine, timing, and the corpus."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared")).resolve()
+TOOLS = Path(os.environ.get("TOOLS", Path(tempfile.gettempdir()) / "git-decide-tools"))
+BINARY = Path(os.environ.get("DECIDE_BIN", ROOT / "target/release/git-decide")).resolve()
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+class Machine:
+    """A home folder and a cleared environment, so that no real transcript or key is in reach."""
+
+    def __init__(self, folder: Path, email: str = "dev@example.com") -> None:
+        self.folder = folder
+        self.home = folder / "home"
+        self.home.mkdir(parents=True, exist_ok=True)
+        (self.home / ".gitconfig").write_text(
+            f"[user]\nname = Dev\nemail = {email}\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        )
+        self.env = {
+            "PATH": f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(self.home),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "TZ": "UTC",
+        }
+
+    def run(
+        self,
+        command: Command,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        stdin: str = "",
+        status: int | None = 0,
+    ) -> subprocess.CompletedProcess[str]:
+        """Ends the script unless the command exits with `status`; None accepts any."""
+        done = subprocess.run(
+            command,
+            cwd=cwd or self.folder,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        if status is not None and done.returncode != status:
+            sys.exit(f"{command} exited {done.returncode}, not {status}\n{done.stdout}{done.stderr}")
+        return done
+
+    def decide(self, *args: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:
+        return self.run([BINARY, *args], cwd, env).stdout
+
+    def git(self, *args: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:
+        return self.run(["git", *args], cwd, env).stdout.strip()
+
+    def measure(
+        self,
+        command: Command,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        runs: int = 5,
+        before: Callable[[], object] = lambda: None,
+    ) -> Measurement:
+        """The run of median wall time. `before` is called, untimed, ahead of each run."""
+        results = []
+        for _ in range(runs):
+            before()
+            results.append(self._measure_once(command, cwd or self.folder, env or {}))
+        return sorted(results, key=lambda result: result.seconds)[runs // 2]
+
+    def _measure_once(self, command: Command, cwd: Path, env: Mapping[str, str]) -> Measurement:
+        # A child of Python starts with Python's own peak memory, so GNU time stands between.
+        with tempfile.NamedTemporaryFile("r") as usage:
+            started = time.perf_counter()
+            subprocess.run(
+                ["/usr/bin/time", "-o", usage.name, "-f", "%U %S %M", *command],
+                cwd=cwd,
+                env={**self.env, **env},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                check=True,
+            )
+            seconds = time.perf_counter() - started
+            user, system, kilobytes = map(float, usage.read().split())
+        return Measurement(seconds, user + system, kilobytes / 1024)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="git-decide-") as folder:
+        yield Path(folder).resolve()
+
+
+def expect(holds: object, message: str) -> None:
+    if not holds:
+        sys.exit(f"FAILED: {message}")
+
+
+def figure(name: str, measured: float, target: float, unit: str = "") -> None:
+    """Prints a benchmark's figure beside the most that it may be."""
+    verdict = "met" if measured <= target else "MISSED"
+    print(f"{name}: {measured:.3g}{unit} (target: at most {target:g}{unit}; {verdict})", flush=True)
+
+
+def read_jsonl(path: Path) -> list[Any]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+class Corpus:
+    """The linking corpus, unpacked into `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.source = SHARED / "corpus"
+        self.people: list[dict[str, Any]] = json.loads((self.source / "authors.json").read_text())
+        subprocess.run(["tar", "-xf", self.source / "transcripts.tar.xz", "-C", folder], check=True)
+        self.projects = folder / "claude/projects"
+
+    def checkout(self, name: str, people: Sequence[dict[str, Any]]) -> tuple[Machine, Path]:
+        """A machine with these people's transcripts, and a clone set up with their folders and addresses."""
+        machine = Machine(self.folder / name, people[0]["emails"][0])
+        clone = machine.folder / "repo"
+        machine.git("clone", "--quiet", self.source / "repo.bundle", clone)
+        projects = machine.home / ".claude/projects"
+        projects.mkdir(parents=True)
+        for person in people:
+            for project in person["project_dirs"]:
+                subprocess.run(["cp", "-R", "--", self.projects / project, projects], check=True)
+            for key, values in (("path", person["cwds"]), ("email", person["emails"])):
+                for value in values:
+                    machine.git("config", "--add", f"decide.{key}", value, cwd=clone)
+        return machine, clone

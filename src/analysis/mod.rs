@@ -1,0 +1,7 @@
+//! Why work cost what it did, and what would have saved money.
+
+mod snapshot;
+mod work;
+
+pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
+pub use work::{Saving, Work};

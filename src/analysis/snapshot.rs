@@ -1,0 +1,107 @@
+//! A session as the ledger keeps it: figures, ids, and model, tool and server names.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Work;
+use crate::usage::{CostBasis, Harness, McpUse, Tokens, Usd, day_of};
+
+/// Names a session across machines.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct SessionKey {
+    pub harness: Harness,
+    pub id: String,
+}
+
+impl fmt::Display for SessionKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.harness, self.id)
+    }
+}
+
+/// Where a snapshot's figures come from, coarsest first.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// An analyze stage's totals, which have no single requests.
+    Analyze,
+    Transcript,
+}
+
+/// One whole, cumulative sighting of a session. A later one replaces it; two are never added.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Snapshot {
+    pub session: SessionKey,
+    pub source: Source,
+    /// Source records read. Of two sightings, the one that read more is the later.
+    pub records: u64,
+    /// The version of the code that derived these figures.
+    pub parser: u32,
+    /// The date of the price table.
+    pub prices: String,
+    pub cost_basis: CostBasis,
+    /// A pseudonym.
+    pub user: Option<String>,
+    /// Where the session's own work begins: anything earlier in its transcript is a replay.
+    #[schemars(with = "String")]
+    pub start: Timestamp,
+    #[schemars(with = "String")]
+    pub end: Timestamp,
+    /// Hashes of the last request of each turn, by which a copy of this session is recognised.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
+    pub active_minutes: f64,
+    pub errors: u64,
+    pub retries: u64,
+    pub models: BTreeMap<String, ModelUse>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tools: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub mcp: BTreeMap<String, McpUse>,
+    /// The session, cut at every candidate commit and at each UTC midnight.
+    pub segments: Vec<Segment>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ModelUse {
+    pub requests: u64,
+    pub tokens: Tokens,
+    /// Absent when the model is unpriced.
+    pub usd: Option<Usd>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Segment {
+    /// The time of its last prompt or request. It belongs to a commit whose cut is no earlier.
+    #[schemars(with = "String")]
+    pub end: Timestamp,
+    pub work: Work,
+}
+
+impl Snapshot {
+    pub fn day(&self) -> Date {
+        day_of(self.start)
+    }
+
+    pub fn usd(&self) -> Usd {
+        self.segments.iter().map(|segment| segment.work.usd()).sum()
+    }
+
+    pub fn work(&self) -> Work {
+        let mut total = Work::default();
+        for segment in &self.segments {
+            total += &segment.work;
+        }
+        total
+    }
+}

@@ -1,0 +1,1 @@
+//! The job of the GitHub Action.

@@ -1,0 +1,40 @@
+//! What a command needs from its surroundings, each looked up only when asked for.
+
+use crate::config::{self, Config, RepositoryFile};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::ui::Ui;
+
+pub struct Context {
+    pub ui: Ui,
+}
+
+impl Context {
+    /// The repository here, for a command that needs one.
+    pub fn repo(&self) -> Result<Repo> {
+        Repo::discover()?.ok_or_else(|| {
+            Error::new(
+                "git.not_a_repository",
+                "this folder is not in a git repository",
+            )
+            .with_hint(
+                "go to a repository, or try `git decide demo` or `git decide sessions --all`",
+            )
+        })
+    }
+
+    /// The settings, with those of `repo` and its work tree if there is one.
+    pub fn config(&self, repo: Option<&Repo>) -> Result<Config> {
+        let file = match repo.and_then(Repo::work_tree) {
+            Some(root) => RepositoryFile::in_work_tree(root)?,
+            None => None,
+        };
+        let git = match repo {
+            Some(repo) => Some(repo.raw().config()?),
+            None => git2::Config::open_default().ok(),
+        };
+        let (config, warnings) = config::load(file, git.as_ref())?;
+        warnings.iter().for_each(|warning| self.ui.warn(warning));
+        Ok(config)
+    }
+}

@@ -1,0 +1,145 @@
+//! The command line: one file a command, each with its arguments and one entry function.
+
+mod answer;
+mod ask;
+mod ci;
+mod context;
+mod demo;
+mod doctor;
+mod explain;
+mod export;
+mod hook;
+mod init;
+mod issue;
+mod mcp;
+mod policy;
+mod questions;
+mod report;
+mod run;
+mod serve;
+mod sessions;
+mod stage;
+mod sync;
+mod uninstall;
+
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use self::context::Context;
+use crate::error::Result;
+use crate::ui::{CLOSED_PIPE, Ui};
+
+/// What your coding agents cost, why, and what to change
+#[derive(Debug, Parser)]
+#[command(name = "git-decide", bin_name = "git decide", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    run: run::Args,
+
+    /// Log what is being done to stderr; twice for more
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Output")]
+    verbose: u8,
+
+    /// Print no notes or progress
+    #[arg(short, long, global = true, help_heading = "Output")]
+    quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Run(run::Args),
+    Demo(demo::Args),
+    Report(report::Args),
+    Explain(explain::Args),
+    Sessions(sessions::Args),
+    Export(export::Args),
+    Init(init::Args),
+    Sync(sync::Args),
+    Doctor(doctor::Args),
+    Uninstall(uninstall::Args),
+    Hook(hook::Args),
+    Ci(ci::Args),
+    Questions(questions::Args),
+    Answer(answer::Args),
+    Policy(policy::Args),
+    Ask(ask::Args),
+    Serve(serve::Args),
+    Mcp(mcp::Args),
+    Stage(stage::Args),
+    Issue(issue::Args),
+}
+
+/// How a command ended. Abstaining is `Done`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    Blocked = 3,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.verbose);
+    let ui = Ui::new(cli.quiet);
+    let command = cli.command.unwrap_or(Command::Run(cli.run));
+    let exit = match dispatch(command, &Context { ui }) {
+        Ok(exit) => exit,
+        Err(error) if error.code() == CLOSED_PIPE => Exit::Done,
+        Err(error) => {
+            ui.error(&error);
+            if error.is_usage() {
+                Exit::Usage
+            } else {
+                Exit::Failed
+            }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, context: &Context) -> Result<Exit> {
+    match command {
+        Command::Run(args) => run::run(args, context),
+        Command::Demo(args) => demo::run(args, context),
+        Command::Report(args) => report::run(args, context),
+        Command::Explain(args) => explain::run(args, context),
+        Command::Sessions(args) => sessions::run(args, context),
+        Command::Export(args) => export::run(args, context),
+        Command::Init(args) => init::run(args, context),
+        Command::Sync(args) => sync::run(args, context),
+        Command::Doctor(args) => doctor::run(args, context),
+        Command::Uninstall(args) => uninstall::run(args, context),
+        Command::Hook(args) => hook::run(args, context),
+        Command::Ci(args) => ci::run(args, context),
+        Command::Questions(args) => questions::run(args, context),
+        Command::Answer(args) => answer::run(args, context),
+        Command::Policy(args) => policy::run(args, context),
+        Command::Ask(args) => ask::run(args, context),
+        Command::Serve(args) => serve::run(args, context),
+        Command::Mcp(args) => mcp::run(args, context),
+        Command::Stage(args) => stage::run(args, context),
+        Command::Issue(args) => issue::run(args, context),
+    }
+}
+
+/// Only our own events are logged: those of HTTP crates can hold headers.
+fn start_logging(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    let lines = tracing_subscriber::fmt::layer()
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_writer(std::io::stderr);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}

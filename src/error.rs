@@ -1,0 +1,92 @@
+//! The one error type: a stable code, the cause, where it is, and what to do about it.
+//!
+//! Warnings are the same values, handed to `Ui::warn` in place of being returned.
+//! Codes are a contract: add new ones, never change one. `docs/errors.md` lists them.
+
+use std::fmt;
+use std::io;
+use std::path::Path;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<Detail>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Detail {
+    code: &'static str,
+    cause: String,
+    place: Option<String>,
+    hint: Option<String>,
+}
+
+impl Error {
+    /// Codes read `area.cause`. Those in the area `usage` exit with status 2.
+    pub fn new(code: &'static str, cause: impl fmt::Display) -> Self {
+        Self(Box::new(Detail {
+            code,
+            cause: cause.to_string(),
+            place: None,
+            hint: None,
+        }))
+    }
+
+    pub fn reading(path: &Path, cause: io::Error) -> Self {
+        Self::new("io.read", format!("cannot read it: {cause}"))
+            .in_file(path)
+            .with_hint("check that it exists and that you may read it")
+    }
+
+    pub fn writing(path: &Path, cause: io::Error) -> Self {
+        Self::new("io.write", format!("cannot write it: {cause}"))
+            .in_file(path)
+            .with_hint("check the folder's permissions and the free space on its disk")
+    }
+
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl fmt::Display) -> Self {
+        self.0.hint = Some(hint.to_string());
+        self
+    }
+
+    #[must_use]
+    pub fn in_file(self, path: &Path) -> Self {
+        self.at(path.display())
+    }
+
+    /// Lines count from 1.
+    #[must_use]
+    pub fn at_line(self, path: &Path, line: usize) -> Self {
+        self.at(format_args!("{}:{line}", path.display()))
+    }
+
+    /// Names a place that is not a file, such as a variable or a git key.
+    #[must_use]
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        self.0.place = Some(place.to_string());
+        self
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    pub fn is_usage(&self) -> bool {
+        self.0.code.starts_with("usage.")
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.0.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.0.cause)
+    }
+}
+
+impl std::error::Error for Error {}

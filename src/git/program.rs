@@ -1,0 +1,1 @@
+//! Runs the `git` program, for all that needs the network or the user's credentials.

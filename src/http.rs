@@ -1,0 +1,60 @@
+//! What every network client shares: TLS, time-outs, the runtime, and secrets that never print.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A key or token. Its debug form hides it, so that no log can show it by accident.
+#[derive(Clone, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    /// Blank counts as unset: CI passes a missing secret as an empty string.
+    pub fn from_env(variable: &str) -> Option<Self> {
+        env(variable).map(Self)
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+/// A variable's trimmed value, unless it is unset or blank.
+pub fn env(variable: &str) -> Option<String> {
+    let value = std::env::var(variable).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// A client that follows no redirect, so that a key goes only to the host it was meant for.
+pub fn client(timeout: Duration) -> Result<reqwest::Client> {
+    // Fails only when a provider is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder()
+        .user_agent(concat!("git-decide/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT.min(timeout))
+        .timeout(timeout)
+        .build()
+        .map_err(|cause| {
+            Error::new("http.client", format!("cannot set up HTTPS: {cause}"))
+                .with_hint("check that the system's CA certificates are installed")
+        })
+}
+
+/// The runtime for network work. Commands that stay offline never start one.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|cause| Error::new("http.client", format!("cannot start networking: {cause}")))
+}

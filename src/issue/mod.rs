@@ -1,0 +1,1 @@
+//! Settles the options in a markdown issue.

@@ -1,0 +1,47 @@
+//! Tells a team, on each pull request, what its coding agents cost, why, and what to change.
+//!
+//! The command line is the interface: this library exports only [`main`].
+//! `docs/architecture.md` describes the layers below and what each may import.
+
+// Commands
+mod cli;
+mod serve;
+
+// Jobs
+mod ci;
+mod hooks;
+mod issue;
+mod report;
+mod review;
+mod run;
+mod stage;
+
+// Edges
+mod config;
+mod git;
+mod github;
+mod http;
+mod ledger;
+mod transcripts;
+mod ui;
+mod vendors;
+
+// Logic, with no I/O
+mod analysis;
+mod decide;
+mod link;
+mod points;
+mod policy;
+mod usage;
+
+// Used by every layer
+mod digest;
+mod error;
+#[cfg(test)]
+mod testing;
+mod text;
+
+/// Runs `git-decide` on the process's arguments and returns its exit status.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,59 @@
+//! Links and rewrites, as the ledger keeps them.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::SessionKey;
+
+/// The ways to recognise a commit after it was rewritten. No single one survives every rewrite.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CommitKeys {
+    pub sha: String,
+    #[schemars(with = "String")]
+    pub authored: Timestamp,
+    /// A hash of the diff without context. Absent for an empty or unreadable diff.
+    pub patch_id: Option<String>,
+    /// A hash of the author and the author time.
+    pub author_key: String,
+}
+
+/// A candidate pair of session and commit. Unlikely ones are kept too, so that later evidence
+/// can undo a link.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Link {
+    pub session: SessionKey,
+    /// The day under which the session is filed.
+    #[schemars(with = "String")]
+    pub session_day: Date,
+    /// `Snapshot::records` of the sighting that this rests on; 0 for an analyze stage's row.
+    pub session_records: u64,
+    /// The version of the code that weighed the evidence.
+    pub linker: u32,
+    pub commit: CommitKeys,
+    pub files: u64,
+    pub added: u64,
+    pub deleted: u64,
+    /// The session's work up to this time may belong to the commit.
+    #[schemars(with = "String")]
+    pub cut: Timestamp,
+    pub evidence: Evidence,
+    pub p: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Evidence {}
+
+/// One commit became another: by amend, rebase or squash.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Rewrite {
+    pub old: String,
+    /// The old commit's author day, under which its links are filed.
+    #[schemars(with = "String")]
+    pub old_day: Date,
+    pub new: String,
+    #[schemars(with = "String")]
+    pub new_day: Date,
+}

@@ -1,0 +1,18 @@
+//! What agents did and what it cost, in one model that every harness is read into.
+
+mod commit_call;
+pub mod fingerprint;
+mod harness;
+mod money;
+mod prices;
+mod session;
+mod summary;
+mod tokens;
+
+pub use commit_call::CommitCall;
+pub use harness::Harness;
+pub use money::{Usd, apportion};
+pub use prices::{Prices, Rates};
+pub use session::{Compaction, Edit, PullRequestLink, Request, Session, Thread, ToolCall, day_of};
+pub use summary::{CostBasis, McpUse, Summary, SummaryCost, SummaryTokens};
+pub use tokens::{Cost, Tokens};

@@ -1,0 +1,120 @@
+//! A session as its transcript tells it. It holds paths and branch names, so it never leaves
+//! the machine: the ledger gets a `Snapshot`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::{CommitCall, Cost, Harness, Rates, Tokens};
+
+/// A top-level conversation with at least one request of its own. Its subagents belong to it.
+/// Every list is in order of time, and holds nothing that was replayed from another session.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Session {
+    pub harness: Harness,
+    pub id: String,
+    /// Working directories, in order of first use.
+    pub folders: Vec<Arc<Path>>,
+    /// The SHA-256 of the working directory, from a harness that records nothing better.
+    pub folder_hash: Option<String>,
+    /// Source records read, understood or not. It only grows as the transcript does.
+    pub records: u64,
+    /// When the person prompted.
+    pub prompts: Vec<Timestamp>,
+    pub requests: Vec<Request>,
+    pub compactions: Vec<Compaction>,
+    pub edits: Vec<Edit>,
+    pub commit_calls: Vec<CommitCall>,
+    pub pull_requests: Vec<PullRequestLink>,
+}
+
+impl Session {
+    /// The first prompt or request.
+    pub fn start(&self) -> Timestamp {
+        let request = self.requests.first().map(|request| request.time);
+        let first = request.into_iter().chain(self.prompts.first().copied());
+        first.min().unwrap_or_default()
+    }
+
+    /// The last prompt or request.
+    pub fn end(&self) -> Timestamp {
+        let request = self.requests.last().map(|request| request.time);
+        request
+            .max(self.prompts.last().copied())
+            .unwrap_or_default()
+    }
+}
+
+/// One line of requests that share a context.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Thread {
+    Main,
+    /// Told apart by a hash of the subagent's id.
+    Subagent(u64),
+}
+
+/// One billed model call.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    /// A hash of the harness's own id: the same in every copy, on every machine.
+    pub id: u64,
+    pub time: Timestamp,
+    pub thread: Thread,
+    pub model: Arc<str>,
+    pub folder: Option<Arc<Path>>,
+    pub branch: Option<Arc<str>>,
+    pub tokens: Tokens,
+    /// The rates that applied to this request. `None`: the model is unpriced.
+    pub rates: Option<Rates>,
+    /// Zero when unpriced.
+    pub cost: Cost,
+    /// Characters of prose in the reply.
+    pub prose_chars: u32,
+    /// Characters of the whole visible reply: prose, thinking and tool input.
+    pub reply_chars: u32,
+    /// The API reported an error.
+    pub failed: bool,
+    pub tools: Vec<ToolCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolCall {
+    pub name: Arc<str>,
+    pub mcp_server: Option<Arc<str>>,
+    /// The tool failed. A person's refusal is no failure.
+    pub failed: bool,
+    /// Characters of the result that went into the context.
+    pub result_chars: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Compaction {
+    pub time: Timestamp,
+    pub thread: Thread,
+}
+
+/// A successful change to one file. Lines are kept as `fingerprint::line` hashes, never as text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub time: Timestamp,
+    /// Absolute wherever the transcript names a working directory.
+    pub path: Arc<Path>,
+    pub added: Vec<u64>,
+    pub removed: Vec<u64>,
+}
+
+/// The harness's own record that the session opened or worked on a pull request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PullRequestLink {
+    pub time: Timestamp,
+    pub number: u64,
+    /// `owner/name`.
+    pub repository: Option<String>,
+}
+
+/// Days are UTC everywhere, so that teammates in different zones agree on them.
+pub fn day_of(time: Timestamp) -> Date {
+    jiff::tz::Offset::UTC.to_datetime(time).date()
+}

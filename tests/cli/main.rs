@@ -1,0 +1,16 @@
+//! Tests of the real binary, linked as one program.
+
+mod support;
+
+mod ci;
+mod engine;
+mod hooks;
+mod issue;
+mod ledger;
+mod links;
+mod policy;
+mod review;
+mod run;
+mod stage;
+mod transcripts;
+mod verdicts;
