@@ -1,1 +1,4 @@
 //! The main job.
+
+pub mod claim;
+pub mod links;

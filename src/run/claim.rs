@@ -1,0 +1,1 @@
+//! Which sessions belong to this repository.

@@ -1,0 +1,1 @@
+//! Finds the candidate commits of sessions.
