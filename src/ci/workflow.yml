@@ -1,0 +1,28 @@
+name: git-decide
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, closed]
+  issue_comment:
+    types: [created]
+  push:
+    branches: [main, master]
+
+permissions: {}
+
+jobs:
+  decide:
+    if: >-
+      github.event_name != 'issue_comment' ||
+      (github.event.issue.pull_request && contains(github.event.comment.body, '/decide'))
+    runs-on: ubuntu-latest
+    concurrency: git-decide-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
+    permissions:
+      contents: write # the ledger
+      pull-requests: write # the comment and labels
+      statuses: write # guardrails
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: git-decide/git-decide@v0.1.0 # zizmor: ignore[unpinned-uses] pin this to a commit if you can
