@@ -4,4 +4,4 @@ mod snapshot;
 mod work;
 
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
-pub use work::{Saving, Work};
+pub use work::{Drivers, Saving, Work};

@@ -98,10 +98,6 @@ impl Snapshot {
     }
 
     pub fn work(&self) -> Work {
-        let mut total = Work::default();
-        for segment in &self.segments {
-            total += &segment.work;
-        }
-        total
+        self.segments.iter().map(|segment| &segment.work).sum()
     }
 }

@@ -1,28 +1,67 @@
 //! The figures of a stretch of work. They add up, so a commit, a branch or a month is a sum.
 
 use std::collections::BTreeMap;
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::usage::{Cost, Tokens, Usd};
+use crate::usage::{Cost, Tokens, Usd, apportion};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Work {
+    #[serde(skip_serializing_if = "is_default")]
     pub prompts: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub requests: u64,
     /// Requests to models with no price. Their tokens are counted; their cost is unknown.
+    #[serde(skip_serializing_if = "is_default")]
     pub unpriced_requests: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub tokens: Tokens,
+    #[serde(skip_serializing_if = "is_default")]
     pub cost: Cost,
     /// An estimate of output that the harness did not record. It is never part of `cost`.
+    #[serde(skip_serializing_if = "is_default")]
     pub unrecorded_output: Usd,
+    /// The part of `cost` that subagents ran up.
+    #[serde(skip_serializing_if = "is_default")]
+    pub subagents: Usd,
+    #[serde(skip_serializing_if = "is_default")]
+    pub drivers: Drivers,
     /// By recommendation id. Savings overlap, so never add one to another.
+    #[serde(skip_serializing_if = "is_default")]
     pub savings: BTreeMap<String, Saving>,
 }
 
+/// What drove the cost of the priced requests outside subagents.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Drivers {
+    #[serde(skip_serializing_if = "is_default")]
+    pub requests: u64,
+    /// Tokens shown to the model, summed over the requests.
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: u64,
+    /// That context at its models' uncached prices, which gives their mean price.
+    #[serde(skip_serializing_if = "is_default")]
+    pub context_uncached: Usd,
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: Usd,
+    /// What cache misses cost over the reads that they should have been.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rewrites: Usd,
+    /// The part of `rewrites` that followed a pause longer than the cache lives.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_rewrites: Usd,
+    /// The number of those pauses.
+    #[serde(skip_serializing_if = "is_default")]
+    pub breaks: u64,
+}
+
+/// Net of what the change itself costs, so either figure may be negative.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Saving {
     pub low: Usd,
@@ -35,13 +74,104 @@ impl Work {
     }
 
     /// Shares in proportion to `weights` that add up to exactly this work.
-    pub fn split(&self, _weights: &[u64]) -> Vec<Self> {
-        todo!()
+    pub fn split(&self, weights: &[u64]) -> Vec<Self> {
+        self.shares(weights)
     }
 }
 
 impl AddAssign<&Work> for Work {
-    fn add_assign(&mut self, _other: &Work) {
-        todo!()
+    fn add_assign(&mut self, other: &Work) {
+        self.absorb(other);
     }
 }
+
+impl<'a> Sum<&'a Work> for Work {
+    fn sum<I: Iterator<Item = &'a Work>>(works: I) -> Self {
+        let mut total = Self::default();
+        works.for_each(|work| total += work);
+        total
+    }
+}
+
+impl AddAssign for Saving {
+    fn add_assign(&mut self, other: Self) {
+        self.absorb(&other);
+    }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A figure that can be summed and shared out with nothing lost.
+trait Additive: Sized {
+    fn absorb(&mut self, other: &Self);
+    fn shares(&self, weights: &[u64]) -> Vec<Self>;
+}
+
+impl Additive for u64 {
+    fn absorb(&mut self, other: &Self) {
+        *self = self.saturating_add(*other);
+    }
+
+    fn shares(&self, weights: &[u64]) -> Vec<Self> {
+        apportion(*self, weights)
+    }
+}
+
+impl Additive for Usd {
+    fn absorb(&mut self, other: &Self) {
+        *self += *other;
+    }
+
+    fn shares(&self, weights: &[u64]) -> Vec<Self> {
+        self.split(weights)
+    }
+}
+
+impl Additive for BTreeMap<String, Saving> {
+    fn absorb(&mut self, other: &Self) {
+        for (id, saving) in other {
+            match self.get_mut(id) {
+                Some(sum) => sum.absorb(saving),
+                None => drop(self.insert(id.clone(), *saving)),
+            }
+        }
+    }
+
+    fn shares(&self, weights: &[u64]) -> Vec<Self> {
+        let mut parts = vec![Self::new(); weights.len()];
+        for (id, saving) in self {
+            for (part, share) in parts.iter_mut().zip(saving.shares(weights)) {
+                part.insert(id.clone(), share);
+            }
+        }
+        parts
+    }
+}
+
+/// Field by field. The pattern makes a forgotten field a compile error.
+macro_rules! additive {
+    ($name:ident: $($field:ident)+) => {
+        impl Additive for $name {
+            fn absorb(&mut self, other: &Self) {
+                let Self { $($field),+ } = other;
+                $(self.$field.absorb($field);)+
+            }
+
+            fn shares(&self, weights: &[u64]) -> Vec<Self> {
+                let mut parts = vec![Self::default(); weights.len()];
+                $(for (part, share) in parts.iter_mut().zip(self.$field.shares(weights)) {
+                    part.$field = share;
+                })+
+                parts
+            }
+        }
+    };
+}
+
+additive!(Tokens: input output cache_read cache_write_5m cache_write_1h);
+additive!(Cost: input output cache_read cache_write);
+additive!(Saving: low high);
+additive!(Drivers: requests context context_uncached output rewrites idle_rewrites breaks);
+additive!(Work: prompts requests unpriced_requests tokens cost unrecorded_output subagents drivers savings);
