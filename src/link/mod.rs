@@ -1,5 +1,15 @@
 //! Which session made which commit, and so what each commit cost.
 
+mod attribution;
+mod evidence;
+mod follow;
+mod impact;
+mod model;
 mod record;
 
-pub use record::{CommitKeys, Evidence, Link, Rewrite};
+pub use attribution::{ACCEPTED_FROM, Attribution, Change, Share, Weighed, attribute};
+pub use evidence::{Evidence, Totals};
+pub use follow::{Match, MatchedBy};
+pub use impact::{ImpactCommit, ImpactLink, ImpactRow};
+pub use model::{Contribution, contributions, facts, p_yes, probability};
+pub use record::{CommitKeys, LINKER, Link, Rewrite};

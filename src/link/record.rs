@@ -5,7 +5,13 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Evidence;
 use crate::analysis::SessionKey;
+use crate::digest::sha256_hex;
+use crate::usage::day_of;
+
+/// Raise it whenever the same sessions and commits would give other links.
+pub const LINKER: u32 = 1;
 
 /// The ways to recognise a commit after it was rewritten. No single one survives every rewrite.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +37,9 @@ pub struct Link {
     pub session_records: u64,
     /// The version of the code that weighed the evidence.
     pub linker: u32,
+    /// Rises when the evidence changes while the session does not.
+    #[serde(default)]
+    pub revision: u32,
     pub commit: CommitKeys,
     pub files: u64,
     pub added: u64,
@@ -42,9 +51,12 @@ pub struct Link {
     pub p: f64,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Evidence {}
+impl Link {
+    /// Names the pair in `decisions.jsonl`, as `stage` would name its row of `impact.jsonl`.
+    pub fn subject(&self) -> String {
+        format!("{}:{}", self.session.id, sha256_hex(&self.commit.sha, 8))
+    }
+}
 
 /// One commit became another: by amend, rebase or squash.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,4 +68,15 @@ pub struct Rewrite {
     pub new: String,
     #[schemars(with = "String")]
     pub new_day: Date,
+}
+
+impl Rewrite {
+    pub fn between(old: &CommitKeys, new: &CommitKeys) -> Self {
+        Self {
+            old: old.sha.clone(),
+            old_day: day_of(old.authored),
+            new: new.sha.clone(),
+            new_day: day_of(new.authored),
+        }
+    }
 }

@@ -1,0 +1,262 @@
+//! The probability of a link: a logistic model over the evidence.
+//!
+//! `scripts/fit_links.py` writes `weights.json`. It computes the same terms, and fails if its
+//! probabilities differ from these.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Evidence, Link, Totals};
+
+/// Even a hook that watched the commit is wrong now and then.
+const RECORDED: f64 = 0.98;
+/// Totals cannot show who wrote a line, so they never settle a link beyond this.
+const MOST_FROM_TOTALS: f64 = 0.9;
+
+#[derive(Deserialize)]
+struct Weights {
+    transcript: BTreeMap<String, f64>,
+    totals: BTreeMap<String, f64>,
+}
+
+static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("weights.json")).expect("a test reads the embedded weights")
+});
+
+/// One piece of evidence, and how far it moved the verdict.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Contribution {
+    pub name: &'static str,
+    /// The figure as it was observed: a share, a count, minutes, or 1 for yes and -1 for no.
+    pub value: f64,
+    pub log_odds: f64,
+}
+
+/// The facts of the `commit_link` question about this link.
+pub fn facts(link: &Link) -> Value {
+    json!({"commit": {"added": link.added, "deleted": link.deleted}, "evidence": link.evidence})
+}
+
+/// The answer to `commit_link`, from our own facts or from `stage`'s. Other facts get one half.
+pub fn p_yes(facts: &Value) -> f64 {
+    if let Ok(evidence) = Evidence::deserialize(&facts["evidence"]) {
+        return probability(&evidence);
+    }
+    match StageFacts::deserialize(facts) {
+        Ok(facts) if !facts.commits.is_empty() => facts.mean_probability(),
+        _ => 0.5,
+    }
+}
+
+/// Rounded to three places, so that every platform stores the same figure.
+pub fn probability(evidence: &Evidence) -> f64 {
+    if let Some(given) = evidence.given {
+        return given.clamp(0.0, 1.0);
+    }
+    let log_odds: f64 = contributions(evidence).iter().map(|c| c.log_odds).sum();
+    rounded(1.0 / (1.0 + (-log_odds).exp())).clamp(0.001, 0.999)
+}
+
+/// The parts that add up to the link's log-odds. Evidence that is absent has no part.
+pub fn contributions(evidence: &Evidence) -> Vec<Contribution> {
+    if let Some(given) = evidence.given {
+        return vec![Contribution {
+            name: "given by the analyze stage",
+            value: given,
+            log_odds: log_odds(given.clamp(0.001, 0.999)),
+        }];
+    }
+    let (terms, weights) = match &evidence.session_totals {
+        Some(totals) => (totals_terms(evidence, totals), &WEIGHTS.totals),
+        None => (transcript_terms(evidence), &WEIGHTS.transcript),
+    };
+    let present = terms.into_iter().filter(|&(_, _, input)| input != 0.0);
+    let mut parts: Vec<Contribution> = present
+        .map(|(name, value, input)| Contribution {
+            name,
+            value,
+            log_odds: input * weights.get(name).copied().unwrap_or(0.0),
+        })
+        .collect();
+
+    let sum: f64 = parts.iter().map(|part| part.log_odds).sum();
+    let (name, bounded) = if evidence.recorded {
+        ("recorded by a hook", sum.max(log_odds(RECORDED)))
+    } else if evidence.session_totals.is_some() {
+        let most = log_odds(MOST_FROM_TOTALS);
+        ("no transcript", sum.clamp(-most, most))
+    } else {
+        return parts;
+    };
+    parts.push(Contribution {
+        name,
+        value: 1.0,
+        log_odds: bounded - sum,
+    });
+    parts
+}
+
+/// A weight's name, the figure observed, and what the weight is multiplied by.
+type Term = (&'static str, f64, f64);
+
+fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
+    let share = |name, part: u64, whole: u64| {
+        let share = (part as f64 / whole.max(1) as f64).min(1.0);
+        (name, share, share.sqrt())
+    };
+    let (ours, theirs) = (
+        evidence.lines_from_session,
+        evidence.lines_from_other_sessions,
+    );
+    vec![
+        flag("baseline", true),
+        flag("own commit", evidence.committed_by_session),
+        flag(
+            "another session's commit",
+            evidence.committed_by_other_session,
+        ),
+        share("share of lines", ours, evidence.lines),
+        amount("number of lines", ours),
+        share(
+            "share of files",
+            evidence.files_from_session,
+            evidence.files,
+        ),
+        share("lines from other sessions", theirs, evidence.lines),
+        amount("delay", evidence.minutes_to_commit),
+        either("branch", evidence.on_session_branch),
+        either("agent trailer", evidence.trailer_names_harness),
+        flag("pull request", evidence.in_session_pull_request),
+    ]
+}
+
+fn totals_terms(evidence: &Evidence, totals: &Totals) -> Vec<Term> {
+    let minutes_in = u64::try_from(totals.minutes_after_start);
+    vec![
+        flag("baseline", true),
+        flag("no edits", totals.edit_tool_calls == 0),
+        flag("before the session", minutes_in.is_err()),
+        amount("time into the session", minutes_in.unwrap_or(0)),
+        amount("time after the session", totals.minutes_after_end),
+        either("agent trailer", evidence.trailer_names_harness),
+    ]
+}
+
+fn flag(name: &'static str, holds: bool) -> Term {
+    (name, 1.0, f64::from(holds))
+}
+
+fn either(name: &'static str, holds: Option<bool>) -> Term {
+    let sign = holds.map_or(0.0, |holds| if holds { 1.0 } else { -1.0 });
+    (name, sign, sign)
+}
+
+fn amount(name: &'static str, count: u64) -> Term {
+    (name, count as f64, (count as f64).ln_1p())
+}
+
+fn log_odds(p: f64) -> f64 {
+    (p / (1.0 - p)).ln()
+}
+
+fn rounded(p: f64) -> f64 {
+    (p * 1000.0).round() / 1000.0
+}
+
+#[derive(Deserialize)]
+struct StageFacts {
+    session: StageSession,
+    commits: Vec<StageCommit>,
+}
+
+#[derive(Deserialize)]
+struct StageSession {
+    harness: String,
+    start: Timestamp,
+    end: Timestamp,
+    edit_tool_calls: u64,
+}
+
+#[derive(Deserialize)]
+struct StageCommit {
+    ts: Timestamp,
+    agent_trailer: Option<String>,
+}
+
+impl StageFacts {
+    /// `stage` asks about all of a session's commits at once.
+    fn mean_probability(&self) -> f64 {
+        let session = &self.session;
+        let of_commit = |commit: &StageCommit| {
+            let edits = session.edit_tool_calls;
+            let trailer = commit.agent_trailer.as_ref();
+            probability(&Evidence {
+                trailer_names_harness: trailer.map(|agent| *agent == session.harness),
+                session_totals: Some(Totals::new(edits, session.start, session.end, commit.ts)),
+                ..Evidence::default()
+            })
+        };
+        rounded(self.commits.iter().map(of_commit).sum::<f64>() / self.commits.len() as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stage_facts(edits: u64, committed: &str) -> Value {
+        json!({
+            "session": {
+                "harness": "codex",
+                "start": "2026-03-02T09:00:00Z",
+                "end": "2026-03-02T09:20:00Z",
+                "edit_tool_calls": edits,
+            },
+            "commits": [{"ts": committed, "agent_trailer": null}],
+        })
+    }
+
+    #[test]
+    fn every_term_has_a_weight() {
+        let evidence = Evidence::default();
+        for (terms, weights) in [
+            (transcript_terms(&evidence), &WEIGHTS.transcript),
+            (totals_terms(&evidence, &Totals::default()), &WEIGHTS.totals),
+        ] {
+            let mut names: Vec<&str> = terms.iter().map(|term| term.0).collect();
+            names.sort_unstable();
+            assert!(names.iter().eq(weights.keys()));
+        }
+    }
+
+    #[test]
+    fn a_record_outweighs_the_lack_of_other_evidence() {
+        let mut evidence = Evidence {
+            lines: 40,
+            files: 2,
+            ..Evidence::default()
+        };
+        assert!(probability(&evidence) < 0.3);
+        evidence.recorded = true;
+        assert_eq!(p_yes(&json!({"evidence": evidence})), RECORDED);
+    }
+
+    #[test]
+    fn totals_lean_the_right_way_and_are_never_certain() {
+        let likely = p_yes(&stage_facts(12, "2026-03-02T09:20:30Z"));
+        let unlikely = p_yes(&stage_facts(0, "2026-03-02T09:45:00Z"));
+        assert!((0.5..=0.9).contains(&likely), "{likely}");
+        assert!((0.1..0.3).contains(&unlikely), "{unlikely}");
+    }
+
+    #[test]
+    fn facts_of_another_shape_decide_nothing() {
+        for facts in [json!(null), json!({"evidence": 3}), stage_facts(1, "noon")] {
+            assert_eq!(p_yes(&facts), 0.5);
+        }
+    }
+}
