@@ -66,6 +66,6 @@ impl Totals {
 }
 
 /// Whole minutes, and zero if `later` is not later.
-pub(super) fn minutes_between(earlier: Timestamp, later: Timestamp) -> u64 {
+pub fn minutes_between(earlier: Timestamp, later: Timestamp) -> u64 {
     u64::try_from(later.duration_since(earlier).as_mins()).unwrap_or(0)
 }

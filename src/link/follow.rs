@@ -52,7 +52,7 @@ impl Lineage {
     }
 
     /// Every other commit that went into this one.
-    fn sources(&self, sha: &str) -> BTreeSet<&str> {
+    fn sources<'a>(&'a self, sha: &'a str) -> BTreeSet<&'a str> {
         let mut found = BTreeSet::new();
         let mut open = vec![sha];
         while let Some(new) = open.pop() {
@@ -100,7 +100,7 @@ impl Lineage {
 }
 
 /// Disjoint sets of the numbers below some count.
-pub(super) struct Groups(Vec<usize>);
+pub struct Groups(Vec<usize>);
 
 impl Groups {
     pub fn new(count: usize) -> Self {
@@ -198,7 +198,7 @@ impl<'a> Finder<'a> {
         if let Some(&change) = self.by_id.get(commit.sha.as_str()) {
             return found(vec![change], MatchedBy::Id);
         }
-        let sources: Vec<usize> = self.changes_behind(&commit.sha).collect();
+        let sources = self.changes_behind(&commit.sha);
         if !sources.is_empty() {
             return found(sources, MatchedBy::Rewrite);
         }
@@ -229,9 +229,11 @@ impl<'a> Finder<'a> {
         !patch.is_disjoint(&author)
     }
 
-    fn changes_behind(&self, sha: &str) -> impl Iterator<Item = usize> + use<'_, 'a> {
+    fn changes_behind(&self, sha: &str) -> Vec<usize> {
         let sources = self.lineage.sources(sha).into_iter();
-        sources.filter_map(|source| self.by_id.get(source).copied())
+        sources
+            .filter_map(|source| self.by_id.get(source).copied())
+            .collect()
     }
 
     /// Adds the changes that were squashed into these.

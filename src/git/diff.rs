@@ -1,0 +1,254 @@
+//! What changed between two trees: files, line hashes and a patch id.
+//!
+//! libgit2's own tree diff visits every file of both trees and obeys the work tree's attributes.
+//! This one skips equal subtrees, and gives the same patch id on every machine.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use git2::{Delta, DiffOptions, ObjectType, Oid, Patch, Repository, Tree};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::digest::sha256_hex;
+use crate::usage::fingerprint;
+
+/// A larger file counts as binary: one file of no lines.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+/// Renames are not looked for among more added and deleted files than this.
+const MAX_RENAME_FILES: usize = 2000;
+/// Git calls a file binary if this many bytes at its start hold a zero.
+const SNIFFED_BYTES: usize = 8000;
+
+/// One file's changed lines, as `fingerprint::line` hashes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct FileLines {
+    pub path: String,
+    pub renamed_from: Option<String>,
+    pub is_new: bool,
+    pub added: Vec<u64>,
+    pub removed: Vec<u64>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Diff {
+    pub files: Vec<FileLines>,
+    pub added: u64,
+    pub deleted: u64,
+    /// Absent when nothing changed, or when a partial clone lacks a file.
+    pub patch_id: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry {
+    id: Oid,
+    mode: i32,
+    is_submodule: bool,
+}
+
+/// By path, a file's old and new entries.
+type Changed = BTreeMap<String, [Option<Entry>; 2]>;
+
+/// The paths that differ, in order, without reading any file.
+pub(super) fn paths(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<Vec<String>> {
+    Some(changed(repo, old, new).ok()?.into_keys().collect())
+}
+
+/// Compares two trees. `None` when a partial clone lacks one of them.
+pub(super) fn between(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<Diff> {
+    let mut changed = changed(repo, old, new).ok()?;
+    let mut renamed_from = BTreeMap::new();
+    for (from, to) in renames(repo, old, new, &changed).unwrap_or_default() {
+        if let (Some([before, _]), Some(entries)) = (changed.remove(&from), changed.get_mut(&to)) {
+            entries[0] = before;
+            renamed_from.insert(to, from);
+        }
+    }
+
+    let mut diff = Diff::default();
+    let (mut summary, mut complete) = (String::new(), true);
+    for (path, entries) in changed {
+        let mut file = FileLines {
+            renamed_from: renamed_from.remove(&path),
+            is_new: entries[0].is_none(),
+            path,
+            ..FileLines::default()
+        };
+        let content = diff.read_lines(repo, entries, &mut file).ok();
+        complete &= content.is_some();
+        let mode = entries[1].map_or(0, |entry| entry.mode);
+        let _ = writeln!(
+            summary,
+            "{}\0{mode:o}\0{}",
+            file.path,
+            content.unwrap_or_default()
+        );
+        diff.files.push(file);
+    }
+    diff.patch_id = (complete && !summary.is_empty()).then(|| sha256_hex(summary, 32));
+    Some(diff)
+}
+
+impl Diff {
+    /// Counts and hashes one file's changed lines, and returns its part of the patch id.
+    fn read_lines(
+        &mut self,
+        repo: &Repository,
+        entries: [Option<Entry>; 2],
+        file: &mut FileLines,
+    ) -> Result<String, git2::Error> {
+        let [old, new] = entries.map(|entry| entry.map(|entry| entry.id));
+        let opaque = || Ok(new.map(|id| id.to_string()).unwrap_or_default());
+        let mut blobs = [None, None];
+        for (blob, entry) in blobs.iter_mut().zip(entries) {
+            let Some(entry) = entry else { continue };
+            if old == new
+                || entry.is_submodule
+                || repo.odb()?.read_header(entry.id)?.0 > MAX_TEXT_BYTES
+            {
+                return opaque();
+            }
+            *blob = Some(repo.find_blob(entry.id)?);
+        }
+        let [old, new] = blobs
+            .each_ref()
+            .map(|blob| blob.as_ref().map_or(&[][..], |b| b.content()));
+        if [old, new]
+            .iter()
+            .any(|text| text[..text.len().min(SNIFFED_BYTES)].contains(&0))
+        {
+            return opaque();
+        }
+
+        // Sums, because the same insertion may be shown at several places in similar lines.
+        let (mut added_sum, mut removed_sum) = (0u64, 0u64);
+        let (old, new) = without_common_ends(old, new);
+        let mut options = DiffOptions::new();
+        options.context_lines(0).force_text(true);
+        let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+        for hunk in 0..patch.num_hunks() {
+            for line in 0..patch.num_lines_in_hunk(hunk)? {
+                let line = patch.line_in_hunk(hunk, line)?;
+                let (count, sum, hashes) = match line.origin() {
+                    '+' => (&mut self.added, &mut added_sum, &mut file.added),
+                    '-' => (&mut self.deleted, &mut removed_sum, &mut file.removed),
+                    _ => continue,
+                };
+                *count += 1;
+                *sum = sum.wrapping_add(xxh3_64(line.content().trim_ascii_end()));
+                hashes.extend(fingerprint::line(line.content()));
+            }
+        }
+        Ok(format!("+{added_sum:x}-{removed_sum:x}"))
+    }
+}
+
+/// Drops the whole lines that both texts begin and end with, which spares hashing them.
+fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let head = memchr::memrchr(b'\n', &old[..same]).map_or(0, |newline| newline + 1);
+    let (old, new) = (&old[head..], &new[head..]);
+    let same = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let tail = memchr::memchr(b'\n', &old[old.len() - same..]).map_or(0, |at| same - at - 1);
+    (&old[..old.len() - tail], &new[..new.len() - tail])
+}
+
+fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git2::Error> {
+    let mut changed = Changed::new();
+    let mut open = vec![(String::new(), [old, Some(new)])];
+    while let Some((folder, [old, new])) = open.pop() {
+        let trees = [find_tree(repo, old)?, find_tree(repo, new)?];
+        let mut subtrees: BTreeMap<String, [Option<Oid>; 2]> = BTreeMap::new();
+        for side in 0..2 {
+            for entry in trees[side].iter().flatten() {
+                let other = trees[1 - side].as_ref();
+                let twin = other.and_then(|tree| tree.get_name_bytes(entry.name_bytes()));
+                let (id, mode) = (entry.id(), entry.filemode());
+                if twin.is_some_and(|twin| (twin.id(), twin.filemode()) == (id, mode)) {
+                    continue;
+                }
+                let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+                if entry.kind() == Some(ObjectType::Tree) {
+                    subtrees.entry(path + "/").or_default()[side] = Some(id);
+                } else {
+                    let is_submodule = entry.kind() == Some(ObjectType::Commit);
+                    changed.entry(path).or_default()[side] = Some(Entry {
+                        id,
+                        mode,
+                        is_submodule,
+                    });
+                }
+            }
+        }
+        open.extend(subtrees);
+    }
+    Ok(changed)
+}
+
+fn find_tree(repo: &Repository, id: Option<Oid>) -> Result<Option<Tree<'_>>, git2::Error> {
+    id.map(|id| repo.find_tree(id)).transpose()
+}
+
+/// Pairs of old and new paths.
+fn renames(
+    repo: &Repository,
+    old: Option<Oid>,
+    new: Oid,
+    changed: &Changed,
+) -> Result<Vec<(String, String)>, git2::Error> {
+    let lacking = |side: usize| {
+        changed
+            .iter()
+            .filter(move |(_, entries)| entries[side].is_none())
+    };
+    let (added, deleted) = (lacking(0).count(), lacking(1).count());
+    if added == 0 || deleted == 0 || added + deleted > MAX_RENAME_FILES {
+        return Ok(Vec::new());
+    }
+    let mut options = DiffOptions::new();
+    options.disable_pathspec_match(true);
+    for (path, _) in lacking(0).chain(lacking(1)) {
+        options.pathspec(path);
+    }
+    let (old, new) = (find_tree(repo, old)?, repo.find_tree(new)?);
+    let mut diff = repo.diff_tree_to_tree(old.as_ref(), Some(&new), Some(&mut options))?;
+    diff.find_similar(Some(git2::DiffFindOptions::new().renames(true)))?;
+    let path = |file: git2::DiffFile<'_>| {
+        String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
+    };
+    let renamed = diff
+        .deltas()
+        .filter(|delta| delta.status() == Delta::Renamed);
+    Ok(renamed
+        .map(|delta| (path(delta.old_file()), path(delta.new_file())))
+        .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::without_common_ends;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn only_whole_equal_lines_are_dropped(old in "[ab\n]{0,12}", new in "[ab\n]{0,12}") {
+            let dropped = |whole: &str, kept: &[u8]| {
+                let mut lines: Vec<&[u8]> = whole.as_bytes().split_inclusive(|&b| b == b'\n').collect();
+                for line in kept.split_inclusive(|&b| b == b'\n') {
+                    lines.remove(lines.iter().position(|&l| l == line).expect("a whole line"));
+                }
+                lines.sort_unstable();
+                lines.concat()
+            };
+            let (old_kept, new_kept) = without_common_ends(old.as_bytes(), new.as_bytes());
+            prop_assert_eq!(dropped(&old, old_kept), dropped(&new, new_kept));
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! What became of each change: the branch it was made for, and whether it shipped and stayed.
+
+use std::collections::{HashMap, HashSet};
+
+use git2::Oid;
+use jiff::SignedDuration;
+
+use super::commit::{keys_without_patch, subject_of, text_of};
+use super::history::pull_request_branch;
+use super::{History, Repo, diff, message};
+use crate::error::Result;
+use crate::link::{Attribution, Change, Match};
+
+/// A commit's time may be a little before its author time, if they come from two clocks.
+const MARGIN: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Whereabouts {
+    /// The copy on the default branch, else the newest on any branch, else the newest known.
+    pub sha: String,
+    pub on_default_branch: bool,
+    pub reverted_by: Option<String>,
+    pub is_revert: bool,
+    /// The branch that it was made for.
+    pub branch: Option<String>,
+    /// Absent when this clone has no copy.
+    pub subject: Option<String>,
+    pub agent_trailer: Option<String>,
+}
+
+impl Repo {
+    /// One for each of the attribution's changes.
+    pub fn whereabouts(&self, attribution: &Attribution) -> Result<Vec<Whereabouts>> {
+        let copies = attribution
+            .changes
+            .iter()
+            .flat_map(|change| &change.commits);
+        let Some(earliest) = copies.map(|commit| commit.authored).min() else {
+            return Ok(Vec::new());
+        };
+        let history = self.history(earliest.checked_sub(MARGIN).unwrap_or(earliest))?;
+        let mut survey = Survey::new(self, &history, attribution);
+        let (shipped, unshipped): (Vec<_>, Vec<_>) = history
+            .commits()
+            .into_iter()
+            .partition(|c| survey.shipped.contains(&c.id()));
+        survey.recognise(&shipped)?;
+        survey.recognise(&unshipped)?;
+        survey.recognise_squashes(&shipped);
+        Ok(attribution
+            .changes
+            .iter()
+            .zip(&survey.copies)
+            .map(|(c, ids)| survey.place(c, ids))
+            .collect())
+    }
+}
+
+struct Survey<'a> {
+    repo: &'a Repo,
+    history: &'a History<'a>,
+    attribution: &'a Attribution,
+    default: Option<(String, Oid)>,
+    /// The commits of the default branch.
+    shipped: HashSet<Oid>,
+    /// For commits that were made off the default branch.
+    branch_of: HashMap<Oid, String>,
+    /// For commits that a merge brought to the default branch.
+    merged_by: HashMap<Oid, Oid>,
+    reverted_by: HashMap<Oid, Vec<Oid>>,
+    /// For each change, the commits that hold it, oldest first.
+    copies: Vec<Vec<Oid>>,
+}
+
+impl<'a> Survey<'a> {
+    fn new(repo: &'a Repo, history: &'a History<'a>, attribution: &'a Attribution) -> Self {
+        let mut survey = Self {
+            repo,
+            history,
+            attribution,
+            default: repo.default_branch(),
+            shipped: HashSet::new(),
+            branch_of: HashMap::new(),
+            merged_by: HashMap::new(),
+            reverted_by: HashMap::new(),
+            copies: vec![Vec::new(); attribution.changes.len()],
+        };
+        survey.trace_branches();
+        for commit in history.commits() {
+            if let Some(target) =
+                message::reverts(&text_of(commit)).and_then(|id| repo.commit_by_id(id))
+            {
+                survey
+                    .reverted_by
+                    .entry(target.id())
+                    .or_default()
+                    .push(commit.id());
+            }
+        }
+        survey
+    }
+
+    /// A commit belongs to the first merge that brought it in, or else to the branch that holds
+    /// it and moved longest ago: later branches were stacked on that one.
+    fn trace_branches(&mut self) {
+        let history = self.history;
+        let mut branches: Vec<&(String, Oid)> = history.branches().iter().collect();
+        branches.sort_by_key(|(name, tip)| {
+            let moved = history.get(*tip).map(|commit| commit.time().seconds());
+            (pull_request_branch(name).is_some(), moved)
+        });
+        let named: HashMap<Oid, &str> = branches
+            .iter()
+            .rev()
+            .map(|(name, tip)| (*tip, &**name))
+            .collect();
+
+        let tip = self.default.as_ref().and_then(|(_, tip)| history.get(*tip));
+        let trunk = std::iter::successors(tip, |commit| history.get(commit.parent_id(0).ok()?));
+        for commit in trunk.collect::<Vec<_>>().into_iter().rev() {
+            let subject = subject_of(commit);
+            for side in commit.parent_ids().skip(1) {
+                let name = message::merged_branch(&subject).or(named.get(&side).copied());
+                for id in history.reach(side, &mut self.shipped) {
+                    self.merged_by.insert(id, commit.id());
+                    self.branch_of
+                        .extend(name.map(|name| (id, name.to_owned())));
+                }
+            }
+            self.shipped.insert(commit.id());
+        }
+
+        let mut seen = self.shipped.clone();
+        for (name, tip) in branches {
+            let own = history.reach(*tip, &mut seen).into_iter();
+            self.branch_of.extend(own.map(|id| (id, name.clone())));
+        }
+    }
+
+    fn recognise(&mut self, commits: &[&git2::Commit<'_>]) -> Result<()> {
+        let known = self
+            .attribution
+            .changes
+            .iter()
+            .flat_map(|change| &change.commits);
+        let by_id: HashMap<&str, _> = known
+            .clone()
+            .map(|keys| (keys.sha.as_str(), keys))
+            .collect();
+        let authors: HashSet<&str> = known.map(|keys| keys.author_key.as_str()).collect();
+        let mut all = Vec::new();
+        for commit in commits {
+            let keys = keys_without_patch(commit);
+            // A patch id costs a diff, so only a likely copy gets one.
+            all.push(match by_id.get(keys.sha.as_str()) {
+                Some(&known) => known.clone(),
+                None if authors.contains(keys.author_key.as_str()) => {
+                    self.repo.describe(commit.id())?.keys
+                }
+                None => keys,
+            });
+        }
+        for (commit, found) in commits.iter().zip(self.attribution.find(&all)) {
+            if let Match::Found { changes, .. } = found {
+                changes
+                    .iter()
+                    .for_each(|&change| self.copies[change].push(commit.id()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A squash merge has the patch id of its whole branch, which may since have been deleted.
+    fn recognise_squashes(&mut self, shipped: &[&git2::Commit<'_>]) {
+        let Some((_, default)) = self.default else {
+            return;
+        };
+        let mut waiting: Vec<(usize, Oid)> = Vec::new();
+        for (index, change) in self.attribution.changes.iter().enumerate() {
+            if !self.copies[index]
+                .iter()
+                .any(|id| self.shipped.contains(id))
+            {
+                let copy = self.copies[index].last().copied();
+                waiting.extend(
+                    copy.or_else(|| Some(self.stored(change)?.id()))
+                        .map(|id| (index, id)),
+                );
+            }
+        }
+        if waiting.is_empty() {
+            return;
+        }
+        let mut by_paths: HashMap<Vec<String>, Vec<&git2::Commit<'_>>> = HashMap::new();
+        for commit in shipped {
+            by_paths
+                .entry(self.repo.changed_paths(commit))
+                .or_default()
+                .push(commit);
+        }
+        let names: HashSet<&String> = waiting
+            .iter()
+            .filter_map(|(_, id)| self.branch_of.get(id))
+            .collect();
+        let tips = self
+            .history
+            .branches()
+            .iter()
+            .filter(|(name, _)| names.contains(name));
+        let heads = tips
+            .map(|(_, tip)| *tip)
+            .chain(waiting.iter().rev().map(|(_, id)| *id));
+        let raw = self.repo.raw();
+        let squash_of = |head: Oid| {
+            let [old, new] = self.repo.trees_since_fork(default, head)?;
+            let alike = by_paths.get(&diff::paths(raw, Some(old), new)?)?;
+            let patch_id = diff::between(raw, Some(old), new)?.patch_id?;
+            let written = raw.find_commit(head).ok()?.author().when().seconds();
+            let later = alike
+                .iter()
+                .filter(|commit| commit.time().seconds() >= written);
+            later.map(|commit| commit.id()).find(|&id| {
+                self.repo
+                    .describe(id)
+                    .is_ok_and(|commit| commit.keys.patch_id.as_ref() == Some(&patch_id))
+            })
+        };
+        let squashes: Vec<(Oid, Oid)> = heads
+            .filter_map(|head| Some((head, squash_of(head)?)))
+            .collect();
+        for (head, squash) in squashes {
+            for &(change, id) in &waiting {
+                if id == head || raw.graph_descendant_of(head, id).unwrap_or(false) {
+                    self.copies[change].push(squash);
+                }
+            }
+        }
+    }
+
+    /// A copy in the object store, even if no branch holds it any more.
+    fn stored(&self, change: &Change) -> Option<git2::Commit<'a>> {
+        change
+            .commits
+            .iter()
+            .find_map(|keys| self.repo.commit_by_id(&keys.sha))
+    }
+
+    fn place(&self, change: &Change, copies: &[Oid]) -> Whereabouts {
+        let shipped = copies.iter().find(|id| self.shipped.contains(id));
+        let shown = shipped.or(copies.last());
+        let made_for = shown
+            .into_iter()
+            .chain(copies.iter().rev())
+            .find_map(|id| self.branch_of.get(id));
+        let default = shipped.and(self.default.as_ref()).map(|(name, _)| name);
+        let original = self
+            .stored(change)
+            .or_else(|| self.history.get(*shown?).cloned());
+        let text = original.as_ref().map(text_of).unwrap_or_default();
+        let newest = change.commits.first().map(|keys| keys.sha.clone());
+        let holders = copies
+            .iter()
+            .chain(shipped.and_then(|id| self.merged_by.get(id)));
+        let mut reverts = holders.filter_map(|&id| self.standing_revert(id, shipped.is_some()));
+        Whereabouts {
+            sha: shown.map(Oid::to_string).or(newest).unwrap_or_default(),
+            on_default_branch: shipped.is_some(),
+            reverted_by: reverts.next().map(|id| id.to_string()),
+            is_revert: message::reverts(&text).is_some(),
+            branch: made_for.or(default).cloned(),
+            subject: original.as_ref().map(subject_of),
+            agent_trailer: message::agent(&text).map(str::to_owned),
+        }
+    }
+
+    /// The revert of a commit, unless that was reverted in turn. What shipped is undone only by
+    /// a revert that shipped too.
+    fn standing_revert(&self, id: Oid, shipped: bool) -> Option<Oid> {
+        let revert_of = |id: &Oid| {
+            let mut reverts = self.reverted_by.get(id)?.iter().copied();
+            reverts.rfind(|revert| !shipped || self.shipped.contains(revert))
+        };
+        let chain = std::iter::successors(revert_of(&id), revert_of);
+        let chain: Vec<Oid> = chain.take(self.reverted_by.len()).collect();
+        chain.last().copied().filter(|_| chain.len() % 2 == 1)
+    }
+}
