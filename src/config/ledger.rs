@@ -5,4 +5,16 @@ use serde::Deserialize;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct LedgerConfig {}
+pub struct LedgerConfig {
+    /// The ref that holds the ledger, under `refs/decide/` or `refs/heads/`.
+    /// Default: `refs/decide/ledger`.
+    #[serde(rename = "ref")]
+    #[schemars(extend("x-repository" = true))]
+    pub reference: Option<String>,
+    /// The remote, by name or URL, that holds the team's ledger. Default: `origin`.
+    pub remote: Option<String>,
+    /// Where to push the ledger if you cannot push to `ledger.remote`: your fork.
+    pub push_remote: Option<String>,
+    /// Whether the ledger may leave this machine. `git decide init` asks, and sets it.
+    pub share: Option<bool>,
+}

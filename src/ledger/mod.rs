@@ -1,1 +1,25 @@
-//! The ledger.
+//! A set of immutable rows in git, which many clones add to with no server and no conflicts.
+//!
+//! [`Ledger`] reads and writes the rows; [`State`] is what they amount to, whatever their order.
+//! Anyone who can push can write a row, so each is read as untrusted input.
+
+mod fact;
+mod lock;
+mod reference;
+mod row;
+mod rows;
+mod shelf;
+mod skipped;
+mod state;
+mod store;
+mod table;
+mod tree;
+
+pub use fact::Fact;
+pub use lock::{Lock, lock};
+pub use rows::*;
+pub use shelf::Shelf;
+pub use skipped::Skipped;
+pub use state::State;
+pub use store::Ledger;
+pub use table::Table;

@@ -1,0 +1,34 @@
+//! What a type must say about itself to be kept in the ledger.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Shelf;
+use crate::analysis::SessionKey;
+
+/// The payload of one kind of row. Its fields share an object with the row's own, so none may be
+/// called `v`, `kind`, `key` or `rev`.
+pub trait Fact: Serialize + DeserializeOwned + JsonSchema + PartialEq + Send {
+    const KIND: &'static str;
+
+    /// Whether a different fact of the same key and rank replaces this one. If not, it is dropped.
+    const REVISABLE: bool;
+
+    type Rank: Ord;
+
+    fn key(&self) -> String;
+
+    fn shelf(&self) -> Shelf;
+
+    /// Of rows with one key the highest rank counts, then the highest revision, then the row hash.
+    fn rank(&self) -> Self::Rank;
+
+    /// Whether an honest writer could have come to these figures.
+    fn is_plausible(&self) -> bool;
+
+    /// The session whose retraction hides this fact.
+    fn session(&self) -> Option<&SessionKey> {
+        None
+    }
+}

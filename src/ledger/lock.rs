@@ -1,0 +1,56 @@
+//! Locks that the operating system holds for us, so that a killed process leaves none behind.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::git::Repo;
+
+/// Held until it is dropped.
+#[derive(Debug)]
+#[must_use]
+pub struct Lock {
+    _file: File,
+}
+
+/// Waits until no other run is recording in this repository, so that no question is asked twice.
+pub fn lock(repo: &Repo) -> Result<Lock> {
+    Lock::wait(repo, "record")
+}
+
+impl Lock {
+    pub fn wait(repo: &Repo, name: &str) -> Result<Self> {
+        let path = path(repo, name);
+        let file = open(&path)?;
+        file.lock().map_err(|cause| Error::writing(&path, cause))?;
+        Ok(Self { _file: file })
+    }
+
+    /// `None` if another process holds it.
+    pub fn attempt(repo: &Repo, name: &str) -> Result<Option<Self>> {
+        let path = path(repo, name);
+        let file = open(&path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(Error::writing(&path, cause)),
+        }
+    }
+}
+
+// The file stays, and means nothing by being there: hence not git's `.lock`.
+fn path(repo: &Repo, name: &str) -> PathBuf {
+    repo.state_folder().join(format!("{name}.mutex"))
+}
+
+fn open(path: &Path) -> Result<File> {
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.and_then(|()| {
+        File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(path)
+    })
+    .map_err(|cause| Error::writing(path, cause))
+}

@@ -1,0 +1,68 @@
+//! Bounds on a row's figures: far above real use, and far below where sums overflow.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::analysis::Work;
+use crate::ledger::Shelf;
+use crate::link::CommitKeys;
+use crate::usage::{Tokens, Usd, day_of};
+
+const MAX_COUNT: u64 = 1_000_000_000;
+const MAX_TOKENS: u64 = 1_000_000_000_000;
+const MAX_USD: Usd = Usd::from_cents(100_000_000);
+const MAX_NAME_BYTES: usize = 1024;
+
+pub fn count(count: u64) -> bool {
+    count <= MAX_COUNT
+}
+
+pub fn cost(usd: Usd) -> bool {
+    (Usd::ZERO..=MAX_USD).contains(&usd)
+}
+
+pub fn probability(p: f64) -> bool {
+    (0.0..=1.0).contains(&p)
+}
+
+pub fn name(name: &str) -> bool {
+    name.len() <= MAX_NAME_BYTES
+}
+
+pub fn day(day: Date) -> bool {
+    Shelf::Day(day).is_plausible()
+}
+
+pub fn time(time: Timestamp) -> bool {
+    day(day_of(time))
+}
+
+/// Nothing that git could take for an option or a revision expression.
+pub fn sha(sha: &str) -> bool {
+    (1..=64).contains(&sha.len()) && sha.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+pub fn commit(commit: &CommitKeys) -> bool {
+    sha(&commit.sha) && name(&commit.author_key) && commit.patch_id.as_deref().is_none_or(name)
+}
+
+pub fn tokens(tokens: &Tokens) -> bool {
+    tokens.context().saturating_add(tokens.output) <= MAX_TOKENS
+}
+
+pub fn work(work: &Work) -> bool {
+    let spent = &work.cost;
+    let costs = [
+        spent.input,
+        spent.output,
+        spent.cache_read,
+        spent.cache_write,
+    ];
+    let mut savings = work.savings.iter();
+    [work.prompts, work.requests, work.unpriced_requests]
+        .into_iter()
+        .all(count)
+        && tokens(&work.tokens)
+        && costs.into_iter().chain([work.unrecorded_output]).all(cost)
+        && savings.all(|(id, saving)| name(id) && cost(saving.low.abs()) && cost(saving.high.abs()))
+}

@@ -1,0 +1,86 @@
+//! Sessions, and their retraction.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::plausible;
+use crate::analysis::{SessionKey, Snapshot, Source};
+use crate::ledger::{Fact, Shelf};
+
+impl Fact for Snapshot {
+    const KIND: &'static str = "session";
+    // New commits cut the same records into more segments, and prices change.
+    const REVISABLE: bool = true;
+    type Rank = (Source, u64, u32);
+
+    fn key(&self) -> String {
+        self.session.to_string()
+    }
+
+    fn shelf(&self) -> Shelf {
+        Shelf::Day(self.day())
+    }
+
+    fn rank(&self) -> Self::Rank {
+        (self.source, self.records, self.parser)
+    }
+
+    fn is_plausible(&self) -> bool {
+        let names = (self
+            .models
+            .keys()
+            .chain(self.tools.keys())
+            .chain(self.mcp.keys()))
+        .chain(self.user.iter().chain([&self.prices]));
+        let counts = [self.records, self.errors, self.retries].into_iter();
+        let mut counts = counts
+            .chain(self.tools.values().copied())
+            .chain(self.mcp.values().flat_map(|used| [used.calls, used.errors]))
+            .chain(self.models.values().map(|used| used.requests));
+        self.start <= self.end
+            && plausible::time(self.end)
+            && self.active_minutes >= 0.0
+            && plausible::count(self.active_minutes as u64)
+            && names.map(String::as_str).all(plausible::name)
+            && counts.all(plausible::count)
+            && (self.models.values())
+                .all(|used| plausible::tokens(&used.tokens) && used.usd.is_none_or(plausible::cost))
+            && (self.segments.iter())
+                .all(|segment| plausible::time(segment.end) && plausible::work(&segment.work))
+            && plausible::cost(self.usd())
+    }
+
+    fn session(&self) -> Option<&SessionKey> {
+        Some(&self.session)
+    }
+}
+
+/// Hides a session and its links from every report, for good.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Retract {
+    pub session: SessionKey,
+    /// The day under which the session is filed.
+    #[schemars(with = "String")]
+    pub day: Date,
+}
+
+impl Fact for Retract {
+    const KIND: &'static str = "retract";
+    const REVISABLE: bool = false;
+    type Rank = ();
+
+    fn key(&self) -> String {
+        self.session.to_string()
+    }
+
+    fn shelf(&self) -> Shelf {
+        Shelf::Day(self.day)
+    }
+
+    fn rank(&self) {}
+
+    fn is_plausible(&self) -> bool {
+        true
+    }
+}

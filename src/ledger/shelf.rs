@@ -1,0 +1,68 @@
+//! Where a row is filed. It follows from the row's subject, so a reader needs no index.
+
+use jiff::civil::Date;
+
+/// The folder of this version of the format.
+pub(super) const ROOT: &str = "v1";
+pub(super) const PULLS: &str = "pr";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Shelf {
+    /// The subject's UTC day.
+    Day(Date),
+    /// A pull request, by number.
+    Pull(u64),
+}
+
+impl Shelf {
+    pub(super) fn folder(self) -> String {
+        match self {
+            Self::Day(day) => {
+                let (year, month, day) = (day.year(), day.month(), day.day());
+                format!("{ROOT}/{year:04}/{month:02}/{day:02}")
+            }
+            Self::Pull(number) => format!("{ROOT}/{PULLS}/{}/{number}", number / 100),
+        }
+    }
+
+    pub(super) fn of_folder(folder: &str) -> Option<Self> {
+        let shelf = match folder.split('/').collect::<Vec<_>>()[..] {
+            [ROOT, PULLS, _, number] => Self::Pull(number.parse().ok()?),
+            [ROOT, year, month, day] => {
+                let (year, month, day) =
+                    (year.parse().ok()?, month.parse().ok()?, day.parse().ok()?);
+                Self::Day(Date::new(year, month, day).ok()?)
+            }
+            _ => return None,
+        };
+        (shelf.folder() == folder).then_some(shelf)
+    }
+
+    /// Periods count back from the newest day, so one in the far future would hide all the rest.
+    pub(super) fn is_plausible(self) -> bool {
+        match self {
+            Self::Day(day) => (1970..2100).contains(&day.year()),
+            Self::Pull(_) => true,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_has_one_spelling() {
+        let day = Shelf::Day(jiff::civil::date(2026, 3, 9));
+        assert_eq!(Shelf::of_folder("v1/2026/03/09"), Some(day));
+        assert_eq!(Shelf::of_folder("v1/pr/12/1234"), Some(Shelf::Pull(1234)));
+        for other in [
+            "v1/2026/3/9",
+            "v1/2026/02/30",
+            "v1/pr/0/1234",
+            "v2/2026/03/09",
+        ] {
+            assert_eq!(Shelf::of_folder(other), None, "{other}");
+        }
+    }
+}

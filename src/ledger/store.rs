@@ -1,0 +1,213 @@
+//! Reads shelves of the ledger into a state, and commits what was added to it. No network.
+
+use std::collections::{BTreeSet, HashSet};
+
+use git2::{ObjectType, Oid, Tree};
+use jiff::civil::Date;
+use rayon::prelude::*;
+
+use super::reference::{self, DEFAULT_REF};
+use super::shelf::{PULLS, ROOT};
+use super::skipped::Flaw;
+use super::state::Reading;
+use super::tree::{self, Files};
+use super::{Shelf, State, row};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::text;
+
+/// A file over the writer's limit is still read up to this size, for the sake of its good rows.
+const MAX_FILE_BYTES: usize = 16 * row::MAX_BYTES;
+/// Rows are parsed in parallel, about this much text at a time.
+const CHUNK_BYTES: usize = 2 * row::MAX_BYTES;
+
+pub struct Ledger<'r> {
+    pub(super) repo: &'r Repo,
+    pub(super) name: String,
+}
+
+impl<'r> Ledger<'r> {
+    /// The ledger need not exist yet. A ref that holds anything else is refused.
+    pub fn open(repo: &'r Repo, config: &Config) -> Result<Self> {
+        let name = reference::ref_name(config)?.to_owned();
+        reference::check(repo.raw(), &name)?;
+        Ok(Self { repo, name })
+    }
+
+    /// The full name of its ref.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A ledger that `ledger.ref` has just moved carries on from the default place.
+    pub fn tip(&self) -> Option<Oid> {
+        let read = |name| reference::read(self.repo.raw(), name);
+        read(&self.name).or_else(|| read(DEFAULT_REF))
+    }
+
+    /// The days that have rows, oldest first.
+    pub fn days(&self) -> Result<Vec<Date>> {
+        let shelves = self.shelves(|top| top != PULLS)?.into_iter();
+        let days = shelves.filter_map(|shelf| match shelf {
+            Shelf::Day(day) if shelf.is_plausible() => Some(day),
+            _ => None,
+        });
+        Ok(days.collect())
+    }
+
+    /// The pull requests that have rows, lowest first.
+    pub fn pulls(&self) -> Result<Vec<u64>> {
+        let shelves = self.shelves(|top| top == PULLS)?.into_iter();
+        let pulls = shelves.filter_map(|shelf| match shelf {
+            Shelf::Pull(number) => Some(number),
+            Shelf::Day(_) => None,
+        });
+        Ok(pulls.collect())
+    }
+
+    /// Reads those of `shelves` that `state` has not loaded before.
+    pub fn load(&self, state: &mut State, shelves: impl IntoIterator<Item = Shelf>) -> Result<()> {
+        let wanted = shelves.into_iter();
+        let wanted: BTreeSet<_> = wanted.filter(|new| !state.loaded.contains(new)).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let root = self.root()?;
+        let mut files = Vec::new();
+        for shelf in &wanted {
+            if let Some(folder) = tree::subtree(self.repo.raw(), root.as_ref(), &shelf.folder())? {
+                let blobs = tree::entries(&folder, ObjectType::Blob).into_iter();
+                files.extend(blobs.filter_map(|(name, id)| name.ends_with(".jsonl").then_some(id)));
+            }
+        }
+        let mut seen = HashSet::new();
+        files.retain(|id| seen.insert(*id));
+        tracing::debug!(
+            shelves = wanted.len(),
+            files = files.len(),
+            "loading the ledger"
+        );
+        self.read(state, &files)?;
+        state.absorb(root.iter().flat_map(newer_formats));
+        state.loaded.extend(wanted);
+        Ok(())
+    }
+
+    pub fn load_all(&self, state: &mut State) -> Result<()> {
+        self.load(state, self.shelves(|_| true)?)?;
+        state.absorb(self.root()?.iter().flat_map(newer_formats));
+        Ok(())
+    }
+
+    /// Writes the rows that were added to `state`. `None`: there was nothing new.
+    pub fn commit(&self, state: &mut State) -> Result<Option<Oid>> {
+        self.load(state, state.pending_shelves())?;
+        let shelves = state.pending_lines();
+        if shelves.is_empty() {
+            return Ok(None);
+        }
+        let mut files = Files::new();
+        for (shelf, lines) in &shelves {
+            for batch in batches(lines) {
+                let path = format!("{}/{}", shelf.folder(), tree::file_name(batch.as_bytes()));
+                files.insert(path, self.repo.raw().blob(batch.as_bytes())?);
+            }
+        }
+        let rows: usize = shelves.values().map(BTreeSet::len).sum();
+        let message = format!("Record {}", text::count(rows, "row"));
+        let commit = reference::update(self.repo, &self.name, |tip| {
+            tree::commit(
+                self.repo.raw(),
+                tip.or_else(|| self.tip()),
+                &files,
+                &message,
+            )
+        })?;
+        state.settle(shelves.values().flatten());
+        Ok(commit)
+    }
+
+    fn root(&self) -> Result<Option<Tree<'r>>> {
+        tree::of_commit(self.repo.raw(), self.tip())
+    }
+
+    /// The shelves in those folders of `v1` whose names pass `wanted`.
+    fn shelves(&self, wanted: impl Fn(&str) -> bool) -> Result<BTreeSet<Shelf>> {
+        let repo = self.repo.raw();
+        let mut shelves = BTreeSet::new();
+        let Some(ours) = tree::subtree(repo, self.root()?.as_ref(), ROOT)? else {
+            return Ok(shelves);
+        };
+        let folders =
+            |id| Ok::<_, git2::Error>(tree::entries(&repo.find_tree(id)?, ObjectType::Tree));
+        for (top, id) in folders(ours.id())?.iter().filter(|(top, _)| wanted(top)) {
+            for (middle, id) in folders(*id)? {
+                let paths = folders(id)?.into_iter();
+                let paths = paths.map(|(last, _)| format!("{ROOT}/{top}/{middle}/{last}"));
+                shelves.extend(paths.filter_map(|path| Shelf::of_folder(&path)));
+            }
+        }
+        Ok(shelves)
+    }
+
+    fn read(&self, state: &mut State, files: &[Oid]) -> Result<()> {
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        for &id in files {
+            match self.content(id)? {
+                Some(content) => {
+                    bytes += content.len();
+                    chunk.push(content);
+                }
+                None => state.absorb([Reading::skipped(Flaw::Oversized, id.as_bytes(), None)]),
+            }
+            if bytes >= CHUNK_BYTES {
+                absorb_files(state, &std::mem::take(&mut chunk));
+                bytes = 0;
+            }
+        }
+        absorb_files(state, &chunk);
+        Ok(())
+    }
+
+    /// `None` if the file is too large to read.
+    pub(super) fn content(&self, id: Oid) -> Result<Option<Vec<u8>>> {
+        let read = || {
+            let objects = self.repo.raw().odb()?;
+            if objects.read_header(id)?.0 > MAX_FILE_BYTES {
+                return Ok(None);
+            }
+            Ok(Some(objects.read(id)?.data().to_vec()))
+        };
+        read().map_err(|cause| reference::damaged(&self.name, &cause))
+    }
+}
+
+fn absorb_files(state: &mut State, files: &[Vec<u8>]) {
+    let lines: Vec<&[u8]> = files.iter().flat_map(|file| row::lines(file)).collect();
+    // A reading takes more room than a very short line does.
+    for lines in lines.chunks(1 << 14) {
+        let readings: Vec<_> = lines.par_iter().map(|line| Reading::of(line)).collect();
+        state.absorb(readings);
+    }
+}
+
+/// One skipped row for each folder of a later format, such as `v2`.
+fn newer_formats(root: &Tree<'_>) -> Vec<Reading> {
+    let folders = tree::entries(root, ObjectType::Tree).into_iter();
+    folders
+        .filter(|(name, _)| reference::version(name).is_some_and(|v| v > row::VERSION))
+        .map(|(name, _)| Reading::skipped(Flaw::Newer, name.as_bytes(), None))
+        .collect()
+}
+
+fn batches(lines: &BTreeSet<String>) -> Vec<String> {
+    let mut batches: Vec<String> = Vec::new();
+    for line in lines {
+        match batches.last_mut() {
+            Some(batch) if batch.len() + line.len() < row::MAX_BYTES => batch.extend([line, "\n"]),
+            _ => batches.push(format!("{line}\n")),
+        }
+    }
+    batches
+}

@@ -1,0 +1,130 @@
+//! The ledger's files as git trees: listing them, comparing them, and committing more.
+
+use std::collections::BTreeMap;
+
+use git2::{Commit, FileMode, ObjectType, Oid, Repository, Signature, Tree};
+
+use crate::digest::sha256_hex;
+use crate::error::Result;
+
+/// Our own paths have five parts. The rest is room for later formats.
+const MAX_DEPTH: usize = 8;
+
+/// Blobs by path.
+pub(super) type Files = BTreeMap<String, Oid>;
+
+/// A file is named after its content, so two writers never want one name for different things.
+pub(super) fn file_name(content: &[u8]) -> String {
+    sha256_hex(content, 32) + ".jsonl"
+}
+
+/// The names and ids of the entries of one kind in `tree`.
+pub(super) fn entries(tree: &Tree<'_>, kind: ObjectType) -> Vec<(String, Oid)> {
+    let of_kind = tree.iter().filter(|entry| entry.kind() == Some(kind));
+    of_kind
+        .filter_map(|entry| Some((str::from_utf8(entry.name_bytes()).ok()?.into(), entry.id())))
+        .collect()
+}
+
+pub(super) fn subtree<'r>(
+    repo: &'r Repository,
+    tree: Option<&Tree<'_>>,
+    path: &str,
+) -> Result<Option<Tree<'r>>> {
+    match tree.map(|tree| tree.get_path(path.as_ref())) {
+        Some(Ok(entry)) if entry.kind() == Some(ObjectType::Tree) => {
+            Ok(Some(repo.find_tree(entry.id())?))
+        }
+        Some(Err(cause)) if cause.code() != git2::ErrorCode::NotFound => Err(cause.into()),
+        _ => Ok(None),
+    }
+}
+
+pub(super) fn of_commit(repo: &Repository, commit: Option<Oid>) -> Result<Option<Tree<'_>>> {
+    Ok(commit.map(|id| repo.find_commit(id)?.tree()).transpose()?)
+}
+
+/// Commits `files` on top of `parent`, and moves no ref. `None`: it has them all already.
+pub(super) fn commit(
+    repo: &Repository,
+    parent: Option<Oid>,
+    files: &Files,
+    message: &str,
+) -> Result<Option<Oid>> {
+    if files.is_empty() {
+        return Ok(None);
+    }
+    let before = of_commit(repo, parent)?;
+    let files: Vec<_> = files
+        .iter()
+        .map(|(path, id)| (path.as_str(), *id))
+        .collect();
+    let after = repo.find_tree(with_files(repo, before.as_ref(), &files)?)?;
+    if before.is_some_and(|before| before.id() == after.id()) {
+        return Ok(None);
+    }
+    // Nobody's address, and nobody's time zone.
+    let now = git2::Time::new(jiff::Timestamp::now().as_second(), 0);
+    let author = Signature::new("git-decide", "git-decide@invalid", &now)?;
+    let parent = parent.map(|id| repo.find_commit(id)).transpose()?;
+    let parents: Vec<&Commit<'_>> = parent.iter().collect();
+    let message = format!("{message}\n");
+    let id = repo.commit(None, &author, &author, &message, &after, &parents)?;
+    Ok(Some(id))
+}
+
+/// Every other entry is carried over untouched, unless it stands where one of `files` must go.
+fn with_files(repo: &Repository, tree: Option<&Tree<'_>>, files: &[(&str, Oid)]) -> Result<Oid> {
+    let mut builder = repo.treebuilder(tree)?;
+    let mut folders = BTreeMap::<&str, Vec<_>>::new();
+    for &(path, id) in files {
+        match path.split_once('/') {
+            Some((folder, rest)) => folders.entry(folder).or_default().push((rest, id)),
+            None => drop(builder.insert(path, id, FileMode::Blob.into())?),
+        }
+    }
+    for (folder, files) in folders {
+        let id = with_files(repo, subtree(repo, tree, folder)?.as_ref(), &files)?;
+        builder.insert(folder, id, FileMode::Tree.into())?;
+    }
+    Ok(builder.write()?)
+}
+
+/// The files of commit `ours` that none of the commits `theirs` has at the same path.
+/// Folders that they share are not opened, so the cost follows the difference.
+pub(super) fn only_in(repo: &Repository, ours: Option<Oid>, theirs: &[Oid]) -> Result<Files> {
+    let mut files = Files::new();
+    let Some(ours) = of_commit(repo, ours)? else {
+        return Ok(files);
+    };
+    let theirs = theirs.iter().map(|id| repo.find_commit(*id)?.tree());
+    let theirs: Vec<_> = theirs.collect::<Result<_, _>>()?;
+    collect_missing(repo, &ours, &theirs, "", &mut files)?;
+    Ok(files)
+}
+
+fn collect_missing(
+    repo: &Repository,
+    ours: &Tree<'_>,
+    theirs: &[Tree<'_>],
+    prefix: &str,
+    files: &mut Files,
+) -> Result<()> {
+    let they_have = |name: &str, id| {
+        (theirs.iter()).any(|tree| tree.get_name(name).is_some_and(|entry| entry.id() == id))
+    };
+    for (name, id) in entries(ours, ObjectType::Blob) {
+        if !they_have(&name, id) {
+            files.insert(format!("{prefix}{name}"), id);
+        }
+    }
+    for (name, id) in entries(ours, ObjectType::Tree) {
+        if !they_have(&name, id) && prefix.matches('/').count() < MAX_DEPTH {
+            let below = theirs.iter().map(|tree| subtree(repo, Some(tree), &name));
+            let below: Vec<_> = below.filter_map(Result::transpose).collect::<Result<_>>()?;
+            let prefix = format!("{prefix}{name}/");
+            collect_missing(repo, &repo.find_tree(id)?, &below, &prefix, files)?;
+        }
+    }
+    Ok(())
+}
