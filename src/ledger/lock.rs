@@ -1,6 +1,7 @@
 //! Locks that the operating system holds for us, so that a killed process leaves none behind.
 
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -44,7 +45,11 @@ fn path(repo: &Repo, name: &str) -> PathBuf {
 }
 
 fn open(path: &Path) -> Result<File> {
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    // One level only, so that a background run never brings back a deleted repository.
+    let made = match path.parent().map_or(Ok(()), fs::create_dir) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(()),
+        made => made,
+    };
     made.and_then(|()| {
         File::options()
             .create(true)

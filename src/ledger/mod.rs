@@ -5,6 +5,9 @@
 
 mod fact;
 mod lock;
+mod mirror;
+mod outgoing;
+mod peer;
 mod reference;
 mod row;
 mod rows;
@@ -12,14 +15,20 @@ mod shelf;
 mod skipped;
 mod state;
 mod store;
+mod sync;
 mod table;
+mod team;
 mod tree;
 
 pub use fact::Fact;
 pub use lock::{Lock, lock};
+pub use mirror::Mirror;
+pub use reference::ref_name;
 pub use rows::*;
 pub use shelf::Shelf;
 pub use skipped::Skipped;
 pub use state::State;
 pub use store::Ledger;
+pub use sync::{OnLoss, SyncOptions, Synced};
 pub use table::Table;
+pub use team::{Team, known as known_remote};

@@ -65,9 +65,12 @@ pub(super) fn check(repo: &Repository, name: &str) -> Result<()> {
 
 /// A branch is a ledger only if it holds nothing but version folders and perhaps a README.
 pub(super) fn check_tip(repo: &Repository, name: &str, tip: Oid) -> Result<()> {
-    let root = repo.find_commit(tip).and_then(|commit| commit.tree());
-    let root = root.map_err(|cause| damaged(name, &cause))?;
-    if name.starts_with(OWN_REFS) {
+    let commit = repo
+        .find_commit(tip)
+        .map_err(|cause| damaged(name, &cause))?;
+    let root = commit.tree().map_err(|cause| damaged(name, &cause))?;
+    let is_emptied = root.is_empty() && commit.author().name_bytes() == tree::AUTHOR.as_bytes();
+    if name.starts_with(OWN_REFS) || is_emptied {
         return Ok(());
     }
     let folders = tree::entries(&root, ObjectType::Tree);

@@ -11,7 +11,7 @@ use super::shelf::{PULLS, ROOT};
 use super::skipped::Flaw;
 use super::state::Reading;
 use super::tree::{self, Files};
-use super::{Shelf, State, row};
+use super::{Mirror, Shelf, State, row};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -25,6 +25,8 @@ const CHUNK_BYTES: usize = 2 * row::MAX_BYTES;
 pub struct Ledger<'r> {
     pub(super) repo: &'r Repo,
     pub(super) name: String,
+    /// Where files that are not in `repo` yet come from.
+    pub(super) mirror: Option<&'r Mirror>,
 }
 
 impl<'r> Ledger<'r> {
@@ -32,7 +34,11 @@ impl<'r> Ledger<'r> {
     pub fn open(repo: &'r Repo, config: &Config) -> Result<Self> {
         let name = reference::ref_name(config)?.to_owned();
         reference::check(repo.raw(), &name)?;
-        Ok(Self { repo, name })
+        Ok(Self {
+            repo,
+            name,
+            mirror: None,
+        })
     }
 
     /// The full name of its ref.
@@ -88,6 +94,9 @@ impl<'r> Ledger<'r> {
             files = files.len(),
             "loading the ledger"
         );
+        if let Some(mirror) = self.mirror {
+            mirror.fetch_files(&files)?;
+        }
         self.read(state, &files)?;
         state.absorb(root.iter().flat_map(newer_formats));
         state.loaded.extend(wanted);

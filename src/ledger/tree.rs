@@ -10,6 +10,8 @@ use crate::error::Result;
 /// Our own paths have five parts. The rest is room for later formats.
 const MAX_DEPTH: usize = 8;
 
+pub(super) const AUTHOR: &str = "git-decide";
+
 /// Blobs by path.
 pub(super) type Files = BTreeMap<String, Oid>;
 
@@ -63,14 +65,34 @@ pub(super) fn commit(
     if before.is_some_and(|before| before.id() == after.id()) {
         return Ok(None);
     }
+    write_commit(repo, parent, &after, message).map(Some)
+}
+
+/// A ledger with no rows and no history.
+pub(super) fn empty(repo: &Repository) -> Result<Oid> {
+    let nothing = repo.find_tree(repo.treebuilder(None)?.write()?)?;
+    write_commit(repo, None, &nothing, "Start again")
+}
+
+fn write_commit(
+    repo: &Repository,
+    parent: Option<Oid>,
+    tree: &Tree<'_>,
+    message: &str,
+) -> Result<Oid> {
     // Nobody's address, and nobody's time zone.
     let now = git2::Time::new(jiff::Timestamp::now().as_second(), 0);
-    let author = Signature::new("git-decide", "git-decide@invalid", &now)?;
+    let author = Signature::new(AUTHOR, "git-decide@invalid", &now)?;
     let parent = parent.map(|id| repo.find_commit(id)).transpose()?;
     let parents: Vec<&Commit<'_>> = parent.iter().collect();
     let message = format!("{message}\n");
-    let id = repo.commit(None, &author, &author, &message, &after, &parents)?;
-    Ok(Some(id))
+    Ok(repo.commit(None, &author, &author, &message, tree, &parents)?)
+}
+
+/// Whether two commits differ only in their time and message.
+pub(super) fn is_same_change(repo: &Repository, one: Oid, other: Oid) -> Result<bool> {
+    let (one, other) = (repo.find_commit(one)?, repo.find_commit(other)?);
+    Ok(one.tree_id() == other.tree_id() && one.parent_ids().eq(other.parent_ids()))
 }
 
 /// Every other entry is carried over untouched, unless it stands where one of `files` must go.

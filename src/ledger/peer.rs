@@ -1,0 +1,148 @@
+//! A remote's copy of the ledger: fetching its tip, and pushing on top of it, never with force.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use git2::Oid;
+
+use super::reference::{self, REMOTE_REFS};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::git::program::{Git, Patience, Remote};
+
+/// Somebody wins each round, so this many writers at once all get through.
+const MAX_RETRIES: usize = 30;
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+
+/// A fetch that touches nothing but the ref it names.
+pub(super) const QUIET_FETCH: [&str; 7] = [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-prune",
+    "--no-write-fetch-head",
+    "--recurse-submodules=no",
+    "--refmap=",
+];
+
+/// Use it only while no other git-decide is talking to remotes from this repository.
+pub(super) struct Peer<'a> {
+    pub repo: &'a Repo,
+    pub remote: &'a Remote,
+    /// The ledger's ref.
+    pub name: &'a str,
+    pub patience: Patience,
+    /// Fetch only the tip's trees. Never in a user's clone, which would stay shallow.
+    pub shallow: bool,
+}
+
+impl Peer<'_> {
+    /// The remote's tip as of the last exchange.
+    pub fn last_seen(&self) -> Option<Oid> {
+        reference::read(self.repo.raw(), &self.own_ref("seen"))
+    }
+
+    pub fn remember(&self, tip: Option<Oid>) -> Result<()> {
+        let name = self.own_ref("seen");
+        if tip.is_some() {
+            reference::update(self.repo, &name, |old| Ok(tip.filter(|_| old != tip)))?;
+        } else if let Ok(mut seen) = self.repo.raw().find_reference(&name) {
+            seen.delete()?;
+        }
+        Ok(())
+    }
+
+    /// The remote's tip. `None`: it has no ledger yet.
+    pub fn fetch(&self) -> Result<Option<Oid>> {
+        let (location, target) = (&self.remote.location, self.own_ref("fetched"));
+        reference::clear_abandoned_lock(self.repo.raw(), &target);
+        let refspec = format!("+{}:{target}", self.name);
+        let extent: &[&str] = match self.shallow {
+            true => &["--depth=1", "--filter=blob:none"],
+            false => &["--no-filter"],
+        };
+        let args = [&QUIET_FETCH, extent, &["--", location, &refspec]].concat();
+        if self.git().run(&args)?.code != Some(0) {
+            // A fetch fails in the same way whether the ref or the whole remote is missing.
+            let listing = self.git().run(&["ls-remote", "--", location, self.name])?;
+            let listing = listing.success().map_err(|error| error.at(self.remote))?;
+            if !(listing.lines()).any(|line| line.split('\t').nth(1) == Some(self.name)) {
+                return Ok(None);
+            }
+            (self.git().run(&args)?.success()).map_err(|error| error.at(self.remote))?;
+        }
+        let tip = self.repo.raw().refname_to_id(&target)?;
+        let place = format!("{} on {}", self.name, self.remote);
+        reference::check_tip(self.repo.raw(), self.name, tip).map_err(|error| error.at(place))?;
+        Ok(Some(tip))
+    }
+
+    /// Pushes what `build` makes of the remote's tip, and builds again whenever another writer
+    /// was first. `None` from `build` means that there is nothing to push.
+    pub fn publish(
+        &self,
+        mut theirs: Option<Oid>,
+        mut build: impl FnMut(Option<Oid>) -> Result<Option<Oid>>,
+    ) -> Result<()> {
+        let mut pauses = ExponentialBuilder::new()
+            .with_min_delay(FIRST_PAUSE)
+            .with_max_delay(LONGEST_PAUSE)
+            .with_max_times(MAX_RETRIES)
+            .build()
+            .map(|pause| pause.mul_f64(0.5 + fastrand::f64()));
+        while let Some(ours) = build(theirs)? {
+            let Err(refusal) = self.push(ours)? else {
+                break;
+            };
+            let Some(pause) = pauses.next().filter(|pause| self.patience.allows(*pause)) else {
+                return Err(refusal);
+            };
+            std::thread::sleep(pause);
+            theirs = self.fetch_after(refusal, theirs)?;
+        }
+        Ok(())
+    }
+
+    /// The inner error is a refusal, which may be no more than a lost race.
+    pub fn push(&self, commit: Oid) -> Result<Result<()>> {
+        let refspec = format!("{commit}:{}", self.name);
+        let output = self.git().run(&[
+            "push",
+            "--porcelain",
+            // Our own pre-push hook would start another sync.
+            "--no-verify",
+            "--no-follow-tags",
+            "--recurse-submodules=no",
+            "--",
+            &self.remote.location,
+            &refspec,
+        ])?;
+        if output.code == Some(0) {
+            return self.remember(Some(commit)).map(Ok);
+        }
+        let cause = format!("cannot push {}: {}", self.name, output.complaint());
+        Ok(Err(Error::new("sync.refused", cause).at(self.remote).with_hint(
+            "check that you may push to this ref; if you can push only to a fork, name it with\n\
+             `git config decide.ledger.pushRemote FORK`",
+        )))
+    }
+
+    /// Servers word a lost race in many ways, so it is told by whether the tip has moved.
+    pub fn fetch_after(&self, refusal: Error, before: Option<Oid>) -> Result<Option<Oid>> {
+        match self.fetch()? {
+            now if now == before => Err(refusal),
+            now => Ok(now),
+        }
+    }
+
+    pub fn git(&self) -> Git<'_> {
+        Git::new(self.repo).to(self.remote).patience(self.patience)
+    }
+
+    fn own_ref(&self, role: &str) -> String {
+        let id = sha256_hex(format!("{} {}", self.remote.location, self.name), 12);
+        format!("{REMOTE_REFS}/{id}/{role}")
+    }
+}
