@@ -1,7 +1,30 @@
 //! Why work cost what it did, and what would have saved money.
+//!
+//! Single requests exist only on the machine that holds the transcript. [`Snapshot::of`] turns
+//! them into figures that add up, and every verdict is computed from those alone, so that CI
+//! reaches the same ones from the ledger. `docs/verdicts.md` explains the methods.
 
+mod advice;
+mod causes;
+mod coarse;
+mod comparison;
+mod condense;
+mod document;
+mod names;
+mod outlier;
 mod snapshot;
+mod stats;
+mod trace;
 mod work;
 
+pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes};
+pub use causes::{Cause, Usual, causes};
+pub use comparison::{Comparison, before_and_after};
+pub use condense::mark;
+pub use document::{Document, document};
+pub use outlier::{Outlier, outlier_distribution, outlier_title, outliers};
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
 pub use work::{Drivers, Saving, Work};
+
+/// Raise this whenever the same session would give a different snapshot.
+pub const VERSION: u32 = 1;

@@ -100,4 +100,11 @@ impl Snapshot {
     pub fn work(&self) -> Work {
         self.segments.iter().map(|segment| &segment.work).sum()
     }
+
+    /// The model that cost most.
+    pub fn main_model(&self) -> Option<&str> {
+        let models = self.models.iter().rev();
+        let (name, _) = models.max_by_key(|(_, model)| (model.usd, model.requests))?;
+        Some(name)
+    }
 }

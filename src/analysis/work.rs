@@ -31,6 +31,9 @@ pub struct Work {
     pub subagents: Usd,
     #[serde(skip_serializing_if = "is_default")]
     pub drivers: Drivers,
+    /// Only a session's first segment has this.
+    #[serde(skip_serializing_if = "is_default")]
+    pub handover: Handover,
     /// By recommendation id. Savings overlap, so never add one to another.
     #[serde(skip_serializing_if = "is_default")]
     pub savings: BTreeMap<String, Saving>,
@@ -61,6 +64,18 @@ pub struct Drivers {
     pub breaks: u64,
 }
 
+/// What it takes to price joining a session to the one before it, or to the one after.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Handover {
+    /// What the first request cost over one that finds its context in the cache.
+    pub startup: Usd,
+    /// What a million inherited tokens would have cost to carry until the first compaction.
+    pub carry: Usd,
+    /// Tokens by which the last context exceeds the first.
+    pub left: u64,
+}
+
 /// Net of what the change itself costs, so either figure may be negative.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Saving {
@@ -71,6 +86,26 @@ pub struct Saving {
 impl Work {
     pub fn usd(&self) -> Usd {
         self.cost.total()
+    }
+
+    /// What a recommendation would have saved on this work.
+    pub fn saving(&self, id: &str) -> Saving {
+        self.savings.get(id).copied().unwrap_or_default().ordered()
+    }
+
+    /// Where the money went: always the same four parts, which add up to `usd()`.
+    pub fn spending(&self) -> Vec<(&'static str, Usd)> {
+        vec![
+            ("Carrying context", self.carrying()),
+            ("Cache rewrites", self.drivers.rewrites),
+            ("Output", self.drivers.output),
+            ("Subagents", self.subagents),
+        ]
+    }
+
+    /// What context cost outside subagents, had the cache never been missed.
+    pub(super) fn carrying(&self) -> Usd {
+        self.usd() - self.subagents - self.drivers.output - self.drivers.rewrites
     }
 
     /// Shares in proportion to `weights` that add up to exactly this work.
@@ -93,13 +128,23 @@ impl<'a> Sum<&'a Work> for Work {
     }
 }
 
+impl Saving {
+    /// Over a short stretch, the cautious replay can happen to save more than the other.
+    pub(super) fn ordered(self) -> Self {
+        Self {
+            low: self.low.min(self.high),
+            high: self.low.max(self.high),
+        }
+    }
+}
+
 impl AddAssign for Saving {
     fn add_assign(&mut self, other: Self) {
         self.absorb(&other);
     }
 }
 
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -172,6 +217,8 @@ macro_rules! additive {
 
 additive!(Tokens: input output cache_read cache_write_5m cache_write_1h);
 additive!(Cost: input output cache_read cache_write);
+additive!(Handover: startup carry left);
 additive!(Saving: low high);
 additive!(Drivers: requests context context_uncached output rewrites idle_rewrites breaks);
-additive!(Work: prompts requests unpriced_requests tokens cost unrecorded_output subagents drivers savings);
+additive!(Work: prompts requests unpriced_requests tokens cost unrecorded_output subagents drivers
+    handover savings);

@@ -1,0 +1,47 @@
+//! Subagents mostly search and read, which a smaller model can do. The same tokens are assumed.
+
+use super::cheaper;
+use super::recommendation::{Recommendation, Replay, Tally, Totals};
+use crate::analysis::stats::ratio;
+use crate::analysis::trace::Trace;
+use crate::usage::{Harness, Prices};
+
+pub const RECOMMENDATION: Recommendation = Recommendation {
+    id: "rec-cheaper-subagents",
+    title: "Use a cheaper model for subagents",
+    action,
+    ceiling: false,
+    replay: Replay::Requests(replay),
+    from_totals: Some(from_totals),
+};
+
+fn action(harness: Harness) -> Option<&'static str> {
+    Some(match harness {
+        Harness::ClaudeCode => {
+            "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet`, or put `model: haiku` in an agent's file in `.claude/agents/`."
+        }
+        Harness::Codex => {
+            "Set `agents.default_subagent_model` to a mini model in `~/.codex/config.toml`."
+        }
+        Harness::Gemini => {
+            "Set `model` to a Flash model in each agent's file in `.gemini/agents/`."
+        }
+        Harness::Opencode => {
+            "Set `agent.general.model` and `agent.explore.model` to a smaller model in `opencode.json`."
+        }
+        Harness::Antigravity | Harness::Pi => return None,
+    })
+}
+
+fn replay(trace: &Trace<'_>, prices: &Prices, tally: &mut Tally) {
+    for steps in &trace.subagents {
+        for (step, discount) in cheaper::discounted(steps, prices) {
+            tally.add(step, discount.least, discount.most);
+        }
+    }
+}
+
+fn from_totals(totals: &Totals<'_>) -> f64 {
+    let share = ratio(totals.work.subagents.dollars(), totals.work.usd().dollars());
+    cheaper::discounted_totals(totals.summary, totals.prices).most * share.unwrap_or(0.0)
+}

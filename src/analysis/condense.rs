@@ -1,0 +1,201 @@
+//! Turns a session into its snapshot. This is the last place that sees single requests.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::trace::{MILLION, Step, Trace};
+use super::work::Handover;
+use super::{ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
+use crate::usage::{Harness, McpUse, Prices, Request, Session, Summary, Thread, Usd, day_of};
+
+/// Names a request in the ledger: 12 hex digits of its id, which is already a hash.
+pub fn mark(request_id: u64) -> String {
+    format!("{:012x}", request_id & 0xffff_ffff_ffff)
+}
+
+impl Snapshot {
+    /// The session, cut after each of `cuts` and at each UTC midnight.
+    pub fn of(
+        session: &Session,
+        cuts: &[Timestamp],
+        prices: &Prices,
+        user: Option<String>,
+        parser: u32,
+    ) -> Self {
+        let summary = Summary::of(session);
+        let trace = Trace::of(session);
+        Self {
+            session: SessionKey {
+                harness: session.harness,
+                id: session.id.clone(),
+            },
+            source: Source::Transcript,
+            records: session.records,
+            parser,
+            prices: prices.version().to_owned(),
+            cost_basis: summary.cost_basis,
+            user,
+            start: session.start(),
+            end: session.end(),
+            marks: marks(session),
+            active_minutes: summary.active_minutes,
+            errors: summary.errors,
+            retries: summary.retries,
+            models: models(session.requests.iter().map(model_use)),
+            tools: tools(&summary),
+            mcp: servers(&summary),
+            segments: segments(session, &trace, cuts, prices),
+        }
+    }
+}
+
+fn segments(
+    session: &Session,
+    trace: &Trace<'_>,
+    cuts: &[Timestamp],
+    prices: &Prices,
+) -> Vec<Segment> {
+    let mut segments = Segments::new(cuts);
+    for &time in &session.prompts {
+        segments.at(time).prompts += 1;
+    }
+    for request in &session.requests {
+        add_request(segments.at(request.time), request);
+    }
+    for step in trace.threads().flatten() {
+        add_step(segments.at(step.request.time), step, session.harness);
+    }
+    for (id, tally) in advice::replay(session, trace, prices) {
+        for (time, saving) in tally.savings() {
+            let savings = &mut segments.at(time).savings;
+            *savings.entry(id.to_owned()).or_default() += saving;
+        }
+    }
+    segments.at(session.start()).handover = handover(&trace.main).unwrap_or_default();
+    segments.by_place.into_values().collect()
+}
+
+struct Segments {
+    cuts: Vec<Timestamp>,
+    /// By the number of earlier cuts, and the day.
+    by_place: BTreeMap<(usize, Date), Segment>,
+}
+
+impl Segments {
+    fn new(cuts: &[Timestamp]) -> Self {
+        let mut cuts = cuts.to_vec();
+        cuts.sort_unstable();
+        let by_place = BTreeMap::new();
+        Self { cuts, by_place }
+    }
+
+    /// The work of the segment that holds `time`, which then ends no earlier.
+    fn at(&mut self, time: Timestamp) -> &mut Work {
+        let place = (self.cuts.partition_point(|&cut| cut < time), day_of(time));
+        let segment = self.by_place.entry(place).or_insert_with(|| Segment {
+            end: time,
+            work: Work::default(),
+        });
+        segment.end = segment.end.max(time);
+        &mut segment.work
+    }
+}
+
+fn add_request(work: &mut Work, request: &Request) {
+    work.requests += 1;
+    work.tokens += request.tokens;
+    work.cost += request.cost;
+    match (request.rates, request.thread) {
+        (None, _) => work.unpriced_requests += 1,
+        (Some(_), Thread::Subagent(_)) => work.subagents += request.cost.total(),
+        (Some(rates), Thread::Main) => {
+            let (drivers, context) = (&mut work.drivers, request.tokens.context());
+            drivers.requests += 1;
+            drivers.context = drivers.context.saturating_add(context);
+            drivers.context_uncached += Usd::from_dollars(context as f64 * rates.input / MILLION);
+            drivers.output += request.cost.output;
+        }
+    }
+}
+
+fn add_step(work: &mut Work, step: &Step<'_>, harness: Harness) {
+    // It often writes its usage record before the reply has ended.
+    if harness == Harness::ClaudeCode {
+        let unrecorded = step.reply() - step.request.tokens.output as f64;
+        work.unrecorded_output += Usd::from_dollars(unrecorded * step.output_rate);
+    }
+    if step.miss && step.request.thread == Thread::Main {
+        let rewrite = Usd::from_dollars(step.lost * step.premium());
+        work.drivers.rewrites += rewrite;
+        if step.idle {
+            work.drivers.idle_rewrites += rewrite;
+            work.drivers.breaks += 1;
+        }
+    }
+}
+
+fn marks(session: &Session) -> Vec<String> {
+    let requests = session.requests.iter();
+    let main = requests.filter(|request| request.thread == Thread::Main);
+    let turn = |time| session.prompts.partition_point(|&prompt| prompt <= time);
+    let last_of_turn: BTreeMap<usize, u64> = main.map(|r| (turn(r.time), r.id)).collect();
+    last_of_turn.into_values().map(mark).collect()
+}
+
+fn handover(main: &[Step<'_>]) -> Option<Handover> {
+    let (first, last) = (main.first()?, main.last()?);
+    let stretch = main.chunk_by(|_, next| !next.restart).next()?;
+    let carry: f64 = stretch.iter().map(Step::inherited_rate).sum();
+    let uncached = first.context - first.request.tokens.cache_read as f64;
+    Some(Handover {
+        startup: Usd::from_dollars(uncached * first.premium()),
+        carry: Usd::from_dollars(carry * MILLION),
+        left: (last.context - first.context) as u64,
+    })
+}
+
+fn model_use(request: &Request) -> (&str, ModelUse) {
+    let used = ModelUse {
+        requests: 1,
+        tokens: request.tokens,
+        usd: request.rates.map(|_| request.cost.total()),
+    };
+    (&request.model, used)
+}
+
+pub(super) fn models<'a>(
+    uses: impl Iterator<Item = (&'a str, ModelUse)>,
+) -> BTreeMap<String, ModelUse> {
+    names::bounded(
+        uses.map(|(id, used)| (names::model(id), used)),
+        |used| (used.usd, used.requests),
+        |sum, used| {
+            sum.requests = sum.requests.saturating_add(used.requests);
+            sum.tokens += used.tokens;
+            sum.usd = sum.usd.into_iter().chain(used.usd).reduce(|a, b| a + b);
+        },
+    )
+}
+
+pub(super) fn tools(summary: &Summary) -> BTreeMap<String, u64> {
+    let tools = summary.tools.iter();
+    names::bounded(
+        tools.map(|(name, &calls)| (names::plain(name), calls)),
+        |&calls| calls,
+        |sum, calls| *sum = sum.saturating_add(calls),
+    )
+}
+
+pub(super) fn servers(summary: &Summary) -> BTreeMap<String, McpUse> {
+    let servers = summary.mcp.iter();
+    names::bounded(
+        servers.map(|(name, &used)| (names::plain(name), used)),
+        |used| used.calls,
+        |sum, used| {
+            sum.calls = sum.calls.saturating_add(used.calls);
+            sum.errors = sum.errors.saturating_add(used.errors);
+        },
+    )
+}
