@@ -78,6 +78,13 @@ impl Repo {
         Ok(parts?.into_iter().flatten().collect())
     }
 
+    /// Whether the commit lies at a shallow clone's boundary, where its diff is unknown.
+    pub fn is_cut_off(&self, id: Oid) -> bool {
+        self.raw()
+            .find_commit(id)
+            .is_ok_and(|c| c.parent_count() == 0 && base_tree(&c).is_none())
+    }
+
     /// The paths that a commit changes, old and new. It reads no file, so it is quick.
     pub fn changed_paths(&self, commit: &git2::Commit<'_>) -> Vec<String> {
         let paths =

@@ -22,6 +22,8 @@ pub struct Evidence {
     pub lines_from_session: u64,
     /// Those that other sessions wrote.
     pub lines_from_other_sessions: u64,
+    /// Lines that the session added to the commit's files, and that the commit does not hold.
+    pub lines_left_out: u64,
     /// The files that the commit changes.
     pub files: u64,
     /// Those that no commit had changed since the session edited them.

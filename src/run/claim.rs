@@ -1,1 +1,198 @@
-//! Which sessions belong to this repository.
+//! Decides which sessions are this repository's. Another's must never enter its ledger.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::links::{Comparison, Place, Places};
+use crate::config::{Config, expand_home};
+use crate::digest::sha256_hex;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::link::{self, ImpactRow};
+use crate::usage::{Session, Summary};
+
+/// A session with no folder here needs this many of its lines in our commits, and a quarter of
+/// all that it wrote: a licence or a lock file is the same in many repositories.
+const MIN_LINES_HERE: u64 = 5;
+/// And a link at least this likely.
+const MIN_PROBABILITY: f64 = 0.7;
+/// How many of a project's commits are looked for before it is taken for another repository.
+const COMMITS_TRIED: usize = 20;
+
+/// The folders that are, or were, checkouts of this repository.
+pub fn checkouts(repo: &Repo, config: &Config) -> Vec<PathBuf> {
+    Places::new(repo, config).checkouts().to_vec()
+}
+
+/// This repository's sessions. One that also edited another repository is cut down to its part.
+pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Result<Vec<Session>> {
+    let places = Places::new(repo, config);
+    let claims: Vec<Claim> = sessions
+        .iter()
+        .map(|session| claim(session, &places))
+        .collect();
+    let doubtful: Vec<usize> = (0..sessions.len())
+        .filter(|&i| claims[i] == Claim::OnEvidence)
+        .collect();
+    let tried: Vec<&Session> = doubtful.iter().map(|&index| &sessions[index]).collect();
+    let proven = proven(&Comparison::new(repo, config, &places, &tried)?);
+    let proven: HashSet<usize> = proven.into_iter().map(|index| doubtful[index]).collect();
+
+    let mut ours = (0..)
+        .zip(claims)
+        .map(|(index, claim)| claim == Claim::Ours || proven.contains(&index));
+    sessions.retain_mut(|session| ours.next() == Some(true) && keep_our_part(session, &places));
+    Ok(sessions)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claim {
+    Ours,
+    OnEvidence,
+    Others,
+}
+
+fn claim(session: &Session, places: &Places) -> Claim {
+    let is_ours = |path: &Path| matches!(places.of(path), Place::Ours(_));
+    let is_others = |path: &Path| matches!(places.of(path), Place::Other(_));
+    let edited = || session.edits.iter().map(|edit| &*edit.path);
+    let first = session.folders.first();
+    let hashed = |root: &PathBuf| Some(sha256_hex(root.as_os_str().as_encoded_bytes(), 64));
+    if first.is_some_and(|folder| is_ours(folder))
+        || (session.folder_hash.is_some()
+            && places
+                .checkouts()
+                .iter()
+                .any(|root| hashed(root) == session.folder_hash))
+    {
+        return Claim::Ours;
+    }
+
+    let came_here = session.folders.iter().any(|folder| is_ours(folder));
+    if first.is_some_and(|f| is_others(f)) {
+        return match (
+            came_here && edited().any(is_ours),
+            came_here && !session.commit_calls.is_empty(),
+        ) {
+            (true, _) => Claim::Ours,
+            (false, true) => Claim::OnEvidence,
+            (false, false) => Claim::Others,
+        };
+    }
+    let only_here = came_here
+        && !session
+            .folders
+            .iter()
+            .map(|f| &**f)
+            .chain(edited())
+            .any(is_others);
+    if only_here || edited().any(is_ours) {
+        Claim::Ours
+    } else if !session.commit_calls.is_empty() || edited().any(|path| !path.exists()) {
+        Claim::OnEvidence
+    } else {
+        Claim::Others
+    }
+}
+
+/// The sessions that plainly made commits of this repository.
+fn proven(comparison: &Comparison<'_>) -> BTreeSet<usize> {
+    let mut proven = BTreeSet::new();
+    let mut lines_here = vec![0; comparison.sessions.len()];
+    for change in 0..comparison.changes.len() {
+        for session in comparison.suspects(change) {
+            let evidence = comparison.evidence(session, change);
+            let wrote_some = evidence.lines_from_session > 0;
+            if evidence.recorded
+                || comparison.printed(session, change)
+                || (evidence.committed_by_session && wrote_some)
+            {
+                proven.insert(session);
+            } else if link::probability(&evidence) >= MIN_PROBABILITY {
+                lines_here[session] += evidence.lines_from_session;
+            }
+        }
+    }
+    for (index, session) in comparison.sessions.iter().enumerate() {
+        let written: HashSet<&u64> = session.edits.iter().flat_map(|edit| &edit.added).collect();
+        if lines_here[index] >= MIN_LINES_HERE.max(written.len() as u64 / 4) {
+            proven.insert(index);
+        }
+    }
+    proven
+}
+
+/// Drops the requests that served another repository, so that no ledger counts them twice: those
+/// made in it, and those made in neither that led to an edit there. Returns whether any are left.
+fn keep_our_part(session: &mut Session, places: &Places) -> bool {
+    let placed = session
+        .edits
+        .iter()
+        .map(|edit| (edit.time, places.of(&edit.path)));
+    let edits: Vec<(Timestamp, Place)> = placed
+        .filter(|(_, place)| *place != Place::Outside)
+        .collect();
+    let mut others: Vec<&Place> = edits.iter().map(|(_, place)| place).collect();
+    others.retain(|place| matches!(place, Place::Other(_)));
+    others.dedup();
+    let started_in = session.folders.first().map(|folder| places.of(folder));
+    others.extend(
+        started_in
+            .iter()
+            .filter(|place| matches!(place, Place::Other(_))),
+    );
+    if others.is_empty() {
+        return true;
+    }
+
+    let is_ours =
+        |time: Timestamp, folder: Option<&Path>| match folder.map(|folder| places.of(folder)) {
+            Some(Place::Ours(_)) => true,
+            Some(place @ Place::Other(_)) => !others.contains(&&place),
+            _ => {
+                let next = edits.get(edits.partition_point(|(edited, _)| *edited < time));
+                !matches!(next.or(edits.last()), Some((_, Place::Other(_))))
+            }
+        };
+    let requests = &session.requests;
+    session.prompts.retain(|&prompt| {
+        let reply = requests.get(requests.partition_point(|request| request.time < prompt));
+        reply.is_some_and(|reply| is_ours(reply.time, reply.folder.as_deref()))
+    });
+    session
+        .requests
+        .retain(|request| is_ours(request.time, request.folder.as_deref()));
+    !session.requests.is_empty()
+}
+
+/// Whether a row of an analyze stage is this repository's. `impact` holds all of that stage's rows.
+pub fn is_ours(repo: &Repo, config: &Config, session: &Summary, impact: &[ImpactRow]) -> bool {
+    let places = Places::new(repo, config);
+    let has_commits = |wanted: &dyn Fn(&&ImpactRow) -> bool| {
+        let commits = impact.iter().filter(wanted).flat_map(|row| &row.commits);
+        commits
+            .take(COMMITS_TRIED)
+            .any(|commit| repo.commit_by_id(&commit.sha).is_some())
+    };
+    let made_commits = || {
+        has_commits(&|row| row.harness == session.harness && row.session_id == session.session_id)
+    };
+    match &session.repo {
+        Some(folder) => match places.of(&expand_home(Path::new(folder))) {
+            Place::Ours(_) => true,
+            Place::Other(_) => false,
+            Place::Outside => made_commits(),
+        },
+        None => {
+            let mut names = places
+                .checkouts()
+                .iter()
+                .filter_map(|root| root.file_name());
+            names.any(|name| *name == *session.project)
+                || has_commits(&|row| row.repo_label == session.project)
+                || made_commits()
+        }
+    }
+}

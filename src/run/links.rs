@@ -1,1 +1,0 @@
-//! Finds the candidate commits of sessions.

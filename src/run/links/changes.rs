@@ -1,0 +1,120 @@
+//! The user's commits around the sessions, with the copies of one change taken together.
+
+use std::collections::{BTreeMap, HashSet};
+
+use git2::Oid;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::{self, Commit, History, Identity, Repo};
+use crate::link::Groups;
+use crate::usage::Session;
+
+/// How long an edit may wait for its commit.
+pub const HORIZON: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+/// A commit and the others that amend, rebase or cherry-pick made of it.
+pub struct Change {
+    /// Oldest first. There is at least one.
+    pub copies: Vec<Commit>,
+}
+
+impl Change {
+    pub fn newest(&self) -> &Commit {
+        &self.copies[self.copies.len() - 1]
+    }
+
+    pub fn authored(&self) -> Timestamp {
+        self.newest().keys.authored
+    }
+
+    /// Whether a copy of this change is an ancestor of `commit`.
+    pub fn precedes(&self, commit: Oid, history: &History<'_>) -> bool {
+        self.copies
+            .iter()
+            .any(|copy| history.leads_to(copy.id, commit))
+    }
+}
+
+/// In the order in which they were written.
+pub fn load(
+    repo: &Repo,
+    config: &Config,
+    history: &History<'_>,
+    sessions: &[&Session],
+) -> Result<Vec<Change>> {
+    let start = sessions.iter().map(|s| s.start()).min().unwrap_or_default();
+    let end = sessions.iter().map(|s| s.end()).max().unwrap_or_default();
+    let mut commits = history.commits();
+    commits.retain(|commit| {
+        commit.parent_count() <= 1
+            && git::timestamp(commit.time()).as_second() >= start.as_second()
+            && git::timestamp(commit.author().when()).duration_since(end) <= HORIZON
+    });
+
+    // An agent may commit under an address of its own.
+    let mut identity = Identity::of(repo, &config.email);
+    let calls = sessions.iter().flat_map(|session| &session.commit_calls);
+    for id in calls
+        .filter(|call| !call.amends)
+        .flat_map(|call| &call.printed)
+    {
+        if let Some(commit) = repo.commit_by_id(id) {
+            identity.adopt(&commit.committer());
+        }
+    }
+    if identity.primary().is_some() {
+        commits.retain(|commit| identity.made(commit));
+    }
+    let ids: Vec<Oid> = commits.iter().map(|commit| commit.id()).collect();
+
+    let mut by_author_key: BTreeMap<String, Vec<Commit>> = BTreeMap::new();
+    for commit in repo.describe_all(&ids)? {
+        by_author_key
+            .entry(commit.keys.author_key.clone())
+            .or_default()
+            .push(commit);
+    }
+    let groups = by_author_key.into_values();
+    let mut changes: Vec<Change> = groups.flat_map(|group| copies(group, history)).collect();
+    changes.sort_by_key(Change::authored);
+    Ok(changes)
+}
+
+/// Sorts out commits with one author and author time. They are copies, unless a quick agent
+/// made several in one second.
+fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
+    let pairs = || (0..commits.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let related = |(a, b): (usize, usize)| {
+        let (a, b) = (commits[a].id, commits[b].id);
+        history.leads_to(a, b) || history.leads_to(b, a)
+    };
+    let several = pairs().any(related);
+    let mut groups = Groups::new(commits.len());
+    for (a, b) in pairs() {
+        let (one, other) = (&commits[a], &commits[b]);
+        let same_patch = one.keys.patch_id.is_some() && one.keys.patch_id == other.keys.patch_id;
+        let same_files = || {
+            let paths: HashSet<&String> = one.paths.iter().collect();
+            other.paths.iter().any(|path| paths.contains(path))
+        };
+        let alike = match several {
+            true => {
+                (same_patch || (one.subject == other.subject && same_files())) && !related((a, b))
+            }
+            false => same_patch || same_files(),
+        };
+        if alike {
+            groups.join(a, b);
+        }
+    }
+    let mut commits: Vec<Option<Commit>> = commits.into_iter().map(Some).collect();
+    let change = |members: Vec<usize>| Change {
+        copies: members
+            .into_iter()
+            .filter_map(|index| commits[index].take())
+            .collect(),
+    };
+    groups.into_lists().into_iter().map(change).collect()
+}

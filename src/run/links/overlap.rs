@@ -1,0 +1,228 @@
+//! Compares what sessions wrote with what commits hold.
+//!
+//! An edited line is spent on the first change that holds it, and an edited file on the first
+//! change that touches it, so that later commits get no credit for the same work.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::changes::{Change, HORIZON};
+use crate::git::FileLines;
+use crate::usage::Edit;
+
+/// Git's clock has whole seconds, and an edit is recorded only once it is done.
+const SLACK: SignedDuration = SignedDuration::from_secs(2);
+/// A new file is taken for an edited one that was moved if it has this many of its lines.
+const MIN_MOVED_LINES: usize = 5;
+
+/// What one session's edits have in common with one change.
+#[derive(Debug, Default)]
+pub struct Overlap {
+    /// When each of the shared lines was written.
+    pub lines: Vec<Timestamp>,
+    pub files: u64,
+    /// Lines that the session added to those files, and that the change does not hold.
+    pub left_out: u64,
+    pub last_edit: Option<Timestamp>,
+}
+
+/// A changed line: its hash, and whether it was added.
+pub type Line = (u64, bool);
+
+pub fn lines_of<'a>(added: &'a [u64], removed: &'a [u64]) -> impl Iterator<Item = Line> + 'a {
+    let added = added.iter().map(|&hash| (hash, true));
+    added.chain(removed.iter().map(|&hash| (hash, false)))
+}
+
+#[derive(Clone, Copy)]
+struct Writing {
+    session: usize,
+    time: Timestamp,
+}
+
+/// The edits to one file that no change has taken yet, oldest first.
+#[derive(Default)]
+struct Unspent {
+    edits: Vec<(Writing, Vec<u64>)>,
+    lines: HashMap<Line, Vec<Writing>>,
+}
+
+/// For each change, its overlap with each session that has any. `edits` is by session.
+pub fn measure(
+    edits: &[Vec<(String, &Edit)>],
+    changes: &[Change],
+) -> Vec<BTreeMap<usize, Overlap>> {
+    let mut unspent = index(edits);
+    let moves = moves(&unspent, changes);
+    let mut overlaps: Vec<BTreeMap<usize, Overlap>> =
+        changes.iter().map(|_| BTreeMap::new()).collect();
+    let mut unexplained = Vec::new();
+    for (index, change) in changes.iter().enumerate() {
+        for file in &change.newest().lines {
+            let mut wanted = tally(lines_of(&file.added, &file.removed));
+            let moved_from = moves.get(&(index, file.path.as_str())).copied();
+            let names = [
+                Some(file.path.as_str()),
+                file.renamed_from.as_deref().or(moved_from),
+            ];
+            for name in names.into_iter().flatten() {
+                if let Some(unspent) = unspent.get_mut(name) {
+                    unspent.spend(&mut wanted, change.authored(), &mut overlaps[index]);
+                }
+            }
+            unexplained.push((index, file, wanted));
+        }
+    }
+
+    // An amended commit keeps its author time, yet may hold lines that were written later.
+    for (index, file, mut wanted) in unexplained {
+        let (change, unspent) = (&changes[index], unspent.get_mut(file.path.as_str()));
+        if let Some(unspent) = unspent.filter(|_| change.newest().committed > change.authored()) {
+            let overlaps = &mut overlaps[index];
+            for session in unspent.spend_lines(&mut wanted, amended(change), overlaps) {
+                let overlap = overlaps.entry(session).or_default();
+                overlap.files = overlap.files.max(1);
+            }
+        }
+    }
+    overlaps
+}
+
+/// When the change got its present content: a rebase after that added nothing.
+pub fn amended(change: &Change) -> Timestamp {
+    let newest = change.newest();
+    let first = change
+        .copies
+        .iter()
+        .find(|copy| copy.keys.patch_id == newest.keys.patch_id);
+    first.unwrap_or(newest).committed
+}
+
+fn index<'a>(edits: &'a [Vec<(String, &Edit)>]) -> HashMap<&'a str, Unspent> {
+    let by_session = edits.iter().enumerate();
+    let mut all: Vec<_> = by_session
+        .flat_map(|(s, edits)| edits.iter().map(move |e| (s, e)))
+        .collect();
+    all.sort_by_key(|(_, (_, edit))| edit.time);
+    let mut files: HashMap<&str, Unspent> = HashMap::new();
+    for (session, (path, edit)) in all {
+        let file = files.entry(path).or_default();
+        let writing = Writing {
+            session,
+            time: edit.time,
+        };
+        let counts = tally(lines_of(&edit.added, &edit.removed));
+        let mut added = Vec::new();
+        for (&(hash, is_added), &count) in &counts {
+            // A line on both sides of an edit is only its context.
+            let net = count.saturating_sub(counts.get(&(hash, !is_added)).copied().unwrap_or(0));
+            if net > 0 {
+                let writings = file.lines.entry((hash, is_added)).or_default();
+                writings.extend(std::iter::repeat_n(writing, net));
+                added.extend(is_added.then_some(hash));
+            }
+        }
+        file.edits.push((writing, added));
+    }
+    files
+}
+
+pub fn tally<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> HashMap<T, usize> {
+    let mut counts = HashMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+/// For a change's new file that no session edited, the edited path that it was moved from
+/// before it was ever committed.
+fn moves<'e, 'c>(
+    unspent: &HashMap<&'e str, Unspent>,
+    changes: &'c [Change],
+) -> HashMap<(usize, &'c str), &'e str> {
+    let files = || {
+        let by_change = changes.iter().enumerate();
+        by_change.flat_map(|(index, c)| c.newest().lines.iter().map(move |file| (index, file)))
+    };
+    let committed = tally(files().map(|(_, file)| file.path.as_str()));
+    let mut written_in: HashMap<u64, Vec<&str>> = HashMap::new();
+    for (&path, file) in unspent
+        .iter()
+        .filter(|(path, _)| !committed.contains_key(*path))
+    {
+        for &(hash, _) in file.lines.keys().filter(|(_, is_added)| *is_added) {
+            written_in.entry(hash).or_default().push(path);
+        }
+    }
+    let source = |file: &FileLines| {
+        let paths = file
+            .added
+            .iter()
+            .filter_map(|hash| written_in.get(hash))
+            .flatten();
+        let (lines, path) = tally(paths)
+            .into_iter()
+            .map(|(path, lines)| (lines, *path))
+            .max()?;
+        (lines >= MIN_MOVED_LINES && lines * 2 > file.added.len()).then_some(path)
+    };
+    let new = files().filter(|(_, file)| file.is_new && !unspent.contains_key(file.path.as_str()));
+    new.filter_map(|(index, file)| Some(((index, file.path.as_str()), source(file)?)))
+        .collect()
+}
+
+impl Unspent {
+    /// Gives a commit made at `time` the lines that it wants, and the file itself.
+    fn spend(
+        &mut self,
+        wanted: &mut HashMap<Line, usize>,
+        time: Timestamp,
+        overlaps: &mut BTreeMap<usize, Overlap>,
+    ) {
+        let due = self
+            .edits
+            .partition_point(|(edit, _)| edit.time.duration_since(time) < SLACK);
+        let mut touched = BTreeMap::new();
+        for (edit, added) in self.edits.drain(..due) {
+            if time.duration_since(edit.time) <= HORIZON {
+                let left_out = added
+                    .iter()
+                    .filter(|&&hash| !wanted.contains_key(&(hash, true)));
+                overlaps.entry(edit.session).or_default().left_out += left_out.count() as u64;
+                touched.insert(edit.session, edit.time);
+            }
+        }
+        for (session, edited) in touched {
+            let overlap = overlaps.entry(session).or_default();
+            overlap.files += 1;
+            overlap.last_edit = overlap.last_edit.max(Some(edited));
+        }
+        self.spend_lines(wanted, time, overlaps);
+    }
+
+    /// Each line goes to whoever wrote it last. Returns the sessions that got any.
+    fn spend_lines(
+        &mut self,
+        wanted: &mut HashMap<Line, usize>,
+        time: Timestamp,
+        overlaps: &mut BTreeMap<usize, Overlap>,
+    ) -> Vec<usize> {
+        let mut writers = Vec::new();
+        for (line, count) in wanted.iter_mut().filter(|(_, count)| **count > 0) {
+            let Some(writings) = self.lines.get_mut(line) else {
+                continue;
+            };
+            let due = writings.partition_point(|writing| writing.time.duration_since(time) < SLACK);
+            for writing in writings.drain(..due).rev().take(*count) {
+                if time.duration_since(writing.time) <= HORIZON {
+                    *count -= 1;
+                    let overlap = overlaps.entry(writing.session).or_default();
+                    overlap.lines.push(writing.time);
+                    overlap.last_edit = overlap.last_edit.max(Some(writing.time));
+                    writers.push(writing.session);
+                }
+            }
+        }
+        writers
+    }
+}

@@ -1,0 +1,128 @@
+//! Recognises, with no hook's help, what linked commits were rewritten into.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::changes::Change;
+use super::comparison::Comparison;
+use super::overlap::{Line, lines_of, tally};
+use crate::link::{Link, Rewrite};
+use crate::usage::day_of;
+
+/// Fewer shared lines than this may be chance.
+const MIN_SQUASHED_LINES: usize = 5;
+
+/// From each older copy of a change to its newest.
+pub fn copies(change: &Change) -> impl Iterator<Item = Rewrite> {
+    let newest = &change.newest().keys;
+    let older = change
+        .copies
+        .iter()
+        .filter(|copy| copy.keys.sha != newest.sha);
+    older.map(|copy| Rewrite::between(&copy.keys, newest))
+}
+
+/// Pairs (part, whole) of changes, where a later commit off another line of history holds most
+/// of the part's lines: a squash merge, a fixup, or the same patch under a new date.
+pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(usize, usize)> {
+    let changes = &comparison.changes;
+    let mut sizes = HashMap::new();
+    let mut holders: HashMap<(&str, Line), Vec<usize>> = HashMap::new();
+    for &part in linked {
+        let lines = distinct_lines(&changes[part]);
+        sizes.insert(part, lines.len());
+        lines
+            .into_iter()
+            .for_each(|line| holders.entry(line).or_default().push(part));
+    }
+
+    let mut found = Vec::new();
+    for (whole, change) in changes.iter().enumerate() {
+        let (commit, lines) = (change.newest(), distinct_lines(change));
+        let shared = tally(
+            lines
+                .iter()
+                .filter_map(|line| holders.get(line))
+                .flatten()
+                .copied(),
+        );
+        let mut parts: Vec<(usize, usize)> = shared.into_iter().collect();
+        parts.retain(|&(part, shared)| {
+            part != whole
+                && shared * 2 > sizes[&part]
+                && changes[part].copies[0].committed < commit.committed
+                && !change
+                    .copies
+                    .iter()
+                    .any(|copy| changes[part].precedes(copy.id, &comparison.history))
+                && !changes[part].copies.iter().any(|copy| {
+                    change.precedes(copy.id, &comparison.history)
+                        && copy.committed >= commit.committed
+                })
+        });
+        let shared: usize = parts.iter().map(|(_, shared)| shared).sum();
+        if shared >= MIN_SQUASHED_LINES || (shared > 0 && shared == lines.len()) {
+            found.extend(parts.into_iter().map(|(part, _)| (part, whole)));
+        }
+    }
+    found.sort_unstable();
+    found
+}
+
+fn distinct_lines(change: &Change) -> HashSet<(&str, Line)> {
+    let files = change.newest().lines.iter();
+    files
+        .flat_map(|file| {
+            lines_of(&file.added, &file.removed).map(|line| (file.path.as_str(), line))
+        })
+        .collect()
+}
+
+/// The change that is the only one with a lost commit's patch id on its day, or its author key.
+pub fn same_keys(changes: &[Change], lost: &Link) -> Option<usize> {
+    let lost = &lost.commit;
+    let first = changes.partition_point(|change| day_of(change.authored()) < day_of(lost.authored));
+    let day = (first..changes.len())
+        .take_while(|&i| day_of(changes[i].authored()) == day_of(lost.authored));
+    let same_patch = |&index: &usize| {
+        lost.patch_id.is_some()
+            && changes[index]
+                .copies
+                .iter()
+                .any(|copy| copy.keys.patch_id == lost.patch_id)
+    };
+    let same_author = |&index: &usize| changes[index].newest().keys.author_key == lost.author_key;
+    let fitting: [Vec<usize>; 3] = [
+        day.clone().filter(same_patch).filter(same_author).collect(),
+        day.clone().filter(same_patch).collect(),
+        day.filter(same_author).collect(),
+    ];
+    fitting
+        .into_iter()
+        .find(|found| found.len() == 1)
+        .map(|found| found[0])
+}
+
+/// The change that took over the lines which the session wrote for a lost commit.
+/// `held_before` gives the number of the session's lines that a change was already known to hold.
+pub fn same_lines(
+    comparison: &Comparison<'_>,
+    session: usize,
+    lost: &Link,
+    held_before: impl Fn(usize) -> u64,
+) -> Option<usize> {
+    let held = comparison
+        .overlaps
+        .iter()
+        .enumerate()
+        .filter_map(|(change, overlaps)| {
+            let lines = &overlaps.get(&session)?.lines;
+            let in_time = lines.iter().filter(|&&written| written <= lost.cut).count() as u64;
+            let gained = (lines.len() as u64)
+                .saturating_sub(held_before(change))
+                .min(in_time);
+            let later = comparison.changes[change].newest().committed >= lost.commit.authored;
+            later.then_some((gained, change))
+        });
+    let (gained, change) = held.max()?;
+    (gained > 0 && gained * 4 >= lost.evidence.lines_from_session).then_some(change)
+}
