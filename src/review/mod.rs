@@ -1,1 +1,3 @@
-//! Questions and rulings.
+//! Decisions that belong to people.
+
+mod reply;
