@@ -1,9 +1,26 @@
 //! A vendor's answer at a decision point, as the ledger keeps it.
 
+use std::cmp::Reverse;
+use std::fmt;
+
 use indexmap::IndexMap;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::YES;
+use crate::decide::Probabilities;
+
+/// The choice when no option leads by enough.
+pub const UNSURE: &str = "unsure";
+/// The vendors that are built in.
+pub const LOCAL: &str = "local";
+pub const STUB: &str = "stub";
+
+/// 0.2, in the ten-thousandths that answers are rounded to, so that 0.6 against 0.4 reaches it.
+const MIN_LEAD: i64 = 2000;
+const SUGGEST_FROM: f64 = 0.7;
+const SKIP_UP_TO: f64 = 0.3;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -36,4 +53,102 @@ pub struct Answer {
     pub probabilities: IndexMap<String, f64>,
     /// An option, or `unsure`.
     pub choice: String,
+}
+
+/// What a probability of yes says about a piece of advice.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Suggest,
+    Skip,
+    Unsure,
+}
+
+impl Verdict {
+    pub fn of(p_yes: f64) -> Self {
+        if p_yes >= SUGGEST_FROM {
+            Self::Suggest
+        } else if p_yes <= SKIP_UP_TO {
+            Self::Skip
+        } else {
+            Self::Unsure
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Answer {
+    pub fn p_yes(&self) -> Option<f64> {
+        self.probabilities.get(YES).copied()
+    }
+
+    /// Whether there is no need to ask a higher rung.
+    pub fn is_settled(&self) -> bool {
+        match self.point {
+            Point::Recommendation => {
+                (self.p_yes()).is_some_and(|p_yes| Verdict::of(p_yes) != Verdict::Unsure)
+            }
+            Point::OutlierExplanation | Point::CommitLink => self.choice != UNSURE,
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.vendor != LOCAL && self.vendor != STUB
+    }
+
+    /// A total order on content, so that the order of reading never picks the winner.
+    fn rank(&self) -> impl Ord + '_ {
+        let figures = self.probabilities.iter().map(|(key, p)| (key, p.to_bits()));
+        let names = (
+            &self.vendor,
+            &self.requested_model,
+            &self.method,
+            &self.model,
+        );
+        let rest = (
+            &self.choice,
+            figures.collect::<Vec<_>>(),
+            &self.subject,
+            self.day,
+        );
+        (
+            (self.is_remote(), self.vendor != STUB),
+            self.generation,
+            self.is_settled(),
+            self.method == "native",
+            Reverse((names, rest)),
+        )
+    }
+}
+
+/// Of several answers to one state, the one that counts: a remote vendor's before an embedded
+/// one's, then the one asked for again most recently, then one that settles the question.
+pub fn prevailing<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Option<&'a Answer> {
+    answers.into_iter().max_by(|a, b| a.rank().cmp(&b.rank()))
+}
+
+/// The option that leads by 0.2 or more, else [`UNSURE`].
+pub fn choose(rounded: &Probabilities) -> &str {
+    let mut ranked: Vec<(i64, &str)> = (rounded.iter())
+        .map(|(option, p)| ((p * 1e4).round() as i64, option.as_str()))
+        .collect();
+    ranked.sort_unstable_by_key(|(points, _)| Reverse(*points));
+    let second = ranked.get(1).map_or(0, |(points, _)| *points);
+    match ranked.first() {
+        Some((first, option)) if first.saturating_sub(second) >= MIN_LEAD => option,
+        _ => UNSURE,
+    }
 }

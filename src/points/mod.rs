@@ -1,5 +1,15 @@
-//! The three decision points: their wording, and the questions put at them.
+//! The three decision points: their wording, the questions put at them, and the answers kept.
+//!
+//! An [`Item`] is one question about one subject. Its state is hashed, so that an answer is found
+//! again for as long as neither the facts nor the wording change.
 
 mod answer;
+mod item;
+pub mod json;
+mod line;
+mod wording;
 
-pub use answer::{Answer, Point};
+pub use answer::{Answer, LOCAL, Point, STUB, UNSURE, Verdict, choose, prevailing};
+pub use item::{Item, Overflow};
+pub use line::{DecisionLine, decision_line};
+pub use wording::{Blanks, Kind, NO, Options, Wording, YES};

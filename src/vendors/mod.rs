@@ -1,1 +1,26 @@
-//! Model vendors.
+//! Who answers questions, in what order, and at what cost.
+//!
+//! A [`Ladder`] is a list of vendors, cheapest first; only what one cannot settle goes to the next.
+//! It has two blocking calls, which share a [`Budget`] and everything beneath them:
+//!
+//! - [`Ladder::ask`] answers `points::Item`s, for the three decision points.
+//! - [`Ladder::decide`] answers a canonical `decide::Request`, for any other question.
+//!
+//! A remote vendor is one file in `wire`, the only place that names its format.
+
+mod budget;
+mod embedded;
+mod items;
+mod journal;
+mod ladder;
+mod remote;
+mod requests;
+mod transport;
+pub mod wire;
+
+pub use budget::{Budget, DEFAULT_MAX_CALLS, Spent};
+pub use embedded::embedded_answer;
+pub use items::{Asked, Planned};
+pub use journal::{Journal, LineFile, Lines};
+pub use ladder::Ladder;
+pub use requests::{Cache, Decided};

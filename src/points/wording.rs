@@ -1,0 +1,179 @@
+//! The sentences that reach a vendor. They are data, from `points.json`, and all of it is hashed.
+
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Point, UNSURE};
+use crate::error::{Error, Result};
+
+pub const YES: &str = "yes";
+pub const NO: &str = "no";
+
+/// Each option's name and rubric, in the file's order.
+pub type Options = IndexMap<String, Option<String>>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Choice,
+    /// Yes or no.
+    Noul,
+}
+
+/// The wording of one point.
+#[derive(Debug, Clone)]
+pub struct Wording {
+    pub(super) point: Point,
+    pub(super) kind: Kind,
+    pub(super) intro: Template,
+    pub(super) question: Template,
+    pub(super) options: Arc<Options>,
+}
+
+/// What a recommendation's wording may mention.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Blanks<'a> {
+    pub candidate: &'a str,
+    pub harness: &'a str,
+    pub days: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    kind: Kind,
+    intro: Option<String>,
+    question: String,
+    options: Options,
+}
+
+impl Wording {
+    pub fn built_in(point: Point) -> &'static Self {
+        static ALL: LazyLock<Vec<Wording>> = LazyLock::new(|| {
+            let file = serde_json::from_str(include_str!("../../points.json"));
+            let file = file.expect("points.json is JSON");
+            [
+                Point::OutlierExplanation,
+                Point::Recommendation,
+                Point::CommitLink,
+            ]
+            .map(|point| Wording::read(&file, point).expect("points.json words each point"))
+            .into()
+        });
+        &ALL[point as usize]
+    }
+
+    /// Reads one point from the content of a `points.json`.
+    pub fn read(file: &serde_json::Value, point: Point) -> Result<Self> {
+        Self::try_read(file, point).map_err(|cause| {
+            Error::new("points.invalid", format!("`{point}`: {cause}"))
+                .with_hint("docs/stage.md describes the file, under Wording")
+        })
+    }
+
+    fn try_read(file: &serde_json::Value, point: Point) -> Result<Self, String> {
+        let written = file.get(point.to_string()).ok_or("this point is missing")?;
+        let Written {
+            kind,
+            intro,
+            question,
+            options,
+        } = Written::deserialize(written).map_err(|cause| cause.to_string())?;
+        let is_yes_or_no =
+            options.len() == 2 && options.contains_key(YES) && options.contains_key(NO);
+        if kind == Kind::Noul && !is_yes_or_no {
+            return Err("the options of a `noul` must be `yes` and `no`".into());
+        }
+        if options.is_empty() || options.contains_key(UNSURE) {
+            return Err("it needs options, and none may be named `unsure`".into());
+        }
+        let intro = match intro {
+            Some(intro) => Template::parse(&intro, point)?,
+            None => Self::built_in(point).intro.clone(),
+        };
+        Ok(Self {
+            point,
+            kind,
+            intro,
+            question: Template::parse(&question, point)?,
+            options: Arc::new(options),
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Template(Vec<Piece>);
+
+#[derive(Debug, Clone)]
+enum Piece {
+    Text(String),
+    Candidate,
+    Harness,
+    Days,
+}
+
+impl Template {
+    fn parse(mut rest: &str, point: Point) -> Result<Self, String> {
+        let mut pieces = Vec::new();
+        while let Some(at) = rest.find(['{', '}']) {
+            let (text, braced) = rest.split_at(at);
+            if braced.starts_with("{{") || braced.starts_with("}}") {
+                pieces.push(Piece::Text(rest[..=at].to_owned()));
+                rest = &braced[2..];
+                continue;
+            }
+            let blank = braced.split_inclusive('}').next().unwrap_or(braced);
+            let piece = match (point, blank) {
+                (Point::Recommendation, "{candidate}") => Piece::Candidate,
+                (Point::Recommendation, "{harness}") => Piece::Harness,
+                (Point::Recommendation, "{days}") => Piece::Days,
+                _ => {
+                    return Err(format!(
+                        "`{blank}` is no placeholder here; double a plain brace"
+                    ));
+                }
+            };
+            pieces.extend([Piece::Text(text.to_owned()), piece]);
+            rest = &braced[blank.len()..];
+        }
+        pieces.push(Piece::Text(rest.to_owned()));
+        Ok(Self(pieces))
+    }
+
+    pub(super) fn fill(&self, blanks: Blanks) -> String {
+        let filled = self.0.iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Candidate => blanks.candidate,
+            Piece::Harness => blanks.harness,
+            Piece::Days => blanks.days,
+        });
+        filled.collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn filled_in_text_is_not_scanned_again() {
+        let template = Template::parse("Say {{{candidate}}}?", Point::Recommendation).unwrap();
+        let blanks = Blanks {
+            candidate: "{days}",
+            ..Blanks::default()
+        };
+        assert_eq!(template.fill(blanks), "Say {{days}}?");
+    }
+
+    #[test]
+    fn stray_braces_and_other_points_blanks_are_refused() {
+        for text in ["{who}", "a } b", "a { b", "{}"] {
+            assert!(
+                Template::parse(text, Point::Recommendation).is_err(),
+                "{text}"
+            );
+        }
+        assert!(Template::parse("{candidate}", Point::CommitLink).is_err());
+    }
+}

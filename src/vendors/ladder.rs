@@ -1,0 +1,119 @@
+//! From a list of names to vendors that can be asked.
+
+use super::embedded::{Embedded, Identity};
+use super::remote::Remote;
+use super::{Budget, wire};
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::points::{LOCAL, STUB};
+use crate::text;
+
+/// Vendors in the order they are asked. Making one opens no connection and needs no key.
+pub struct Ladder {
+    pub(super) rungs: Vec<Rung>,
+    pub(super) verifier: Option<Rung>,
+    pub(super) is_stage: bool,
+}
+
+pub(super) enum Rung {
+    Embedded(Embedded),
+    Remote(Box<Remote>),
+}
+
+impl Ladder {
+    /// `names` is one vendor, or several such as `local,jev`.
+    pub fn new(names: &str, config: &Config) -> Result<Self> {
+        let mut rungs: Vec<Rung> = Vec::new();
+        for name in names.split(',') {
+            let rung = Rung::named(name, config)?;
+            if rungs.iter().all(|lower| lower.name() != rung.name()) {
+                rungs.push(rung);
+            }
+        }
+        Ok(Self {
+            rungs,
+            verifier: None,
+            is_stage: false,
+        })
+    }
+
+    /// The ladder that a flag names, else the one in the settings, else `local`.
+    pub fn chosen(flag: Option<&str>, config: &Config) -> Result<Self> {
+        Self::new(flag.or(config.vendor.as_deref()).unwrap_or(LOCAL), config)
+    }
+
+    /// Names a vendor that gives a second opinion when [`Self::decide`] ends in `verify`.
+    pub fn with_verifier(mut self, name: &str, config: &Config) -> Result<Self> {
+        let verifier = Rung::named(name, config)?;
+        if self.rungs.iter().any(|rung| rung.name() == verifier.name()) {
+            let cause = format!("`{}` cannot verify its own answers", verifier.name());
+            return Err(Error::new("usage.verifier", cause)
+                .with_hint("name a verifier that is not on the ladder"));
+        }
+        self.verifier = Some(verifier);
+        Ok(self)
+    }
+
+    /// Follows OpenTokenMini: a question is one call however often it is sent, a vendor's figures
+    /// are not rescaled, and a paid answer stands even if the vendor or model has changed since.
+    #[must_use]
+    pub fn for_stage(self) -> Self {
+        Self {
+            is_stage: true,
+            ..self
+        }
+    }
+
+    /// Whether any rung is the stub, whose answers must never reach a git ledger.
+    pub fn is_stub(&self) -> bool {
+        self.vendors().any(|rung| rung.name() == STUB)
+    }
+
+    pub fn has_remote(&self) -> bool {
+        self.vendors().any(|rung| matches!(rung, Rung::Remote(_)))
+    }
+
+    /// Caps calls to remote vendors (1000 by default) or, with none, to the embedded ones.
+    pub fn budget(&self, max_calls: Option<u64>) -> Budget {
+        Budget::new(max_calls, self.has_remote())
+    }
+
+    fn vendors(&self) -> impl Iterator<Item = &Rung> {
+        self.rungs.iter().chain(&self.verifier)
+    }
+}
+
+impl Rung {
+    fn named(name: &str, config: &Config) -> Result<Self> {
+        let name = name.trim().to_ascii_lowercase();
+        if let Some(wire) = wire::ALL.iter().find(|wire| wire.name == name) {
+            return Ok(Self::Remote(Box::new(Remote::new(wire, &config.vendors))));
+        }
+        let remote = wire::ALL.map(|wire| wire.name).join(", ");
+        match name.as_str() {
+            LOCAL => Ok(Self::Embedded(Embedded::Local)),
+            STUB => Ok(Self::Embedded(Embedded::Stub)),
+            "llm" => Err(
+                Error::new("vendor.llm", "`llm` names no particular vendor").with_hint(format!(
+                    "name one of: {remote}; docs/vendors.md shows how to set each up"
+                )),
+            ),
+            _ => {
+                let cause = format!("there is no vendor `{}`", text::shorten(&name, 60));
+                Err(Error::new("vendor.unknown", cause)
+                    .with_hint(format!("the vendors are: local, {remote}, stub")))
+            }
+        }
+    }
+
+    pub(super) fn identity(&self) -> Identity<'_> {
+        match self {
+            Self::Embedded(embedded) => embedded.identity(),
+            Self::Remote(remote) => remote.identity(),
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.identity().vendor
+    }
+}

@@ -1,0 +1,302 @@
+//! Puts many questions to one remote vendor: in batches, several at once, within the budget.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use serde_json::{Value, json};
+
+use super::embedded::Identity;
+use super::transport::{TOO_LARGE, Transport};
+use super::wire::Wire;
+use super::{Budget, Spent};
+use crate::config::{VendorConfig, VendorsConfig};
+use crate::decide::{self, Question, Scoring};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::{http, text};
+
+/// One reply with no answer in it may be that question's fault. This many in a row is the vendor's.
+const MAX_USELESS_REPLIES: usize = 3;
+
+pub struct Remote {
+    wire: &'static Wire,
+    model: String,
+    shared: VendorsConfig,
+    /// Made on first use, so that a missing key matters only when there is something to ask.
+    transport: OnceLock<Result<Transport>>,
+}
+
+pub struct Job<'a> {
+    pub state: &'a str,
+    pub question: Question,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Terms {
+    /// Whether a retry or a rotation is another call.
+    pub counts_resending: bool,
+    pub deadline: Option<Instant>,
+}
+
+/// What the requests of one `put` share.
+struct Round<'a> {
+    remote: &'a Remote,
+    transport: &'a Transport,
+    jobs: &'a [Job<'a>],
+    budget: &'a Budget,
+    terms: Terms,
+    spent: Cell<Spent>,
+}
+
+impl Remote {
+    pub fn new(wire: &'static Wire, config: &VendorsConfig) -> Self {
+        let model = (wire.settings)(config).model.clone();
+        let model = model.or_else(|| http::env(wire.model_variable?));
+        Self {
+            wire,
+            model: model.unwrap_or_else(|| wire.default_model.to_owned()),
+            shared: config.clone(),
+            transport: OnceLock::new(),
+        }
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity {
+            vendor: self.wire.name,
+            model: &self.model,
+            method: self.wire.method,
+        }
+    }
+
+    /// Differs whenever the same state could get another answer.
+    pub fn cache_key(&self, question: &Question) -> String {
+        let Identity {
+            vendor,
+            model,
+            method,
+        } = self.identity();
+        let (host, extra) = (self.wire.url(self.settings()), &self.settings().extra_body);
+        let asked = (question.kind, &question.text, question.options());
+        sha256_hex(
+            json!([vendor, model, method, host, extra, asked]).to_string(),
+            32,
+        )
+    }
+
+    /// The calls that a question takes if nothing goes wrong.
+    pub fn calls(&self, question: &Question, terms: Terms) -> u64 {
+        if terms.counts_resending {
+            (self.wire.sendings)(question)
+        } else {
+            1
+        }
+    }
+
+    /// The bodies that put `questions` to this vendor.
+    pub fn bodies(&self, state: &str, questions: &[&Question]) -> Result<Vec<Value>> {
+        let mut bodies = Vec::new();
+        for batch in questions.chunks(self.wire.batch) {
+            bodies.extend((self.wire.write)(&self.model, state, batch)?);
+        }
+        for body in bodies.iter_mut().filter_map(Value::as_object_mut) {
+            body.extend(self.settings().extra_body.clone());
+        }
+        Ok(bodies)
+    }
+
+    /// Hands each valid scoring to `arrived`, with its job's position, as soon as it is there.
+    /// Neighbouring jobs with one state share a request.
+    pub fn put(
+        &self,
+        jobs: &[Job],
+        budget: &Budget,
+        terms: Terms,
+        arrived: &mut dyn FnMut(usize, Scoring) -> Result<()>,
+    ) -> (Spent, Option<Error>) {
+        if jobs.is_empty() || budget.is_stopped() {
+            return (Spent::default(), None);
+        }
+        let transport = match self
+            .transport
+            .get_or_init(|| Transport::new(self.wire, &self.shared))
+        {
+            Ok(transport) => transport,
+            Err(error) => {
+                budget.stop();
+                return (Spent::default(), Some(self.blame(error.clone())));
+            }
+        };
+        let round = Round {
+            remote: self,
+            transport,
+            jobs,
+            budget,
+            terms,
+            spent: Cell::default(),
+        };
+        let failure = transport.block_on(round.run(arrived));
+        (round.spent.get(), failure)
+    }
+
+    fn settings(&self) -> &VendorConfig {
+        (self.wire.settings)(&self.shared)
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        error.at(format_args!("vendor {}", self.wire.name))
+    }
+
+    fn cost_of(&self, reply: &Value) -> Spent {
+        let (usage, own) = (&reply["usage"], self.settings());
+        let tokens = |names: [&str; 2]| names.iter().find_map(|name| usage[*name].as_u64());
+        let input = tokens(["input_tokens", "prompt_tokens"]);
+        let output = tokens(["output_tokens", "completion_tokens"]).unwrap_or(0);
+        let listed = || {
+            let for_input = input? as f64 * own.input_price.or(self.wire.input_price)?;
+            Some((for_input + output as f64 * own.output_price.unwrap_or(0.0)) / 1e6)
+        };
+        Spent::on_reply(
+            input.unwrap_or(0),
+            output,
+            usage["cost"].as_f64().or_else(listed),
+        )
+    }
+}
+
+impl Round<'_> {
+    async fn run(&self, arrived: &mut dyn FnMut(usize, Scoring) -> Result<()>) -> Option<Error> {
+        let Self {
+            remote,
+            jobs,
+            budget,
+            ..
+        } = *self;
+        let positions: Vec<usize> = (0..jobs.len()).collect();
+        let mut batches = (positions.chunk_by(|a, b| jobs[*a].state == jobs[*b].state))
+            .flat_map(|group| group.chunks(remote.wire.batch));
+        let affordable = |job: &usize| budget.take(remote.calls(&jobs[*job].question, self.terms));
+        let concurrency = remote
+            .shared
+            .concurrency
+            .map_or(remote.wire.concurrency, |n| n.get().into());
+
+        let mut in_flight = FuturesUnordered::new();
+        let (mut fatal, mut first_miss, mut useless) = (None, None, 0);
+        // The first request goes alone, so that a wrong key or model costs one call.
+        let mut window = 1;
+        loop {
+            while in_flight.len() < window
+                && !budget.is_stopped()
+                && let Some(batch) = batches.next()
+            {
+                let batch: Vec<usize> = batch.iter().copied().filter(affordable).collect();
+                if !batch.is_empty() {
+                    in_flight.push(async move { (self.exchange(&batch).await, batch) });
+                }
+            }
+            let Some((reply, batch)) = in_flight.next().await else {
+                return fatal.or(first_miss);
+            };
+            useless += 1;
+            let scorings = reply.unwrap_or_else(|error| {
+                let is_about_the_question =
+                    [TOO_LARGE, "vendor.unsupported"].contains(&error.code());
+                if !is_about_the_question {
+                    fatal.get_or_insert(remote.blame(error.clone()));
+                }
+                vec![Err(error)]
+            });
+            for (job, scoring) in batch.into_iter().zip(scorings) {
+                match scoring {
+                    Ok(scoring) => {
+                        (window, useless) = (concurrency, 0);
+                        fatal = fatal.or(arrived(job, scoring).err());
+                    }
+                    Err(error) => drop(first_miss.get_or_insert(remote.blame(error))),
+                }
+            }
+            if fatal.is_some() || useless >= MAX_USELESS_REPLIES {
+                budget.stop();
+            }
+        }
+    }
+
+    /// One batch, whose calls have been taken from the budget. A scoring for each of its jobs.
+    async fn exchange(&self, batch: &[usize]) -> Result<Vec<Result<Scoring>>> {
+        let Self {
+            remote,
+            jobs,
+            terms,
+            ..
+        } = *self;
+        let questions: Vec<&Question> = batch.iter().map(|job| &jobs[*job].question).collect();
+        let unsent = Cell::new(
+            questions
+                .iter()
+                .map(|question| remote.calls(question, terms))
+                .sum(),
+        );
+        let sending = self.send(jobs[batch[0]].state, &questions, &unsent);
+        let replies = match terms.deadline {
+            Some(deadline) => (tokio::time::timeout_at(deadline.into(), sending).await)
+                .unwrap_or_else(|_| Err(timed_out())),
+            None => sending.await,
+        };
+        self.budget.refund(unsent.get());
+        let replies = replies?;
+        let named = replies.first().and_then(|reply| reply["model"].as_str());
+        // A local server names its model by its path, and no path may reach a ledger.
+        let model = named
+            .and_then(|name| name.rsplit(['/', '\\']).next())
+            .unwrap_or(&remote.model);
+        let scorings = questions.iter().enumerate().map(|(position, question)| {
+            let reported = (remote.wire.read)(position, question, &replies)?;
+            Ok(Scoring {
+                probabilities: decide::check_reported(&question.keys(), &reported.probabilities)?,
+                model: text::shorten(&text::terminal(model), 100).into_owned(),
+                coverage: reported.coverage,
+            })
+        });
+        Ok(scorings.collect())
+    }
+
+    async fn send(
+        &self,
+        state: &str,
+        questions: &[&Question],
+        unsent: &Cell<u64>,
+    ) -> Result<Vec<Value>> {
+        let size = questions.len() as u64;
+        let spend = |more: Spent| {
+            let mut spent = self.spent.get();
+            spent += more;
+            self.spent.set(spent);
+        };
+        let count = |calls| {
+            let mut sent = Spent::default();
+            sent.calls = calls;
+            spend(sent);
+        };
+        let may_retry = || {
+            let calls = if self.terms.counts_resending { size } else { 0 };
+            self.budget.take(calls).then(|| count(calls)).is_some()
+        };
+        let mut replies = Vec::new();
+        for body in self.remote.bodies(state, questions)? {
+            count(size.min(unsent.get()));
+            unsent.update(|unsent| unsent.saturating_sub(size));
+            let reply = self.transport.post(&body, &may_retry).await?;
+            spend(self.remote.cost_of(&reply));
+            replies.push(reply);
+        }
+        Ok(replies)
+    }
+}
+
+pub fn timed_out() -> Error {
+    Error::new("engine.timeout", "the request's time ran out")
+        .with_hint("ask fewer questions at once, or use a faster vendor")
+}

@@ -1,0 +1,216 @@
+//! Takes a canonical request up the ladder.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::ladder::Rung;
+use super::remote::{Job, Remote, Terms, timed_out};
+use super::{Budget, Journal, Ladder, Spent};
+use crate::config;
+use crate::decide::{Deliberation, Question, Request, Response, Scoring};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+
+/// Where paid answers are kept: a file for each state, named by its hash. No text is stored.
+#[derive(Debug, Clone, Default)]
+pub struct Cache {
+    /// With none, nothing is kept.
+    pub folder: Option<PathBuf>,
+    /// Pay again for what is there already.
+    pub again: bool,
+}
+
+impl Cache {
+    /// The one in the user's cache folder.
+    pub fn of_user(again: bool) -> Self {
+        let folder = config::cache_folder().map(|folder| folder.join("answers"));
+        Self { folder, again }
+    }
+}
+
+#[derive(Debug)]
+pub struct Decided {
+    /// With its trace.
+    pub response: Response,
+    pub spent: Spent,
+    /// Why a higher rung or the verifier was not heard. The response is then a lower rung's.
+    pub failure: Option<Error>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Kept {
+    key: String,
+    #[serde(flatten)]
+    scoring: Scoring,
+}
+
+/// What the rungs of one request share.
+struct Climb<'a> {
+    state: String,
+    budget: &'a Budget,
+    cache: &'a Cache,
+    deadline: Instant,
+    spent: Spent,
+    failure: Option<Error>,
+}
+
+impl Ladder {
+    /// Answers a canonical request. Here vendor `local` is word overlap, which is never accepted.
+    ///
+    /// Fails if the request is invalid, or if some question got no scoring from any rung.
+    /// Paid answers are in the cache even then.
+    pub fn decide(&self, request: &Request, budget: &mut Budget, cache: &Cache) -> Result<Decided> {
+        let mut deliberation = Deliberation::new(request)?;
+        let mut climb = Climb {
+            state: request.state.render(),
+            budget,
+            cache,
+            deadline: Instant::now() + request.time_limit(),
+            spent: Spent::default(),
+            failure: None,
+        };
+        for rung in &self.rungs {
+            let (scorings, method) = climb.score(rung, &deliberation.open(rung.name()));
+            for (index, scoring) in scorings {
+                deliberation.record(index, rung.name(), method, &scoring)?;
+            }
+        }
+        if let Some(rung) = &self.verifier {
+            let (scorings, method) = climb.score(rung, &deliberation.to_verify(rung.name()));
+            for (index, scoring) in scorings {
+                deliberation.verify(index, rung.name(), method, &scoring)?;
+            }
+        }
+        let Climb { spent, failure, .. } = climb;
+        match deliberation.finish() {
+            Some(response) => Ok(Decided {
+                response,
+                spent,
+                failure,
+            }),
+            None => Err(failure.unwrap_or_else(out_of_budget)),
+        }
+    }
+
+    /// The first remote vendor that `request` would reach, with the bodies it would be sent.
+    pub fn preview(&self, request: &Request) -> Result<Option<(&str, Vec<serde_json::Value>)>> {
+        let (mut deliberation, state) = (Deliberation::new(request)?, request.state.render());
+        let rungs = self.rungs.iter().map(|rung| (rung, false));
+        for (rung, verifies) in rungs.chain(self.verifier.iter().map(|rung| (rung, true))) {
+            let (indices, questions): (Vec<_>, Vec<_>) = match verifies {
+                true => deliberation.to_verify(rung.name()).into_iter().unzip(),
+                false => deliberation.open(rung.name()).into_iter().unzip(),
+            };
+            let questions: Vec<&Question> = questions.iter().collect();
+            match rung {
+                _ if questions.is_empty() => {}
+                Rung::Remote(remote) => {
+                    return Ok(Some((rung.name(), remote.bodies(&state, &questions)?)));
+                }
+                Rung::Embedded(embedded) => {
+                    let (scorings, method) = embedded.score(&state, &questions);
+                    for (index, scoring) in indices.into_iter().zip(scorings) {
+                        deliberation.record(index, rung.name(), method, &scoring)?;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Climb<'_> {
+    /// Each scoring that could be had, by the question's position, and the rung's method.
+    fn score<'r>(
+        &mut self,
+        rung: &'r Rung,
+        open: &[(usize, Question)],
+    ) -> (Vec<(usize, Scoring)>, &'r str) {
+        let mut method = rung.identity().method;
+        let mut scorings = vec![None; open.len()];
+        let outcome = match rung {
+            _ if open.is_empty() => Ok(()),
+            _ if Instant::now() >= self.deadline => Err(timed_out()),
+            Rung::Embedded(embedded) => {
+                let affordable = open.iter().take_while(|_| self.budget.take_embedded());
+                let questions: Vec<_> = affordable.map(|(_, question)| question).collect();
+                let scored;
+                (scored, method) = embedded.score(&self.state, &questions);
+                scorings
+                    .iter_mut()
+                    .zip(scored)
+                    .for_each(|(slot, it)| *slot = Some(it));
+                Ok(())
+            }
+            Rung::Remote(remote) => self.score_remotely(remote, open, &mut scorings),
+        };
+        let starved = || scorings.contains(&None).then(out_of_budget);
+        self.failure = self.failure.take().or(outcome.err()).or_else(starved);
+        let by_position = open.iter().zip(scorings);
+        let scored = by_position.filter_map(|((index, _), scoring)| Some((*index, scoring?)));
+        (scored.collect(), method)
+    }
+
+    fn score_remotely(
+        &mut self,
+        remote: &Remote,
+        open: &[(usize, Question)],
+        scorings: &mut [Option<Scoring>],
+    ) -> Result<()> {
+        let file = format!("{}.jsonl", sha256_hex(&self.state, 32));
+        let path = self.cache.folder.as_ref().map(|folder| folder.join(file));
+        let mut journal = path.as_deref().map(Journal::<Kept>::open).transpose()?;
+        let kept = journal.as_ref().filter(|_| !self.cache.again);
+        let kept = kept.map_or(&[][..], Journal::answers);
+
+        let (mut jobs, mut slots) = (Vec::new(), Vec::new());
+        for ((_, question), slot) in open.iter().zip(scorings) {
+            let key = remote.cache_key(question);
+            if let [only] = question.keys()[..] {
+                // Vendors refuse a choice of one.
+                let probabilities = [(only.to_owned(), 1.0)].into();
+                *slot = Some(Scoring {
+                    probabilities,
+                    model: "none".into(),
+                    coverage: None,
+                });
+            } else if let Some(found) = kept.iter().rfind(|kept| kept.key == key) {
+                *slot = Some(found.scoring.clone());
+            } else {
+                jobs.push(Job {
+                    state: &self.state,
+                    question: question.clone(),
+                });
+                slots.push((key, slot));
+            }
+        }
+        let mut arrived = |job: usize, scoring: Scoring| {
+            let (key, slot) = &mut slots[job];
+            **slot = Some(scoring.clone());
+            let kept = Kept {
+                key: key.clone(),
+                scoring,
+            };
+            journal
+                .as_mut()
+                .map_or(Ok(()), |journal| journal.append(&kept))
+        };
+        let terms = Terms {
+            counts_resending: true,
+            deadline: Some(self.deadline),
+        };
+        let (spent, failure) = remote.put(&jobs, self.budget, terms, &mut arrived);
+        self.spent += spent;
+        failure.map_or(Ok(()), Err)
+    }
+}
+
+fn out_of_budget() -> Error {
+    Error::new(
+        "engine.out_of_budget",
+        "no calls are left for this question",
+    )
+    .with_hint("raise --max-calls; a retry and each rotation of the options is a call too")
+}

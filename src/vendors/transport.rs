@@ -1,0 +1,320 @@
+//! One JSON request to one vendor: its address and key, its retries, and its failures in words.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{StatusCode, Url};
+use serde_json::Value;
+
+use super::wire::{Refusal, Wire};
+use crate::config::VendorsConfig;
+use crate::error::{Error, Result};
+use crate::http::{self, Secret};
+use crate::points::json;
+use crate::text;
+
+pub const TOO_LARGE: &str = "vendor.too_large";
+
+const MAX_REPLY_BYTES: usize = 8 << 20;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const MAX_REQUESTED_WAIT: Duration = Duration::from_secs(60);
+const RUN_AGAIN: &str = "answers so far are kept; run again to ask the rest";
+
+pub struct Transport {
+    wire: &'static Wire,
+    url: Url,
+    key: Option<Secret>,
+    headers: HeaderMap,
+    retries: u8,
+    client: reqwest::Client,
+    runtime: tokio::runtime::Runtime,
+}
+
+struct Failure {
+    error: Error,
+    may_pass: bool,
+    requested_wait: Option<Duration>,
+}
+
+impl Transport {
+    pub fn new(wire: &'static Wire, config: &VendorsConfig) -> Result<Self> {
+        let (own, table) = ((wire.settings)(config), wire.name.replace('-', "_"));
+        let address = wire.url(own).ok_or_else(|| {
+            let variable = wire.base_variable.map(|name| format!("{name} or "));
+            Error::new("vendor.no_url", "it has no address").with_hint(format!(
+                "set {}`git config --global decide.vendors.{}.baseUrl URL`",
+                variable.unwrap_or_default(),
+                wire.name
+            ))
+        })?;
+        let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+        let url = Url::parse(&address).ok().filter(is_web).ok_or_else(|| {
+            Error::new("vendor.no_url", "its address is not an http or https URL")
+                .with_hint("write it in full, such as http://127.0.0.1:8080")
+        })?;
+        let key = (own.api_key.clone()).or_else(|| Secret::from_env(wire.key_variable?));
+        if let (None, Some(variable)) = (&key, wire.key_variable) {
+            return Err(
+                Error::new("vendor.no_key", "it has no key").with_hint(format!(
+                    "set {variable}, or `api_key` under [vendors.{table}] in your config file"
+                )),
+            );
+        }
+
+        let mut headers = HeaderMap::new();
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+        for (name, value) in wire.headers {
+            headers.insert(*name, HeaderValue::from_static(value));
+        }
+        if let Some(key) = &key {
+            let mut bearer =
+                HeaderValue::from_str(&format!("Bearer {}", key.expose())).map_err(|_| {
+                    Error::new(
+                        "vendor.no_key",
+                        "its key holds a line break or a control character",
+                    )
+                    .with_hint("copy the key again")
+                })?;
+            bearer.set_sensitive(true);
+            headers.insert(AUTHORIZATION, bearer);
+        }
+        let seconds = config
+            .timeout_seconds
+            .map_or(wire.timeout_seconds, |seconds| seconds.get());
+        Ok(Self {
+            wire,
+            url,
+            key,
+            headers,
+            retries: config.retries.unwrap_or(wire.retries),
+            client: http::client(Duration::from_secs(seconds.into()))?,
+            runtime: http::runtime()?,
+        })
+    }
+
+    pub fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.block_on(work)
+    }
+
+    /// `may_retry` has the last word, just before each new attempt.
+    pub async fn post(&self, body: &Value, may_retry: &dyn Fn() -> bool) -> Result<Value> {
+        let mut waits = ExponentialBuilder::new()
+            .with_min_delay(FIRST_WAIT)
+            .with_max_delay(self.wire.max_wait)
+            .with_max_times(self.retries.into())
+            .build();
+        loop {
+            let failure = match self.attempt(body).await {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            let Some(wait) = waits.next().filter(|_| failure.may_pass) else {
+                return Err(failure.error);
+            };
+            let wait =
+                (failure.requested_wait).unwrap_or(wait.mul_f64(1.0 - fastrand::f64() / 4.0));
+            tracing::debug!(
+                vendor = self.wire.name,
+                code = failure.error.code(),
+                ?wait,
+                "retrying"
+            );
+            tokio::time::sleep(wait).await;
+            if !may_retry() {
+                return Err(failure.error);
+            }
+        }
+    }
+
+    async fn attempt(&self, body: &Value) -> Result<Value, Failure> {
+        let request = self
+            .client
+            .post(self.url.clone())
+            .headers(self.headers.clone());
+        let mut response = request
+            .json(body)
+            .send()
+            .await
+            .map_err(|cause| self.broken(cause))?;
+        let final_failure = |error| Failure {
+            error,
+            may_pass: false,
+            requested_wait: None,
+        };
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|cause| self.broken(cause))? {
+            bytes.extend(chunk);
+            if bytes.len() > MAX_REPLY_BYTES {
+                return Err(final_failure(not_a_reply("its reply is larger than 8 MiB")));
+            }
+        }
+        let (status, headers) = (response.status(), response.headers());
+        tracing::debug!(vendor = self.wire.name, %status, bytes = bytes.len(), "replied");
+        // Python servers write these, and one of them must not spoil a whole batch.
+        let not_a_number =
+            |word: &[u8]| matches!(word, b"NaN" | b"Infinity" | b"-Infinity").then_some("null");
+        let parsed = serde_json::from_slice::<Value>(&json::respell(&bytes, not_a_number));
+        if status.is_success() {
+            return parsed.map_err(|cause| Failure {
+                may_pass: cause.is_eof(),
+                ..final_failure(not_a_reply("its reply is not whole JSON"))
+            });
+        }
+        let body = parsed.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        Err(Failure {
+            may_pass: (self.wire.may_pass)(&Refusal {
+                status: status.as_u16(),
+                headers,
+                body: &body,
+            }),
+            requested_wait: requested_wait(headers, jiff::Timestamp::now()),
+            error: self.refused(status, &body),
+        })
+    }
+
+    fn broken(&self, cause: reqwest::Error) -> Failure {
+        // The rest of an address can hold a password.
+        let host = self.url.origin().ascii_serialization();
+        let error = if cause.is_timeout() {
+            Error::new("vendor.timeout", format!("{host} did not reply in time")).with_hint(
+                format!("{RUN_AGAIN}; `vendors.timeout_seconds` allows longer"),
+            )
+        } else {
+            let cause = cause.without_url();
+            let causes =
+                std::iter::successors(Some(&cause as &dyn std::error::Error), |it| it.source());
+            let root = causes.last().map(ToString::to_string).unwrap_or_default();
+            Error::new(
+                "vendor.unreachable",
+                format!("no whole reply from {host}: {root}"),
+            )
+            .with_hint(format!("check the address and the network; {RUN_AGAIN}"))
+        };
+        Failure {
+            error,
+            may_pass: true,
+            requested_wait: None,
+        }
+    }
+
+    fn refused(&self, status: StatusCode, body: &Value) -> Error {
+        let mut said = message(body);
+        if let Some(key) = self.key.as_ref().filter(|key| !key.expose().is_empty()) {
+            said = said.replace(key.expose(), "[key]");
+        }
+        let cause = format!(
+            "HTTP {} {}",
+            status.as_u16(),
+            text::shorten(said.trim(), 300)
+        );
+        let cause = cause.trim_end();
+        let kinds = [
+            &body["detail"]["error_type"],
+            &body["error"]["type"],
+            &body["error"]["code"],
+        ];
+        let overflows = [
+            "max_tokens_exceeded",
+            "exceed_context_size_error",
+            "context_length_exceeded",
+        ];
+        let is_too_large = kinds
+            .iter()
+            .any(|kind| overflows.iter().any(|name| *kind == name));
+        match status.as_u16() {
+            code if code == 413 || is_too_large => Error::new("vendor.too_large", cause)
+                .with_hint("shorten the state, or use a model with a larger context"),
+            300..400 => Error::new("vendor.redirect", cause)
+                .with_hint("a key never follows a redirect; set the address that it points to"),
+            401 | 403 => Error::new("vendor.unauthorized", cause).with_hint("check the key"),
+            402 | 429 => Error::new("vendor.limited", cause).with_hint(format!(
+                "check your credit, or lower `vendors.concurrency`; {RUN_AGAIN}"
+            )),
+            408 | 500.. => Error::new("vendor.unavailable", cause).with_hint(RUN_AGAIN),
+            _ => Error::new("vendor.rejected", cause)
+                .with_hint("check the address and the model's name"),
+        }
+    }
+}
+
+fn not_a_reply(cause: &str) -> Error {
+    Error::new("vendor.bad_reply", cause).with_hint("check that the address is this vendor's API")
+}
+
+/// The vendor's own words. Of a validation error only the place and the rule: the rest echoes us.
+fn message(body: &Value) -> String {
+    let places = [
+        "",
+        "/error",
+        "/error/message",
+        "/message",
+        "/detail",
+        "/detail/message",
+        "/detail/error_type",
+    ];
+    if let Some(said) = places
+        .iter()
+        .find_map(|place| body.pointer(place)?.as_str())
+    {
+        return said.to_owned();
+    }
+    let problems = body["detail"].as_array().into_iter().flatten();
+    let problems = problems.map(|it| {
+        format!(
+            "{} at {}",
+            it["msg"].as_str().unwrap_or("invalid"),
+            it["loc"]
+        )
+    });
+    problems.collect::<Vec<_>>().join("; ")
+}
+
+fn requested_wait(headers: &HeaderMap, now: jiff::Timestamp) -> Option<Duration> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let number = |name: &str| header(name)?.trim().parse::<f64>().ok();
+    let until_date = || {
+        let date = jiff::fmt::rfc2822::parse(header(RETRY_AFTER.as_str())?).ok()?;
+        Some(date.timestamp().duration_since(now).as_secs_f64().max(0.0))
+    };
+    let seconds = (number("retry-after-ms").map(|milliseconds| milliseconds / 1e3))
+        .or_else(|| number(RETRY_AFTER.as_str()))
+        .or_else(until_date)?;
+    Duration::try_from_secs_f64(seconds)
+        .ok()
+        .filter(|wait| *wait <= MAX_REQUESTED_WAIT)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_requested_wait_is_read_in_each_spelling_up_to_a_minute() {
+        let now = "2026-03-02T09:00:00Z".parse().unwrap();
+        for (name, value, milliseconds) in [
+            ("retry-after-ms", "250", Some(250)),
+            ("retry-after", "2", Some(2000)),
+            ("retry-after", "Mon, 02 Mar 2026 09:00:07 GMT", Some(7000)),
+            ("retry-after", "61", None),
+            ("retry-after", "-1", None),
+            ("retry-after", "NaN", None),
+        ] {
+            let headers = HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
+            assert_eq!(
+                requested_wait(&headers, now),
+                milliseconds.map(Duration::from_millis),
+                "{value}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_validation_error_does_not_echo_the_state() {
+        let body =
+            json!({"detail": [{"loc": ["body", "state"], "msg": "Too long", "input": "secret"}]});
+        assert_eq!(message(&body), r#"Too long at ["body","state"]"#);
+    }
+}
