@@ -84,6 +84,14 @@ impl fmt::Display for Verdict {
     }
 }
 
+impl Point {
+    pub const ALL: [Self; 3] = [
+        Self::OutlierExplanation,
+        Self::Recommendation,
+        Self::CommitLink,
+    ];
+}
+
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -53,13 +53,9 @@ impl Wording {
         static ALL: LazyLock<Vec<Wording>> = LazyLock::new(|| {
             let file = serde_json::from_str(include_str!("../../points.json"));
             let file = file.expect("points.json is JSON");
-            [
-                Point::OutlierExplanation,
-                Point::Recommendation,
-                Point::CommitLink,
-            ]
-            .map(|point| Wording::read(&file, point).expect("points.json words each point"))
-            .into()
+            Point::ALL
+                .map(|point| Wording::read(&file, point).expect("points.json words each point"))
+                .into()
         });
         &ALL[point as usize]
     }

@@ -1,1 +1,177 @@
-//! The decide stage, on files.
+//! A drop-in for the decide stage of OpenTokenMini: files in, files out, and no git.
+//!
+//! It keeps that stage's bytes, order and counting, so that answers already paid for stay valid.
+//! Every input is read and checked before the first question is asked.
+
+mod analysis;
+mod apply;
+mod facts;
+mod files;
+mod number;
+mod questions;
+mod records;
+mod settings;
+mod shape;
+mod store;
+mod tables;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use self::analysis::Analysis;
+use self::questions::Questions;
+pub use self::settings::Settings;
+use self::store::{Decisions, Store};
+pub use self::tables::Tables;
+use crate::decide::{Candidate, Probabilities, Question};
+use crate::error::Result;
+use crate::points::{Item, NO, UNSURE, YES};
+use crate::ui::Ui;
+use crate::vendors::Ladder;
+
+pub struct Stage<'a> {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    /// Keep only the items about this harness.
+    pub harness: Option<&'a str>,
+    pub settings: &'a Settings,
+    pub tables: Tables,
+    pub ladder: &'a Ladder,
+}
+
+/// Items count duplicates; answers do not.
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    items: usize,
+    asked: usize,
+    unsure: usize,
+    unsure_asked: usize,
+    unanswered: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Forecast {
+    items: usize,
+    to_ask: usize,
+}
+
+impl Stage<'_> {
+    pub fn run(&self, max_calls: u64, ui: &Ui) -> Result<Summary> {
+        let (analysis, questions) = self.read()?;
+        let items = &questions.items;
+        let (mut store, mut decisions) = Store::open(&self.output, self.ladder, ui)?;
+
+        let progress = ui.progress("Asking", None);
+        let asked = self.ladder.ask(
+            items,
+            &|item| decisions.known(item).to_vec(),
+            &mut self.ladder.budget(Some(max_calls)),
+            false,
+            &mut |answer| store.keep(questions.item_of(answer), answer),
+        );
+        progress.finish_and_clear();
+        if let Some(failure) = &asked.failure {
+            ui.warn(failure);
+        }
+        if asked.calls_remote > 0 {
+            ui.note(format!("Spent {}.", asked.spent));
+        }
+        store.append(&questions, &asked.answers)?;
+
+        let is_unsure = |choice: &&String| *choice == UNSURE;
+        let unsure_asked = asked
+            .answers
+            .iter()
+            .map(|answer| &answer.choice)
+            .filter(is_unsure)
+            .count();
+        let asked = asked
+            .answers
+            .into_iter()
+            .map(|answer| decisions.add(answer))
+            .count();
+        store.write_decided(&apply::decided(analysis.document, &questions, &decisions))?;
+
+        let choices = || {
+            items
+                .iter()
+                .filter_map(|item| Some(&decisions.latest(item)?.choice))
+        };
+        Ok(Summary {
+            items: items.len(),
+            asked,
+            unsure: choices().filter(is_unsure).count(),
+            unsure_asked,
+            unanswered: items.len() - choices().count(),
+        })
+    }
+
+    /// Counts what a run with no cap would ask. It creates nothing.
+    pub fn forecast(&self) -> Result<Forecast> {
+        let (_, Questions { items, .. }) = self.read()?;
+        let decisions = Decisions::peek(&self.output, self.ladder)?;
+        let known = |item: &Item| decisions.known(item).to_vec();
+        let planned = self
+            .ladder
+            .plan(&items, &known, &self.ladder.budget(Some(u64::MAX)), false);
+        let distinct: HashSet<usize> = planned.iter().map(|planned| planned.item).collect();
+        Ok(Forecast {
+            items: items.len(),
+            to_ask: distinct.len(),
+        })
+    }
+
+    fn read(&self) -> Result<(Analysis, Questions)> {
+        self.settings.refuse_reserved_points()?;
+        let file = |name| Path::join(&self.input, name);
+        let ((analysis, impacts), sessions) = rayon::join(
+            || {
+                (
+                    Analysis::read(&file("analysis.json")),
+                    files::read_lines(&file("impact.jsonl")),
+                )
+            },
+            || files::read_lines(&file("sessions.jsonl")),
+        );
+        let analysis = analysis?;
+        let questions = Questions::new(self, &analysis, &sessions?, &impacts?);
+        Ok((analysis, questions))
+    }
+}
+
+/// One question, with no files and no cache. With no options it is a yes or no.
+pub fn ask_once(
+    ladder: &Ladder,
+    max_calls: u64,
+    state: &str,
+    text: &str,
+    options: &[String],
+) -> Result<Probabilities> {
+    let names: IndexSet<&String> = options.iter().collect();
+    let question = match names.len() {
+        0 => Question::boolean("q", text),
+        // Word overlap reads only descriptions; a remote vendor is sent none.
+        _ => {
+            let described =
+                |name: &&String| Candidate::new(*name, if ladder.has_remote() { "" } else { name });
+            Question::choice("q", text, names.iter().map(described).collect())
+        }
+    };
+    let (vendor, scoring) = ladder.score_once(state, question, &ladder.budget(Some(max_calls)))?;
+    store::count_calls(
+        [("decide", vendor)]
+            .into_iter()
+            .filter(|_| ladder.has_remote()),
+    )?;
+    Ok(match names.len() {
+        0 => [YES, NO]
+            .map(str::to_owned)
+            .into_iter()
+            .zip(scoring.probabilities.into_values())
+            .collect(),
+        _ => scoring.probabilities,
+    })
+}

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::decide::{Probabilities, Question, Scoring, lexical};
+use crate::decide::{Kind, Probabilities, Question, Scoring, lexical};
 use crate::points::{self, Answer, Item, NO, Point, YES};
 use crate::{analysis, link};
 
@@ -86,10 +86,23 @@ impl Embedded {
                 (scorings.collect(), lexical::METHOD)
             }
             Self::Stub => {
-                let scorings = questions.map(|question| Scoring {
-                    probabilities: stub(state, &question.text, question.keys()),
-                    model: points::STUB.to_owned(),
-                    coverage: None,
+                let scorings = questions.map(|question| {
+                    let keys = question.keys();
+                    let names = if question.kind == Kind::Boolean {
+                        &[YES, NO]
+                    } else {
+                        &keys[..]
+                    };
+                    let figures = stub(state, &question.text, names.iter().copied()).into_values();
+                    Scoring {
+                        probabilities: keys
+                            .iter()
+                            .map(|key| (*key).to_owned())
+                            .zip(figures)
+                            .collect(),
+                        model: points::STUB.to_owned(),
+                        coverage: None,
+                    }
                 });
                 (scorings.collect(), self.identity().method)
             }

@@ -66,7 +66,11 @@ impl Ladder {
 
     /// Whether any rung is the stub, whose answers must never reach a git ledger.
     pub fn is_stub(&self) -> bool {
-        self.vendors().any(|rung| rung.name() == STUB)
+        self.has(STUB)
+    }
+
+    pub fn has(&self, vendor: &str) -> bool {
+        self.vendors().any(|rung| rung.name() == vendor)
     }
 
     pub fn has_remote(&self) -> bool {

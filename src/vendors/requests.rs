@@ -52,6 +52,7 @@ struct Climb<'a> {
     budget: &'a Budget,
     cache: &'a Cache,
     deadline: Instant,
+    counts_resending: bool,
     spent: Spent,
     failure: Option<Error>,
 }
@@ -63,14 +64,7 @@ impl Ladder {
     /// Paid answers are in the cache even then.
     pub fn decide(&self, request: &Request, budget: &mut Budget, cache: &Cache) -> Result<Decided> {
         let mut deliberation = Deliberation::new(request)?;
-        let mut climb = Climb {
-            state: request.state.render(),
-            budget,
-            cache,
-            deadline: Instant::now() + request.time_limit(),
-            spent: Spent::default(),
-            failure: None,
-        };
+        let mut climb = Climb::new(self, request, budget, cache);
         for rung in &self.rungs {
             let (scorings, method) = climb.score(rung, &deliberation.open(rung.name()));
             for (index, scoring) in scorings {
@@ -91,6 +85,29 @@ impl Ladder {
                 failure,
             }),
             None => Err(failure.unwrap_or_else(out_of_budget)),
+        }
+    }
+
+    /// One question's figures, with no gate and no cache, from the last remote rung if there is one.
+    /// Also names that rung.
+    pub fn score_once(
+        &self,
+        state: &str,
+        question: Question,
+        budget: &Budget,
+    ) -> Result<(&str, Scoring)> {
+        let request = Request::new(state, vec![question.clone()]);
+        request.validate()?;
+        let rung = self
+            .rungs
+            .iter()
+            .max_by_key(|rung| matches!(rung, Rung::Remote(_)));
+        let rung = rung.expect("a ladder has a rung");
+        let cache = Cache::default();
+        let mut climb = Climb::new(self, &request, budget, &cache);
+        match climb.score(rung, &[(0, question)]).0.pop() {
+            Some((_, scoring)) => Ok((rung.name(), scoring)),
+            None => Err(climb.failure.unwrap_or_else(out_of_budget)),
         }
     }
 
@@ -121,7 +138,19 @@ impl Ladder {
     }
 }
 
-impl Climb<'_> {
+impl<'a> Climb<'a> {
+    fn new(ladder: &Ladder, request: &Request, budget: &'a Budget, cache: &'a Cache) -> Self {
+        Self {
+            state: request.state.render(),
+            budget,
+            cache,
+            deadline: Instant::now() + request.time_limit(),
+            counts_resending: !ladder.is_stage,
+            spent: Spent::default(),
+            failure: None,
+        }
+    }
+
     /// Each scoring that could be had, by the question's position, and the rung's method.
     fn score<'r>(
         &mut self,
@@ -198,7 +227,7 @@ impl Climb<'_> {
                 .map_or(Ok(()), |journal| journal.append(&kept))
         };
         let terms = Terms {
-            counts_resending: true,
+            counts_resending: self.counts_resending,
             deadline: Some(self.deadline),
         };
         let (spent, failure) = remote.put(&jobs, self.budget, terms, &mut arrived);
