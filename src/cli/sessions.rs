@@ -1,14 +1,193 @@
 //! `git decide sessions`.
 
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use comfy_table::{CellAlignment, Table};
+
 use super::{Context, Exit};
 use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::text;
+use crate::transcripts::{self, Options, Searched};
+use crate::ui::FAINT;
+use crate::usage::{CostBasis, Harness, Prices, Session, Summary, Usd};
 
+/// List agent sessions and what each cost
+///
+/// Reads the transcripts on this machine and lists the sessions that worked in this repository,
+/// oldest first. Costs are list-price equivalents. Nothing is sent or committed.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// List every session on this machine; works outside a repository
+    #[arg(long)]
+    all: bool,
+    /// Print one row of `sessions.jsonl` for each session
+    #[arg(long)]
+    json: bool,
+    /// Read only this agent's transcripts
+    #[arg(long, value_name = "ID")]
+    harness: Option<Harness>,
+}
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let ui = &context.ui;
+    let repo = if args.all {
+        Repo::discover().ok().flatten()
+    } else {
+        Some(context.repo()?)
+    };
+    let config = context.config(repo.as_ref())?;
+    let prices = transcripts::prices(&config)?;
+    let repo = repo.filter(|_| !args.all);
+    let options = Options {
+        harness: args.harness,
+        scope: repo
+            .as_ref()
+            .map(|repo| crate::run::claim::checkouts(repo, &config)),
+        ..Options::default()
+    };
+    let found = transcripts::read(&options, &prices, ui);
+    found.warnings.iter().for_each(|warning| ui.warn(warning));
+    let sessions = match &repo {
+        Some(repo) => crate::run::claim::select(repo, &config, found.sessions)?,
+        None => found.sessions,
+    };
+    if let Some(warning) = unpriced(&sessions) {
+        ui.warn(&warning);
+    }
+
+    let rows = summaries(&sessions);
+    if rows.is_empty() {
+        ui.note(nothing_found(&found.searched, args.all));
+    } else if args.json {
+        ui.print(json_lines(&rows)?)?;
+    } else {
+        ui.print_styled(&table(rows, &prices))?;
+    }
+    Ok(Exit::Done)
+}
+
+fn summaries(sessions: &[Session]) -> Vec<Summary> {
+    let home = std::env::home_dir();
+    let mut roots: HashMap<&Path, Option<String>> = HashMap::new();
+    let rows = sessions.iter().map(|session| Summary {
+        project: Summary::project(session, home.as_deref()),
+        repo: session.folders.first().and_then(|folder| {
+            let root = roots
+                .entry(folder)
+                .or_insert_with(|| work_tree(folder, home.as_deref()));
+            root.clone()
+        }),
+        ..Summary::of(session)
+    });
+    rows.collect()
+}
+
+/// The work tree that holds `folder`, with the home folder written as `~`.
+fn work_tree(folder: &Path, home: Option<&Path>) -> Option<String> {
+    let is_root = |it: &&Path| it.join(".git").is_file() || it.join(".git/HEAD").exists();
+    let root = folder
+        .ancestors()
+        .filter(|it| it.is_absolute())
+        .find(is_root)?;
+    let short: PathBuf = match home.and_then(|home| root.strip_prefix(home).ok()) {
+        Some(rest) => Path::new("~").iter().chain(rest).collect(),
+        None => root.to_owned(),
+    };
+    Some(short.to_string_lossy().into_owned())
+}
+
+fn unpriced(sessions: &[Session]) -> Option<Error> {
+    let requests = sessions.iter().flat_map(|session| &session.requests);
+    let unpriced = requests.filter(|request| request.rates.is_none());
+    let models: BTreeSet<&str> = unpriced.map(|request| &*request.model).collect();
+    let names = Vec::from_iter(models).join(", ");
+    (!names.is_empty()).then(|| {
+        let cause = format!(
+            "no price for {}, so costs are too low",
+            text::shorten(&names, 200)
+        );
+        Error::new("prices.unpriced", cause)
+            .with_hint("add an alias or a price under [prices]; see docs/prices.md")
+    })
+}
+
+fn nothing_found(searched: &[Searched], all: bool) -> String {
+    let mut note = format!(
+        "No sessions {}. Looked in:",
+        if all { "found" } else { "in this repository" }
+    );
+    for Searched {
+        harness,
+        folder,
+        files,
+    } in searched
+    {
+        let (title, files) = (harness.title(), text::count(*files, "file"));
+        let _ = write!(note, "\n  {title}: {} ({files})", folder.display());
+    }
+    if !all && searched.iter().any(|it| it.files > 0) {
+        note + "\n`git decide sessions --all` lists those of other projects."
+    } else {
+        note + "\n`git decide demo` shows what a report looks like."
+    }
+}
+
+fn json_lines(rows: &[Summary]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for row in rows {
+        serde_json::to_writer(&mut bytes, row).map_err(|cause| Error::new("io.output", cause))?;
+        bytes.push(b'\n');
+    }
+    Ok(bytes)
+}
+
+fn table(mut rows: Vec<Summary>, prices: &Prices) -> String {
+    rows.sort_by_key(|row| row.start);
+    let costs: Vec<Usd> = rows.iter().map(|row| row.cost.total).collect();
+    let zone = jiff::tz::TimeZone::system();
+    let mut table = Table::new();
+    table.load_style(comfy_table::presets::NOTHING);
+    table.set_header([
+        "Started", "Session", "Agent", "Project", "Model", "Requests", "Cost",
+    ]);
+    for row in &rows {
+        let model = row.models.iter().max_by_key(|(_, cost)| **cost);
+        let cell = |text: &str, width| text::terminal(&text::shorten(text, width)).into_owned();
+        table.add_row([
+            zone.to_datetime(row.start)
+                .strftime("%Y-%m-%d %H:%M")
+                .to_string(),
+            cell(&row.session_id, 14),
+            row.harness.title().to_owned(),
+            cell(&row.project, 20),
+            cell(model.map_or("", |(name, _)| name), 20),
+            row.calls.to_string(),
+            shown_cost(row.cost.total, row.cost_basis == CostBasis::Unknown),
+        ]);
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((u16::from(index > 0), 0));
+        if index >= 5 {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    let partly = rows.iter().any(|row| row.cost_basis == CostBasis::Unknown);
+    format!(
+        "{}\n\n{}: {} {FAINT}(list prices of {}){FAINT:#}\n",
+        table.trim_fmt(),
+        text::count(rows.len(), "session"),
+        shown_cost(costs.into_iter().sum(), partly),
+        prices.version(),
+    )
+}
+
+fn shown_cost(cost: Usd, partly_unpriced: bool) -> String {
+    match (partly_unpriced, cost.is_zero()) {
+        (false, _) => cost.to_string(),
+        (true, true) => "unpriced".to_owned(),
+        (true, false) => format!("{cost} + unpriced"),
+    }
 }

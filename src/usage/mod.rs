@@ -3,6 +3,7 @@
 mod commit_call;
 pub mod fingerprint;
 mod harness;
+mod model_id;
 mod money;
 mod prices;
 mod session;
@@ -12,7 +13,7 @@ mod tokens;
 pub use commit_call::CommitCall;
 pub use harness::Harness;
 pub use money::{Usd, apportion};
-pub use prices::{Prices, Rates};
+pub use prices::{Extras, Prices, Rates, Tariff};
 pub use session::{Compaction, Edit, PullRequestLink, Request, Session, Thread, ToolCall, day_of};
 pub use summary::{CostBasis, McpUse, Summary, SummaryCost, SummaryTokens};
 pub use tokens::{Cost, Tokens};

@@ -74,7 +74,7 @@ pub struct Request {
     pub prose_chars: u32,
     /// Characters of the whole visible reply: prose, thinking and tool input.
     pub reply_chars: u32,
-    /// The API reported an error.
+    /// The API reported an error, on this request or on an unbilled attempt just before it.
     pub failed: bool,
     pub tools: Vec<ToolCall>,
 }

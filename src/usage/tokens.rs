@@ -30,6 +30,17 @@ impl Tokens {
             .saturating_add(self.cache_read)
             .saturating_add(self.cache_write())
     }
+
+    /// What these counts hold beyond `other`. Writes of unknown lifetime count as five-minute.
+    pub fn beyond(&self, other: &Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(other.input),
+            output: self.output.saturating_sub(other.output),
+            cache_read: self.cache_read.saturating_sub(other.cache_read),
+            cache_write_5m: self.cache_write().saturating_sub(other.cache_write()),
+            cache_write_1h: 0,
+        }
+    }
 }
 
 impl AddAssign for Tokens {

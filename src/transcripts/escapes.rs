@@ -1,0 +1,80 @@
+//! The inside of a JSON string: where it ends, how long it is, and what it says.
+//!
+//! Harnesses cut output in the middle of a surrogate pair, so a bad escape is not an error.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+
+/// The first quote at or after `from` that no backslash escapes.
+pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let quote = from + memchr(b'"', bytes.get(from..)?)?;
+        let before = bytes[..quote].iter().rev();
+        if before.take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+            return Some(quote);
+        }
+        from = quote + 1;
+    }
+}
+
+pub fn decode(mut raw: &str) -> Cow<'_, str> {
+    if memchr(b'\\', raw.as_bytes()).is_none() {
+        return Cow::Borrowed(raw);
+    }
+    let mut text = String::with_capacity(raw.len());
+    while let Some(backslash) = memchr(b'\\', raw.as_bytes()) {
+        let (character, length) = escape(&raw[backslash..]);
+        text.push_str(&raw[..backslash]);
+        text.push(character);
+        raw = &raw[backslash + length..];
+    }
+    Cow::Owned(text + raw)
+}
+
+/// The characters that `decode` would give.
+pub fn decoded_chars(mut raw: &str) -> usize {
+    let mut chars = raw.chars().count();
+    while let Some(backslash) = memchr(b'\\', raw.as_bytes()) {
+        let (_, length) = escape(&raw[backslash..]);
+        chars -= length - 1;
+        raw = &raw[backslash + length..];
+    }
+    chars
+}
+
+/// The character of the escape that starts `raw`, and the ASCII bytes that spell it.
+fn escape(raw: &str) -> (char, usize) {
+    match raw.as_bytes().get(1) {
+        Some(b'n') => ('\n', 2),
+        Some(b't') => ('\t', 2),
+        Some(b'r') => ('\r', 2),
+        Some(b'b') => ('\u{8}', 2),
+        Some(b'f') => ('\u{c}', 2),
+        Some(b'u') => {
+            let unit = |at: usize| {
+                let digits = raw.get(at..at + 6)?.strip_prefix("\\u")?;
+                u16::from_str_radix(digits, 16).ok()
+            };
+            match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
+                Some(Ok(character)) => (character, 6 * character.len_utf16()),
+                Some(Err(_)) => (char::REPLACEMENT_CHARACTER, 6),
+                None => (char::REPLACEMENT_CHARACTER, 2),
+            }
+        }
+        Some(&byte) if byte.is_ascii() => (char::from(byte), 2),
+        _ => ('\\', 1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_surrogate_pair_is_one_replacement_character() {
+        let raw = r"\ud83d\ude00 \ud83d \u00e9\u12";
+        assert_eq!(decode(raw), "😀 \u{fffd} é\u{fffd}12");
+        assert_eq!(decoded_chars(raw), 8);
+    }
+}

@@ -1,0 +1,145 @@
+//! What can be wrong with a transcript, and the warning for each. No fault stops a run.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::json::{Invalid, MAX_DEPTH, MAX_VALUES};
+use super::log::{Log, Request};
+use super::records::MAX_RECORD_BYTES;
+use crate::error::Error;
+use crate::text;
+
+/// Further warnings with one code are summed up, so that they do not bury the result.
+const SHOWN_PER_CODE: usize = 3;
+
+const CHANGED_FORMAT: &str =
+    "the agent's format may have changed: update git-decide, and report it if that does not help";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    Malformed,
+    TooDeep,
+    TooLarge,
+    NotUtf8,
+    /// Token counts in a shape or a record that the reader does not know.
+    UnknownUsage,
+    /// Counts only if nothing in the file was understood.
+    UnknownRecord,
+    /// Noted for every reply; counts only if none in the file has token counts.
+    NoUsage,
+}
+
+impl From<Invalid> for Fault {
+    fn from(invalid: Invalid) -> Self {
+        match invalid {
+            Invalid::Incomplete | Invalid::Malformed => Self::Malformed,
+            Invalid::TooDeep => Self::TooDeep,
+            Invalid::TooLarge => Self::TooLarge,
+        }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Faults(Vec<Tally>);
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Tally {
+    fault: Fault,
+    first_line: usize,
+    times: u64,
+}
+
+impl Faults {
+    pub fn note(&mut self, fault: Fault, line: usize) {
+        match self.0.iter_mut().find(|tally| tally.fault == fault) {
+            Some(tally) => tally.times += 1,
+            None => self.0.push(Tally {
+                fault,
+                first_line: line,
+                times: 1,
+            }),
+        }
+    }
+}
+
+pub fn warnings<'a>(path: &'a Path, log: &'a Log) -> impl Iterator<Item = Error> + 'a {
+    let applies = |tally: &&Tally| match tally.fault {
+        Fault::UnknownRecord => log.requests.is_empty() && log.marks.is_empty(),
+        Fault::NoUsage => {
+            let explained = |request: &Request| request.is_billed() || request.failed;
+            log.totals.is_empty() && !log.requests.iter().any(explained)
+        }
+        _ => true,
+    };
+    let tallies = log.faults.0.iter().filter(applies);
+    tallies.map(move |tally| warning(tally).at_line(path, tally.first_line))
+}
+
+fn warning(tally: &Tally) -> Error {
+    let records = text::count(tally.times, "record");
+    let rest_counted = "the rest is counted; a request in what was skipped is not";
+    match tally.fault {
+        Fault::Malformed => Error::new(
+            "transcript.damaged",
+            format!("skipped {records} of broken JSON"),
+        )
+        .with_hint(rest_counted),
+        Fault::TooDeep => Error::new(
+            "transcript.too_deep",
+            format!("skipped {records} nested more than {MAX_DEPTH} deep"),
+        )
+        .with_hint(rest_counted),
+        Fault::TooLarge => Error::new(
+            "transcript.too_large",
+            format!(
+                "skipped {records} of more than {} MiB or {MAX_VALUES} values",
+                MAX_RECORD_BYTES >> 20
+            ),
+        )
+        .with_hint(rest_counted),
+        Fault::NotUtf8 => Error::new(
+            "transcript.not_utf8",
+            format!("found invalid UTF-8 in {records}"),
+        )
+        .with_hint("what could be read is counted; if the file was converted, save it as UTF-8"),
+        Fault::UnknownUsage => Error::new(
+            "transcript.unknown_format",
+            format!("skipped token counts of an unknown form in {records}"),
+        )
+        .with_hint(CHANGED_FORMAT),
+        Fault::UnknownRecord => Error::new(
+            "transcript.unknown_format",
+            format!("found nothing but {records} of unknown type"),
+        )
+        .with_hint(CHANGED_FORMAT),
+        Fault::NoUsage => Error::new(
+            "transcript.no_usage",
+            "it has replies but no token counts, so its cost is unknown",
+        )
+        .with_hint("some providers report none; if yours does, update git-decide"),
+    }
+}
+
+/// Keeps the first few warnings of each code, and counts the others.
+pub fn abridge(warnings: Vec<Error>) -> Vec<Error> {
+    let mut times: HashMap<&str, usize> = HashMap::new();
+    let mut shown = Vec::new();
+    for warning in warnings {
+        let times = times.entry(warning.code()).or_default();
+        *times += 1;
+        if *times <= SHOWN_PER_CODE {
+            shown.push(warning);
+        } else {
+            tracing::debug!("{warning}");
+        }
+    }
+    let mut times: Vec<_> = times.into_iter().collect();
+    times.sort_unstable();
+    for (code, times) in times.into_iter().filter(|it| it.1 > SHOWN_PER_CODE) {
+        let more = text::count(times - SHOWN_PER_CODE, "more file");
+        shown.push(Error::new(code, format!("the same in {more}")).with_hint("-v names them"));
+    }
+    shown
+}

@@ -1,0 +1,193 @@
+//! What one file says, in terms that every harness shares.
+//!
+//! A log knows nothing of other files or of prices, so it can be cached for as long as its file
+//! stands. `merge` turns logs into sessions.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::faults::Faults;
+use crate::usage::{CommitCall, Extras, Tokens};
+
+/// Since 1970. Zero stands for a time that the file does not give.
+pub type Millis = i64;
+
+/// A hash that identifies something in every copy, on every machine.
+pub type Key = u64;
+
+pub fn key(parts: &[&str]) -> Key {
+    let chain = |seed, part: &&str| xxh3_64_with_seed(part.as_bytes(), seed);
+    parts.iter().fold(0, chain)
+}
+
+/// An index into `Log::names`.
+pub type Name = u32;
+
+/// How much of a file is taken in. Each depth includes those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Depth {
+    /// Enough to tell whose it is: conversations and folders.
+    #[default]
+    Outline,
+    Figures,
+    /// Edits and commit calls too.
+    Evidence,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Log {
+    pub depth: Depth,
+    /// The hash of the first record, which a copy of the file shares.
+    pub origin: Key,
+    /// From a store that the harness has left behind: any other copy's counts are better.
+    pub superseded: bool,
+    pub names: Vec<String>,
+    pub folders: Vec<Name>,
+    pub conversations: Vec<Conversation>,
+    pub requests: Vec<Request>,
+    pub marks: Vec<Mark>,
+    pub totals: Vec<Total>,
+    pub faults: Faults,
+}
+
+impl Log {
+    pub fn name(&self, name: Name) -> &str {
+        &self.names[name as usize]
+    }
+}
+
+/// A session, or a subagent that its harness gives an id of its own.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Conversation {
+    pub id: String,
+    /// The conversation whose subagent this is.
+    pub parent: Option<String>,
+    /// The conversation whose history this one may begin with.
+    pub source: Option<String>,
+    pub copies: Copies,
+    pub folder_hash: Option<String>,
+    /// From a header. Copied records may be older.
+    pub created: Option<Millis>,
+    pub first: Option<Millis>,
+    pub last: Millis,
+    pub records: u64,
+}
+
+/// How to know a request that a conversation copied from another.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Copies {
+    /// By its key, which is always tried.
+    #[default]
+    SameKey,
+    /// By a likeness that no two real requests share.
+    SameLikeness,
+    /// By a likeness that may be chance, so only in an unbroken run from the start, and only
+    /// against `source`.
+    LeadingRun,
+}
+
+/// Where and when something happened.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Place {
+    /// An index into `Log::conversations`.
+    pub conversation: u32,
+    /// A subagent that shares its parent's conversation id.
+    pub agent: Option<Key>,
+    /// Quoted inside another thread's record.
+    pub quoted: bool,
+    /// The position of the record in its file.
+    pub record: u32,
+    pub time: Millis,
+    pub folder: Option<Name>,
+    pub branch: Option<Name>,
+}
+
+/// With no tokens it was not billed, or not yet; what its tools did still counts as evidence.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Request {
+    pub key: Key,
+    /// What a copy keeps when it does not keep the key.
+    pub likeness: Option<Key>,
+    pub place: Place,
+    pub model: Option<Name>,
+    pub tokens: Tokens,
+    pub extras: Extras,
+    pub prose_chars: u32,
+    pub reply_chars: u32,
+    pub failed: bool,
+    pub tools: Vec<Tool>,
+}
+
+impl Request {
+    pub fn is_billed(&self) -> bool {
+        self.tokens != Tokens::default()
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Tool {
+    pub key: Key,
+    pub name: Name,
+    pub mcp_server: Option<Name>,
+    /// `None` until a result arrives.
+    pub outcome: Option<Outcome>,
+    pub result_chars: u32,
+    pub effects: Option<Box<Effects>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Outcome {
+    /// Refused or cancelled, through no fault of the tool.
+    NotRun,
+    Failed,
+    Done,
+}
+
+impl Outcome {
+    pub fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Done }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Effects {
+    pub time: Millis,
+    /// They took place only if the tool's outcome is `Done`.
+    pub changes: Vec<Change>,
+    pub commit: Option<CommitCall>,
+}
+
+/// Fingerprints of the lines that one file gained and lost.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: String,
+    pub added: Vec<u64>,
+    pub removed: Vec<u64>,
+}
+
+/// An event other than a request.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Mark {
+    pub key: Key,
+    pub place: Place,
+    pub kind: MarkKind,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum MarkKind {
+    Prompt,
+    Compaction,
+    PullRequest {
+        number: u64,
+        repository: Option<Name>,
+    },
+}
+
+/// The harness's own sum for a conversation, which may exceed the requests that it wrote down.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Total {
+    pub place: Place,
+    /// `None`: all models together.
+    pub model: Option<Name>,
+    pub tokens: Tokens,
+}

@@ -1,0 +1,278 @@
+//! Builds one session, with its prices, from the records that are its own.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::copies::{Merged, Share};
+use super::family::Family;
+use super::{File, Held};
+use crate::transcripts::log::{Key, MarkKind, Outcome, Tool, Total, key};
+use crate::transcripts::time::timestamp;
+use crate::usage::{
+    Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, Tokens,
+    ToolCall,
+};
+
+const UNKNOWN_MODEL: &str = "unknown";
+
+/// `None` if nothing of its own was billed.
+pub fn session(
+    family: &Family,
+    root: usize,
+    mut share: Share,
+    prices: &Prices,
+    evidence: bool,
+) -> Option<Session> {
+    let member = &family.members[root];
+    let mut session = Session {
+        harness: member.harness,
+        id: member.id.to_owned(),
+        folders: Vec::new(),
+        folder_hash: member.folder_hash.map(str::to_owned),
+        records: member.records,
+        prompts: Vec::new(),
+        requests: Vec::with_capacity(share.requests.len()),
+        compactions: Vec::new(),
+        edits: Vec::new(),
+        commit_calls: Vec::new(),
+        pull_requests: Vec::new(),
+    };
+    share
+        .requests
+        .sort_by_cached_key(|it| (it.owner.time(), it.owner.place.record, it.owner.item.key));
+    share.marks.sort_by_key(|it| (it.time(), it.item.key));
+
+    let mut extras = Vec::with_capacity(share.requests.len());
+    let mut troubled = HashSet::new();
+    for merged in &share.requests {
+        let tools = tools(merged);
+        if evidence {
+            add_evidence(&mut session, merged, &tools);
+        }
+        let thread = family.thread(&merged.owner);
+        if merged.counts.item.is_billed() {
+            let mut request = request(merged, thread, &tools);
+            request.failed |= !troubled.is_empty() && troubled.remove(&thread);
+            session.requests.push(request);
+            extras.push(merged.counts.item.extras);
+        } else if merged.counts.item.failed {
+            // An attempt that fails is free, so it shows on the request that follows it.
+            troubled.insert(thread);
+        }
+    }
+    add_shortfalls(&mut session, &share.totals);
+    if session.requests.is_empty() {
+        return None;
+    }
+    price(&mut session.requests, &extras, prices);
+    add_marks(&mut session, &share, family);
+    session.folders = folders(&share);
+    session.requests.sort_by_key(|request| request.time);
+    session.edits.sort_by_key(|edit| edit.time);
+    session.commit_calls.sort_by_key(|call| call.time);
+    Some(session)
+}
+
+/// Each of a request's tool calls, from the record that knows most about it.
+fn tools<'a>(merged: &Merged<'a>) -> Vec<(&'a File<'a>, &'a Tool)> {
+    let of = |held: &Held<'a, crate::transcripts::log::Request>| {
+        let file = held.file;
+        held.item.tools.iter().map(move |tool| (file, tool))
+    };
+    let mut tools: Vec<_> = of(&merged.owner).collect();
+    if merged.others.is_empty() {
+        return tools;
+    }
+    let mut positions: HashMap<Key, usize> = tools.iter().map(|it| it.1.key).zip(0..).collect();
+    let worth = |(file, tool): (&File, &Tool)| (tool.outcome.is_some(), !file.log.superseded);
+    for copy in merged.others.iter().flat_map(of) {
+        let position = *positions.entry(copy.1.key).or_insert(tools.len());
+        match tools.get_mut(position) {
+            Some(known) if worth(copy) > worth(*known) => *known = copy,
+            Some(_) => {}
+            None => tools.push(copy),
+        }
+    }
+    tools
+}
+
+fn request(merged: &Merged, thread: Thread, tools: &[(&File, &Tool)]) -> Request {
+    let Merged {
+        owner,
+        counts,
+        others,
+    } = merged;
+    let records = || others.iter().chain([owner]).map(|held| held.item);
+    let model = [counts, owner]
+        .into_iter()
+        .find_map(|it| Some(it.file.text(it.item.model?)));
+    let tool_call = |&(file, tool): &(&File, &Tool)| ToolCall {
+        name: file.text(tool.name),
+        mcp_server: tool.mcp_server.map(|server| file.text(server)),
+        failed: tool.outcome == Some(Outcome::Failed),
+        result_chars: tool.result_chars,
+    };
+    Request {
+        id: owner.item.key,
+        time: timestamp(owner.time()),
+        thread,
+        model: model.unwrap_or_else(|| UNKNOWN_MODEL.into()),
+        folder: owner.place.folder.map(|folder| owner.file.folder(folder)),
+        branch: owner.place.branch.map(|branch| owner.file.text(branch)),
+        tokens: counts.item.tokens,
+        rates: None,
+        cost: Default::default(),
+        prose_chars: records().map(|it| it.prose_chars).max().unwrap_or(0),
+        reply_chars: records().map(|it| it.reply_chars).max().unwrap_or(0),
+        failed: counts.item.failed,
+        tools: tools.iter().map(tool_call).collect(),
+    }
+}
+
+fn add_evidence(session: &mut Session, merged: &Merged, tools: &[(&File, &Tool)]) {
+    let owner = &merged.owner;
+    let folder = owner
+        .place
+        .folder
+        .map_or("", |folder| owner.file.log.name(folder));
+    for (file, tool) in tools {
+        let Some(effects) = &tool.effects else {
+            continue;
+        };
+        let time = timestamp(file.time(effects.time));
+        if let Some(mut call) = effects.commit.clone() {
+            if effects.time == 0 {
+                call.time = time;
+                call.finished = call.finished.and(Some(time));
+            }
+            session.commit_calls.push(call);
+        }
+        if tool.outcome == Some(Outcome::Done) {
+            session
+                .edits
+                .extend(effects.changes.iter().map(|change| Edit {
+                    time,
+                    path: resolve(folder.as_ref(), change.path.as_ref()).into(),
+                    added: change.added.clone(),
+                    removed: change.removed.clone(),
+                }));
+        }
+    }
+}
+
+/// Joins them and takes out `..`, without looking at the disk.
+fn resolve(folder: &Path, path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in folder.join(path).components() {
+        if component != Component::ParentDir || !resolved.pop() {
+            resolved.push(component);
+        }
+    }
+    resolved
+}
+
+/// Adds whatever the harness's own totals hold beyond the requests that it wrote down.
+fn add_shortfalls(session: &mut Session, totals: &[Held<Total>]) {
+    let mut largest: BTreeMap<Option<Arc<str>>, &Held<Total>> = BTreeMap::new();
+    for total in totals {
+        let size = |it: &Held<Total>| (it.item.tokens.output, it.item.tokens.context());
+        let model = total.item.model.map(|model| total.file.text(model));
+        let known = largest.entry(model).or_insert(total);
+        if size(total) > size(known) {
+            *known = total;
+        }
+    }
+    for (model, total) in largest {
+        // A total may name a variant, as in `claude-opus-4-6[1m]`.
+        let plain = model.as_deref().and_then(|model| model.split('[').next());
+        let covers = |request: &&mut Request| plain.is_none_or(|it| request.model.starts_with(it));
+        let (mut counted, mut last) = (Tokens::default(), None);
+        for request in session.requests.iter_mut().filter(covers) {
+            counted += request.tokens;
+            last = Some(request);
+        }
+        let tokens = total.item.tokens.beyond(&counted);
+        match last {
+            Some(last) if tokens.context() == 0 => last.tokens += tokens,
+            _ if tokens == Tokens::default() => {}
+            _ => {
+                let model = model.unwrap_or_else(|| UNKNOWN_MODEL.into());
+                let id = key(&[&session.id, &model]);
+                let alone = session.requests.is_empty();
+                session.requests.push(Request {
+                    id,
+                    time: timestamp(total.time()),
+                    thread: if alone {
+                        Thread::Main
+                    } else {
+                        Thread::Subagent(id)
+                    },
+                    model,
+                    folder: total.place.folder.map(|folder| total.file.folder(folder)),
+                    branch: total.place.branch.map(|branch| total.file.text(branch)),
+                    tokens,
+                    rates: None,
+                    cost: Default::default(),
+                    prose_chars: 0,
+                    reply_chars: 0,
+                    failed: false,
+                    tools: Vec::new(),
+                });
+            }
+        }
+    }
+}
+
+/// Requests beyond the end of `extras` are shortfalls: sums, which say nothing about context size.
+fn price(requests: &mut [Request], extras: &[Extras], prices: &Prices) {
+    let mut tariffs: BTreeMap<Arc<str>, Option<Tariff>> = BTreeMap::new();
+    for (index, request) in requests.iter_mut().enumerate() {
+        let tariff = tariffs.entry(Arc::clone(&request.model));
+        if let Some(tariff) = tariff.or_insert_with_key(|model| prices.tariff(model)) {
+            let context = extras.get(index).map_or(0, |_| request.tokens.context());
+            let extras = extras.get(index).copied().unwrap_or_default();
+            let rates = tariff.rates_for(context, extras);
+            request.cost = rates.cost(&request.tokens);
+            request.cost.input += tariff.fees(extras);
+            request.rates = Some(rates);
+        }
+    }
+}
+
+fn add_marks(session: &mut Session, share: &Share, family: &Family) {
+    for mark in &share.marks {
+        let (time, thread) = (timestamp(mark.time()), family.thread(mark));
+        match mark.item.kind {
+            MarkKind::Prompt if thread == Thread::Main => session.prompts.push(time),
+            MarkKind::Prompt => {}
+            MarkKind::Compaction => session.compactions.push(Compaction { time, thread }),
+            MarkKind::PullRequest { number, repository } => {
+                session.pull_requests.push(PullRequestLink {
+                    time,
+                    number,
+                    repository: repository.map(|name| mark.file.log.name(name).to_owned()),
+                });
+            }
+        }
+    }
+}
+
+fn folders(share: &Share) -> Vec<Arc<Path>> {
+    let requests = share
+        .requests
+        .iter()
+        .map(|it| (it.owner.file, it.owner.place));
+    let marks = share.marks.iter().map(|it| (it.file, it.place));
+    let totals = share.totals.iter().map(|it| (it.file, it.place));
+    let mut uses: Vec<_> = marks.chain(requests).chain(totals).collect();
+    uses.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1.folder == b.1.folder);
+    uses.sort_by_key(|(file, place)| file.time(place.time));
+    let mut seen = HashSet::new();
+    let folders = uses
+        .iter()
+        .filter_map(|(file, place)| Some(file.folder(place.folder?)));
+    folders
+        .filter(|folder| seen.insert(Arc::clone(folder)))
+        .collect()
+}

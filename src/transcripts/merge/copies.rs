@@ -1,0 +1,205 @@
+//! Finds the records that tell of the same request or event, and gives each to one session.
+
+use std::collections::HashMap;
+
+use super::family::Family;
+use super::{File, Held};
+use crate::error::Error;
+use crate::text;
+use crate::transcripts::log::{Copies, Key, Mark, Millis, Request, Total};
+use crate::usage::Thread;
+
+/// History is copied into a fork in one burst. No model answers within this time of it.
+const BURST: Millis = 1000;
+
+/// One request, out of all its records.
+pub struct Merged<'a> {
+    /// Says whose it is, and when and where it was made.
+    pub owner: Held<'a, Request>,
+    /// Has the best token counts.
+    pub counts: Held<'a, Request>,
+    /// The records other than `owner`, which may know of more tool calls.
+    pub others: Vec<Held<'a, Request>>,
+}
+
+/// What is one session's own.
+#[derive(Default)]
+pub struct Share<'a> {
+    pub requests: Vec<Merged<'a>>,
+    pub marks: Vec<Held<'a, Mark>>,
+    pub totals: Vec<Held<'a, Total>>,
+}
+
+/// A share for each member of the family. Only those of roots hold anything.
+pub fn share_out<'a>(
+    files: &'a [File],
+    family: &Family<'a>,
+    warnings: &mut Vec<Error>,
+) -> Vec<Share<'a>> {
+    let mut requests = family.gather(files, |log| &log.requests, |it| &it.place);
+    let mut marks = family.gather(files, |log| &log.marks, |it| &it.place);
+    let replays = leading_runs(&requests, family, warnings);
+    if !replays.is_empty() {
+        let is_own = |file, member, record| {
+            let end = replays.get(&(std::ptr::from_ref(file), member));
+            end.is_none_or(|&end| record > end)
+        };
+        requests.retain(|it| is_own(it.file, it.member, it.place.record));
+        marks.retain(|it| is_own(it.file, it.member, it.place.record));
+    }
+
+    let mut shares: Vec<Share> = family.members.iter().map(|_| Share::default()).collect();
+    let root = |member: usize| family.members[member].root;
+    let mut merged = Vec::with_capacity(requests.len());
+    for_each_group(
+        &requests,
+        |it| it.key,
+        |group| merged.extend(merge(group, family)),
+    );
+    drop_lookalikes(&mut merged, family);
+    for request in merged {
+        shares[root(request.owner.member)].requests.push(request);
+    }
+    for_each_group(
+        &marks,
+        |it| it.key,
+        |group| {
+            if let Some(&mark) = group.iter().min_by_key(|it| claim(it, family)) {
+                shares[root(mark.member)].marks.push(mark);
+            }
+        },
+    );
+    for total in family.gather(files, |log| &log.totals, |it| &it.place) {
+        shares[root(total.member)].totals.push(total);
+    }
+    shares
+}
+
+/// Visits together the items of one harness that have one key.
+fn for_each_group<'a, T>(
+    items: &[Held<'a, T>],
+    key: fn(&T) -> Key,
+    mut visit: impl FnMut(&[Held<'a, T>]),
+) {
+    // Sorting bare numbers is several times faster than following a reference in each comparison.
+    let group_of = |it: &Held<T>| key(it.item) ^ it.file.harness as u64;
+    let mut order: Vec<(Key, usize)> = items.iter().map(group_of).zip(0..).collect();
+    order.sort_unstable();
+    let mut group = Vec::new();
+    for same in order.chunk_by(|a, b| a.0 == b.0) {
+        group.clear();
+        group.extend(same.iter().map(|&(_, index)| items[index]));
+        visit(&group);
+    }
+}
+
+/// The least claim is the best: the main thread before a side question, then where the record
+/// first appeared, then the conversation that began first, then the one that ended first.
+fn claim<T>(held: &Held<T>, family: &Family) -> impl Ord + use<T> {
+    let member = &family.members[held.member];
+    let aside = (family.thread(held) != Thread::Main, held.place.quoted);
+    let age = (held.time(), member.began, member.last);
+    (aside, age, held.member, held.place.agent, held.place.record)
+}
+
+fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>> {
+    if let &[only] = group {
+        return Some(Merged {
+            owner: only,
+            counts: only,
+            others: Vec::new(),
+        });
+    }
+    let mut others = group.to_vec();
+    others.sort_by_key(|it| claim(it, family));
+    // Output grows while a reply streams, so the most is the latest.
+    let counts = *others.iter().rev().max_by_key(|it| {
+        let (request, is_main) = (it.item, family.thread(it) == Thread::Main);
+        let size = (request.tokens.output, request.tokens.context());
+        (request.is_billed(), !it.file.log.superseded, is_main, size)
+    })?;
+    let owner = others.remove(0);
+    Some(Merged {
+        owner,
+        counts,
+        others,
+    })
+}
+
+/// Drops the requests that were copied from another conversation under a new key.
+fn drop_lookalikes(requests: &mut Vec<Merged>, family: &Family) {
+    let likeness = |it: &Merged| Some((it.owner.file.harness, it.counts.item.likeness?));
+    let mut originals: HashMap<_, Held<Request>> = HashMap::new();
+    for request in requests.iter() {
+        if let Some(likeness) = likeness(request) {
+            let best = originals.entry(likeness).or_insert(request.owner);
+            if claim(&request.owner, family) < claim(best, family) {
+                *best = request.owner;
+            }
+        }
+    }
+    requests.retain(|request| {
+        let member = request.owner.member;
+        let original = likeness(request).and_then(|likeness| originals.get(&likeness));
+        family.members[member].copies != Copies::SameLikeness
+            || original.is_none_or(|original| original.member == member)
+    });
+}
+
+/// For each file and conversation that starts with a replay, the record where the replay ends.
+fn leading_runs<'a>(
+    requests: &[Held<'a, Request>],
+    family: &Family,
+    warnings: &mut Vec<Error>,
+) -> HashMap<(*const File<'a>, usize), u32> {
+    let mut times: HashMap<(usize, Key), Millis> = HashMap::new();
+    for request in requests {
+        if let Some(likeness) = request.item.likeness
+            && family.members[request.member].copies == Copies::LeadingRun
+        {
+            let first = times
+                .entry((request.member, likeness))
+                .or_insert(Millis::MAX);
+            *first = request.time().min(*first);
+        }
+    }
+    let mut ends = HashMap::new();
+    for run in requests.chunk_by(|a, b| std::ptr::eq(a.file, b.file) && a.member == b.member) {
+        let (file, index) = (run[0].file, run[0].member);
+        let member = &family.members[index];
+        let (Some(source), Copies::LeadingRun) = (member.source, member.copies) else {
+            continue;
+        };
+        let source_is_gone = family.members[source].began.is_none();
+        let forked = member.began.unwrap_or(0);
+        let mut burst_end = forked + BURST;
+        let is_replayed = |request: &&Held<Request>| {
+            if source_is_gone {
+                let in_burst = request.time() < burst_end;
+                burst_end = burst_end.max(request.time() + BURST);
+                return in_burst;
+            }
+            // What the source did after the fork cannot have been copied.
+            let in_time = |&time: &Millis| time < forked + BURST || time == request.time();
+            let original = |ancestor| times.get(&(ancestor, request.item.likeness?));
+            family.lineage(source).filter_map(original).any(in_time)
+        };
+        let billed = run.iter().filter(|request| request.item.is_billed());
+        let replayed: Vec<_> = billed.take_while(is_replayed).collect();
+        if let Some(last) = replayed.last() {
+            ends.insert((std::ptr::from_ref(file), index), last.place.record);
+            if source_is_gone {
+                warnings.push(approximate(file, replayed.len()));
+            }
+        }
+    }
+    ends
+}
+
+fn approximate(file: &File, requests: usize) -> Error {
+    let requests = text::count(requests, "request");
+    let cause = format!("its parent session is gone; took {requests} for copies by their times");
+    Error::new("transcript.approximate", cause)
+        .in_file(file.path)
+        .with_hint("its cost is approximate; restore the parent's file to make it exact")
+}

@@ -1,0 +1,115 @@
+//! Turns the logs of all files into sessions in which every request counts once.
+//!
+//! The rules are the same for every harness, and none depends on the order of files:
+//! `family` decides which session a conversation belongs to, `copies` which record of a request
+//! stands, and `assemble` builds each session from what is left.
+
+mod assemble;
+mod copies;
+mod family;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use self::family::Family;
+use super::log::{Log, Millis, Name, Place};
+use super::sources::Source;
+use crate::error::Error;
+use crate::usage::{Harness, Prices, Session};
+
+pub struct File<'a> {
+    path: &'a Path,
+    harness: Harness,
+    log: Log,
+    texts: Vec<OnceLock<Arc<str>>>,
+    folders: Vec<OnceLock<Arc<Path>>>,
+    undated: OnceLock<Millis>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(source: &'a Source, log: Log) -> Self {
+        Self {
+            path: &source.path,
+            harness: source.format.harness,
+            texts: vec![OnceLock::new(); log.names.len()],
+            folders: vec![OnceLock::new(); log.names.len()],
+            undated: OnceLock::new(),
+            log,
+        }
+    }
+
+    fn text(&self, name: Name) -> Arc<str> {
+        Arc::clone(self.texts[name as usize].get_or_init(|| self.log.name(name).into()))
+    }
+
+    fn folder(&self, name: Name) -> Arc<Path> {
+        let new = || {
+            let text = self.log.name(name);
+            Path::new(text.strip_prefix("file://").unwrap_or(text)).into()
+        };
+        Arc::clone(self.folders[name as usize].get_or_init(new))
+    }
+
+    /// A record with no time takes the file's first, or else the file's own.
+    fn time(&self, time: Millis) -> Millis {
+        let modified = || Timestamp::try_from(self.path.metadata().ok()?.modified().ok()?).ok();
+        let fallback = || {
+            let first = self
+                .log
+                .conversations
+                .iter()
+                .filter_map(|it| it.first)
+                .min();
+            first.unwrap_or_else(|| modified().unwrap_or_default().as_millisecond())
+        };
+        if time == 0 {
+            *self.undated.get_or_init(fallback)
+        } else {
+            time
+        }
+    }
+}
+
+/// Something in a log, with the file that holds it and its conversation's index in the `Family`.
+struct Held<'a, T> {
+    file: &'a File<'a>,
+    member: usize,
+    place: &'a Place,
+    item: &'a T,
+}
+
+impl<T> Clone for Held<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Held<'_, T> {}
+
+impl<T> Held<'_, T> {
+    fn time(&self) -> Millis {
+        self.file.time(self.place.time)
+    }
+}
+
+/// Sorted by harness, start and id.
+pub fn sessions(
+    files: &[File],
+    prices: &Prices,
+    evidence: bool,
+    warnings: &mut Vec<Error>,
+) -> Vec<Session> {
+    let family = Family::of(files);
+    let shares = copies::share_out(files, &family, warnings);
+    let assemble = |(root, share)| assemble::session(&family, root, share, prices, evidence);
+    let mut sessions: Vec<Session> = shares
+        .into_par_iter()
+        .enumerate()
+        .filter_map(assemble)
+        .collect();
+    sessions.sort_by(|a, b| (a.harness, a.start(), &a.id).cmp(&(b.harness, b.start(), &b.id)));
+    sessions
+}

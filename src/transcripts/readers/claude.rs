@@ -1,0 +1,343 @@
+//! Claude Code: its transcripts, and the stream of messages that it leaves in a CI job.
+//!
+//! Each block of a reply is a record that repeats the reply's usage, and the same reply may be
+//! in several files. `message.id` is what they all share.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Format, from_variable, under};
+use crate::transcripts::draft::Draft;
+use crate::transcripts::json::Json;
+use crate::transcripts::log::{Change, Key, MarkKind, Outcome, key};
+use crate::transcripts::records::{self, RecordReader};
+use crate::usage::{Extras, Harness, Tokens};
+
+pub const FORMAT: Format = Format {
+    harness: Harness::ClaudeCode,
+    folders,
+    may_hold: |folder| !folder.ends_with("tool-results"),
+    is_source: |file| records::has_extension(file, "jsonl"),
+    recognises: |_, record| {
+        let in_session = record
+            .get("sessionId")
+            .or(record.get("session_id"))
+            .exists();
+        let kind = record.get("type").word();
+        in_session
+            && matches!(
+                kind,
+                "user" | "assistant" | "system" | "progress" | "result"
+            )
+    },
+    companions: |_| Vec::new(),
+    read: records::read::<Reader>,
+};
+
+/// The model named on notices that Claude Code writes itself.
+const NO_MODEL: &str = "<synthetic>";
+
+/// How the messages start that are in the person's name but were not typed.
+const NOT_TYPED: [&str; 5] = [
+    "<local-command-",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+    "[Request interrupted",
+];
+
+fn folders() -> Vec<PathBuf> {
+    let mut folders = under("CLAUDE_CONFIG_DIR", ".claude", "projects");
+    if from_variable("CLAUDE_CONFIG_DIR").is_none() {
+        folders.extend(under("XDG_CONFIG_HOME", ".config", "claude/projects"));
+    }
+    folders
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Reader;
+
+impl RecordReader for Reader {
+    fn read(&mut self, record: Json, draft: &mut Draft) {
+        let session = record.get("sessionId");
+        draft.enter(
+            if session.exists() {
+                session
+            } else {
+                record.get("session_id")
+            }
+            .word(),
+        );
+        let kind = record.get("type").word();
+        if kind == "progress" && record.get("data").get("type").word() != "agent_progress" {
+            return draft.set_folder(&record.get("cwd").text());
+        }
+        draft.set_time(record.get("timestamp"));
+        draft.set_folder(&record.get("cwd").text());
+        draft.set_branch(&record.get("gitBranch").text());
+        let place = draft.place_mut();
+        (place.agent, place.quoted) = (agent(record), false);
+        match kind {
+            "assistant" => assistant(record, draft),
+            "user" => user(record, draft),
+            "progress" => subagent_progress(record, draft),
+            "system" => system(record, draft),
+            "pr-link" => pull_request(record, draft),
+            "result" => totals(record, draft),
+            "summary"
+            | "file-history-snapshot"
+            | "queue-operation"
+            | "attachment"
+            | "stream_event" => {}
+            // Titles, tags, modes and the like, of which each version adds more.
+            _ if session.exists() && record.entries().all(|(_, it)| !it.is_object()) => {}
+            _ => draft.unknown(record),
+        }
+    }
+}
+
+fn agent(record: Json) -> Option<Key> {
+    let sidechain = record.get("isSidechain");
+    let id = match sidechain.exists() {
+        true if !sidechain.is_true() => return None,
+        true => record.get("agentId").or(sidechain),
+        false => record.get("agentId").or(record.get("parent_tool_use_id")),
+    };
+    id.exists().then(|| key(&[id.word()]))
+}
+
+/// What a copy of the record in another file keeps.
+fn identity(record: Json) -> Key {
+    match record.get("uuid").word() {
+        "" => key(&[
+            record.get("timestamp").raw(),
+            record.get("message").or(record).raw(),
+        ]),
+        uuid => key(&[uuid]),
+    }
+}
+
+fn assistant(record: Json, draft: &mut Draft) {
+    let message = record.get("message");
+    let (model, usage) = (message.get("model").text(), message.get("usage"));
+    let failed = record.get("isApiErrorMessage").is_true();
+    if model == NO_MODEL {
+        if failed {
+            failed_attempt(record, draft);
+        }
+        return;
+    }
+    let id = match message.get("id").or(record.get("requestId")).word() {
+        "" => identity(record),
+        id => key(&[id]),
+    };
+    let request = draft.reply(id, &model);
+    draft.log.requests[request].failed |= failed;
+    bill(request, usage, draft);
+
+    let content = message.get("content");
+    if !content.is_list() {
+        draft.prose(request, content);
+    }
+    for block in content.items() {
+        match block.get("type").word() {
+            "text" => draft.prose(request, block.get("text")),
+            "thinking" => draft.thinking(request, block.get("thinking")),
+            "tool_use" => tool_use(request, block, draft),
+            _ => {}
+        }
+    }
+
+    // An advisor is another model with a context of its own, and is not in the counts above.
+    let iterations = usage.get("iterations").items();
+    let advice = iterations.filter(|it| it.get("type").word() == "advisor_message");
+    for (index, usage) in advice.enumerate() {
+        let advisor = key(&["advisor", &id.to_string(), &index.to_string()]);
+        draft.place_mut().agent = Some(advisor);
+        let request = draft.reply(advisor, &usage.get("model").text());
+        bill(request, usage, draft);
+    }
+}
+
+fn tokens(usage: Json) -> Tokens {
+    let split = usage.get("cache_creation");
+    let hour = split.get("ephemeral_1h_input_tokens").count();
+    let written = usage.get("cache_creation_input_tokens").count();
+    Tokens {
+        input: usage.get("input_tokens").count(),
+        output: usage.get("output_tokens").count(),
+        cache_read: usage.get("cache_read_input_tokens").count(),
+        cache_write_5m: written
+            .saturating_sub(hour)
+            .max(split.get("ephemeral_5m_input_tokens").count()),
+        cache_write_1h: hour,
+    }
+}
+
+/// Output grows as a reply streams, so the copy with the most is the one to keep.
+fn bill(request: usize, usage: Json, draft: &mut Draft) {
+    let tokens = tokens(usage);
+    let known = &mut draft.log.requests[request];
+    let searches = usage
+        .get("server_tool_use")
+        .get("web_search_requests")
+        .count();
+    known.extras = Extras {
+        fast: known.extras.fast || usage.get("speed").word() == "fast",
+        us_only: known.extras.us_only || usage.get("inference_geo").word() == "us",
+        web_searches: known.extras.web_searches.max(searches),
+    };
+    if (tokens.output, tokens.context()) >= (known.tokens.output, known.tokens.context()) {
+        draft.bill(request, tokens, usage);
+    }
+}
+
+fn tool_use(request: usize, block: Json, draft: &mut Draft) {
+    let (name, input) = (block.get("name").text(), block.get("input"));
+    let call = draft.call(request, block.get("id").word(), &name, input);
+    if !draft.wants_evidence() {
+        return;
+    }
+    let path = input.get("file_path");
+    match &*name {
+        "Bash" | "PowerShell" => draft.command(call, &input.get("command").text()),
+        "Write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
+        "Edit" | "MultiEdit" => draft.changes(call, || {
+            let edits = input.get("edits").items().chain([input]);
+            let pairs = edits.map(|edit| (edit.get("old_string"), edit.get("new_string")));
+            [Change::replaced(path, pairs)]
+        }),
+        "NotebookEdit" => draft.changes(call, || {
+            [Change::written(
+                input.get("notebook_path"),
+                input.get("new_source"),
+            )]
+        }),
+        _ => {}
+    }
+}
+
+fn user(record: Json, draft: &mut Draft) {
+    let content = record.get("message").get("content");
+    let is_result = |block: &Json| block.get("type").word() == "tool_result";
+    let results = content.items().filter(is_result).count();
+    for block in content.items().filter(is_result) {
+        let call = key(&[block.get("tool_use_id").word()]);
+        // The detail does not say which call it is about.
+        if results == 1 && draft.wants_evidence() {
+            let detail = record
+                .get("toolUseResult")
+                .or(record.get("tool_use_result"));
+            draft.changes(call, || applied_patch(detail));
+        }
+        draft.result(call, outcome(block), block.get("content"));
+    }
+    let injected = ["isMeta", "isCompactSummary", "isSynthetic"];
+    if results > 0 || !content.exists() || injected.iter().any(|flag| record.get(flag).is_true()) {
+        return;
+    }
+    let text = content.passages().next().unwrap_or_default();
+    let start = text.word().trim_start();
+    if start.starts_with("<bash-input>") {
+        let request = draft.request(identity(record));
+        let call = draft.call(request, record.get("uuid").word(), "Bash", text);
+        let command = text
+            .text()
+            .replace("<bash-input>", "")
+            .replace("</bash-input>", "");
+        draft.command(call, &command);
+    } else if start.starts_with("<bash-stdout>") {
+        draft.result(key(&[record.get("parentUuid").word()]), Outcome::Done, text);
+    }
+    if !NOT_TYPED.iter().any(|prefix| start.starts_with(prefix)) {
+        draft.mark(identity(record), MarkKind::Prompt);
+    }
+}
+
+fn outcome(result: Json) -> Outcome {
+    if !result.get("is_error").is_true() {
+        return Outcome::Done;
+    }
+    let text = result
+        .get("content")
+        .passages()
+        .next()
+        .unwrap_or_default()
+        .word();
+    let blameless = text.starts_with("The user doesn't want to")
+        || text.starts_with("[Request interrupted")
+        || text.contains("Sibling tool call errored");
+    if blameless {
+        Outcome::NotRun
+    } else {
+        Outcome::Failed
+    }
+}
+
+/// The lines that really changed. They are whole, where a call's strings may be parts of lines.
+fn applied_patch(detail: Json) -> Option<Change> {
+    let mut hunks = detail.get("structuredPatch").items().peekable();
+    hunks.peek()?;
+    let mut change = Change::to(&detail.get("filePath").text());
+    for line in hunks.flat_map(|hunk| hunk.get("lines").items()) {
+        change.diff_line(&line.text());
+    }
+    Some(change)
+}
+
+/// A subagent's record, quoted in its parent's file. It may be the only copy.
+fn subagent_progress(record: Json, draft: &mut Draft) {
+    let data = record.get("data");
+    let (inner, agent) = (data.get("message"), data.get("agentId"));
+    let place = draft.place_mut();
+    place.agent = Some(key(&[agent.or(record.get("parentToolUseID")).word()]));
+    place.quoted = true;
+    draft.set_time(inner.get("timestamp"));
+    match inner.get("type").word() {
+        "assistant" => assistant(inner, draft),
+        "user" => user(inner, draft),
+        _ => {}
+    }
+}
+
+fn system(record: Json, draft: &mut Draft) {
+    match record.get("subtype").word() {
+        "compact_boundary" => draft.mark(identity(record), MarkKind::Compaction),
+        "api_error" => failed_attempt(record, draft),
+        _ => {}
+    }
+}
+
+fn failed_attempt(record: Json, draft: &mut Draft) {
+    let request = draft.request(identity(record));
+    draft.log.requests[request].failed = true;
+}
+
+fn pull_request(record: Json, draft: &mut Draft) {
+    let (number, repository) = (record.get("prNumber"), record.get("prRepository"));
+    let id = key(&[&draft.conversation().id, repository.raw(), number.raw()]);
+    let (number, repository) = (number.count(), draft.name(&repository.text()));
+    if number > 0 {
+        draft.mark(id, MarkKind::PullRequest { number, repository });
+    }
+}
+
+/// The last message of a CI job. The ones before it carry only the first output count.
+fn totals(record: Json, draft: &mut Draft) {
+    let by_model = record.get("modelUsage");
+    for (model, usage) in by_model.entries() {
+        let tokens = Tokens {
+            input: usage.get("inputTokens").count(),
+            output: usage.get("outputTokens").count(),
+            cache_read: usage.get("cacheReadInputTokens").count(),
+            cache_write_5m: usage.get("cacheCreationInputTokens").count(),
+            cache_write_1h: 0,
+        };
+        draft.total(&model.text(), tokens);
+    }
+    let usage = record.get("usage");
+    if by_model.entries().next().is_none() && usage.exists() {
+        draft.total("", tokens(usage));
+    }
+}

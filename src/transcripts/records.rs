@@ -1,0 +1,236 @@
+//! Cuts a file into JSON records and hands each to a reader.
+//!
+//! A file of lines is streamed, and can be taken up again where it ended. Whatever byte it ended
+//! on, reading the rest later gives the same log as reading it all at once.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use memchr::{memchr, memmem};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::draft::Draft;
+use super::escapes;
+use super::faults::Fault;
+use super::json::{Invalid, Json, Parser};
+use super::log::{Depth, key};
+use crate::error::{Error, Result};
+use crate::text;
+
+pub const MAX_RECORD_BYTES: usize = 64 << 20;
+
+/// Small enough to stay in the processor's cache between being read and being parsed.
+const CHUNK_BYTES: usize = 128 << 10;
+
+/// A format's understanding of records, and what it remembers from one to the next.
+pub trait RecordReader: Default + Serialize + DeserializeOwned {
+    fn read(&mut self, record: Json, draft: &mut Draft);
+}
+
+/// How far a file of lines has been read. The default is its start.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Position {
+    pub offset: u64,
+    /// The last line was taken although no newline had ended it.
+    pub mid_line: bool,
+    reader: Vec<u8>,
+}
+
+/// Reads on from `position`. Returns the new one, if the file is of a kind that can grow.
+pub fn read<R: RecordReader>(draft: &mut Draft, position: Position) -> Result<Option<Position>> {
+    let path = draft.path;
+    let mut feed = Feed {
+        reader: postcard::from_bytes::<R>(&position.reader).unwrap_or_default(),
+        parser: Parser::default(),
+        skim: (draft.log.depth == Depth::Outline).then(Skim::default),
+        draft,
+    };
+    feed.file(position)
+        .map_err(|cause| Error::reading(path, cause))
+}
+
+/// The file's bytes, unpacked if they are compressed.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    let file = File::open(path)?;
+    if has_extension(path, "zst") {
+        let unpacked = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
+        return Ok(Box::new(unpacked.map_err(io::Error::other)?));
+    }
+    Ok(Box::new(file))
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(wanted))
+}
+
+struct Feed<'a, 'b, R> {
+    reader: R,
+    parser: Parser,
+    skim: Option<Skim>,
+    draft: &'a mut Draft<'b>,
+}
+
+impl<R: RecordReader> Feed<'_, '_, R> {
+    fn file(&mut self, from: Position) -> io::Result<Option<Position>> {
+        let path = self.draft.path;
+        if has_extension(path, "jsonl") {
+            let mut file = File::open(path)?;
+            file.seek(SeekFrom::Start(from.offset))?;
+            let (taken, mid_line) = self.lines(file)?;
+            return Ok(Some(Position {
+                offset: from.offset + taken,
+                mid_line,
+                reader: postcard::to_stdvec(&self.reader).map_err(io::Error::other)?,
+            }));
+        }
+        if has_extension(path, "zst") || !self.document(open(path)?)? {
+            self.lines(open(path)?)?;
+        }
+        Ok(None)
+    }
+
+    /// Reads one record, or a list of them, spread over any number of lines.
+    /// Returns false, having taken nothing, if the file is a file of lines after all.
+    fn document(&mut self, source: impl Read) -> io::Result<bool> {
+        let mut bytes = Vec::new();
+        source
+            .take(MAX_RECORD_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text::strip_bom(&text).trim();
+        if let Some((first, _)) = text.split_once('\n')
+            && self.parser.parse(first).is_ok()
+        {
+            return Ok(false);
+        }
+        self.skim = None;
+        if bytes.len() > MAX_RECORD_BYTES {
+            self.draft.fault(Fault::TooLarge);
+        } else if !self.record(&bytes) {
+            self.draft.fault(Fault::Malformed);
+        }
+        Ok(true)
+    }
+
+    /// Returns the bytes taken, and whether they end in the middle of a line.
+    fn lines(&mut self, mut source: impl Read) -> io::Result<(u64, bool)> {
+        let mut buffer = Vec::with_capacity(CHUNK_BYTES);
+        let (mut read, mut discarding) = (0, false);
+        loop {
+            let mut searched = buffer.len();
+            match source
+                .by_ref()
+                .take(CHUNK_BYTES as u64)
+                .read_to_end(&mut buffer)?
+            {
+                0 => break,
+                bytes => read += bytes as u64,
+            }
+            let mut start = 0;
+            while let Some(found) = memchr(b'\n', &buffer[searched..]) {
+                let line = &buffer[start..searched + found];
+                if !std::mem::take(&mut discarding) && !self.record(line) {
+                    self.draft.fault(Fault::Malformed);
+                }
+                self.draft.bookmark.line += 1;
+                searched += found + 1;
+                start = searched;
+            }
+            buffer.drain(..start);
+            if !discarding && buffer.len() > MAX_RECORD_BYTES {
+                self.draft.fault(Fault::TooLarge);
+                discarding = true;
+            }
+            if discarding {
+                buffer.clear();
+            }
+        }
+        // A skim cannot tell whether a line that it passes over is whole.
+        self.skim = None;
+        if discarding || (!buffer.trim_ascii().is_empty() && self.record(&buffer)) {
+            return Ok((read, true));
+        }
+        // The harness is still writing this line.
+        Ok((read - buffer.len() as u64, false))
+    }
+
+    /// Returns false, having taken nothing, if the record is not yet whole.
+    fn record(&mut self, bytes: &[u8]) -> bool {
+        let has_header = self.draft.has_conversation();
+        if self
+            .skim
+            .as_mut()
+            .is_some_and(|skim| !skim.moves(bytes) && has_header)
+        {
+            return true;
+        }
+        if bytes.len() > MAX_RECORD_BYTES {
+            self.draft.fault(Fault::TooLarge);
+            return true;
+        }
+        let (text, is_utf8) = match simdutf8::basic::from_utf8(bytes) {
+            Ok(text) => (text.into(), true),
+            Err(_) => (String::from_utf8_lossy(bytes), false),
+        };
+        // A crash can leave a run of zeros before the next record.
+        let text = text::strip_bom(&text).trim_start_matches('\0').trim_ascii();
+        match self.parser.parse(text) {
+            _ if text.is_empty() => {}
+            Err(Invalid::Incomplete) => return false,
+            Err(_) if !is_utf8 => {}
+            Err(invalid) => self.draft.fault(invalid.into()),
+            Ok(json) => {
+                if self.draft.log.origin == 0 {
+                    self.draft.log.origin = key(&[text]);
+                }
+                for record in json
+                    .items()
+                    .chain(Some(json).filter(|json| !json.is_list()))
+                {
+                    self.reader.read(record, self.draft);
+                    self.draft.end_record();
+                }
+            }
+        }
+        if !is_utf8 {
+            self.draft.fault(Fault::NotUtf8);
+        }
+        true
+    }
+}
+
+/// Picks out, without parsing, the lines that name another working directory than the last.
+struct Skim {
+    finder: memmem::Finder<'static>,
+    folder: Vec<u8>,
+}
+
+impl Default for Skim {
+    fn default() -> Self {
+        Self {
+            finder: memmem::Finder::new("\"cwd\""),
+            folder: Vec::new(),
+        }
+    }
+}
+
+impl Skim {
+    fn moves(&mut self, line: &[u8]) -> bool {
+        let value_after = |key: usize| {
+            let rest = &line[key + self.finder.needle().len()..];
+            let start = memchr(b'"', rest)? + 1;
+            Some(&rest[start..escapes::closing_quote(rest, start)?])
+        };
+        let mut folders = self.finder.find_iter(line).filter_map(value_after);
+        let Some(folder) = folders.find(|folder| *folder != self.folder) else {
+            return false;
+        };
+        // The key may be a tool's argument, so the next line with the same value is read too.
+        let certain = !line.windows(7).any(|window| window == b"\"input\"");
+        self.folder = if certain { folder.to_vec() } else { Vec::new() };
+        true
+    }
+}

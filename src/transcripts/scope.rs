@@ -1,0 +1,98 @@
+//! Chooses the files that one repository's sessions may depend on, so that the rest go unread.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::log::{Key, Log, key};
+use crate::usage::Session;
+
+/// The little that must be known of a file to leave it out.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    folders: Vec<String>,
+    /// Its conversations, and those that they descend from.
+    ids: Vec<Key>,
+}
+
+impl Outline {
+    pub fn of(log: &Log) -> Self {
+        let mut folders = log.folders.clone();
+        folders.sort_unstable();
+        folders.dedup();
+        let relatives = log.conversations.iter().flat_map(|conversation| {
+            let ancestors = conversation.parent.iter().chain(&conversation.source);
+            ancestors.chain([&conversation.id])
+        });
+        Self {
+            folders: folders.iter().map(|&it| log.name(it).to_owned()).collect(),
+            ids: relatives.map(|id| key(&[id])).collect(),
+        }
+    }
+}
+
+pub struct Scope {
+    checkouts: Vec<PathBuf>,
+    verdicts: HashMap<PathBuf, bool>,
+}
+
+impl Scope {
+    pub fn new(checkouts: &[PathBuf]) -> Self {
+        let resolved = checkouts.iter().filter_map(|path| path.canonicalize().ok());
+        Self {
+            checkouts: resolved.chain(checkouts.iter().cloned()).collect(),
+            verdicts: HashMap::new(),
+        }
+    }
+
+    /// A folder that is gone may have been a worktree.
+    fn may_include(&mut self, folder: &Path) -> bool {
+        if let Some(&verdict) = self.verdicts.get(folder) {
+            return verdict;
+        }
+        let touches = |folder: &Path| {
+            let mut checkouts = self.checkouts.iter();
+            checkouts.any(|checkout| folder.starts_with(checkout) || checkout.starts_with(folder))
+        };
+        let verdict = touches(folder) || folder.canonicalize().map_or(true, |real| touches(&real));
+        self.verdicts.insert(folder.to_owned(), verdict);
+        verdict
+    }
+
+    pub fn may_own(&mut self, session: &Session) -> bool {
+        session.folders.is_empty() || session.folders.iter().any(|it| self.may_include(it))
+    }
+
+    /// Which files to read: those that worked here, those that could hold the originals of their
+    /// copied records (a copy keeps its folder), and every relative of either.
+    pub fn select(&mut self, outlines: &[Outline]) -> Vec<bool> {
+        let mut folders = HashSet::new();
+        let mut files_by_id: HashMap<Key, Vec<usize>> = HashMap::new();
+        for (file, outline) in outlines.iter().enumerate() {
+            if outline
+                .folders
+                .iter()
+                .any(|it| self.may_include(it.as_ref()))
+            {
+                folders.extend(&outline.folders);
+            }
+            for &id in &outline.ids {
+                files_by_id.entry(id).or_default().push(file);
+            }
+        }
+        let is_near = |&file: &usize| {
+            let own = &outlines[file].folders;
+            own.is_empty() || own.iter().any(|folder| folders.contains(folder))
+        };
+        let mut pending: Vec<usize> = (0..outlines.len()).filter(is_near).collect();
+        let mut selected = vec![false; outlines.len()];
+        while let Some(file) = pending.pop() {
+            if !std::mem::replace(&mut selected[file], true) {
+                let ids = outlines[file].ids.iter();
+                pending.extend(ids.filter_map(|id| files_by_id.remove(id)).flatten());
+            }
+        }
+        selected
+    }
+}

@@ -1,0 +1,54 @@
+//! Times, in each spelling that transcripts use.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::json::Json;
+use super::log::Millis;
+
+/// As seconds this is the year 5138, and as milliseconds 1973.
+const LEAST_MILLIS: i64 = 100_000_000_000;
+
+/// RFC 3339, the same without a zone (taken as UTC), or Unix seconds or milliseconds.
+pub fn parse(value: Json) -> Option<Millis> {
+    if !value.exists() {
+        return None;
+    }
+    let text = value.word();
+    let unix = || match value.integer()? {
+        seconds @ ..LEAST_MILLIS => Timestamp::from_second(seconds).ok(),
+        millis => Timestamp::from_millisecond(millis).ok(),
+    };
+    let civil = || {
+        Offset::UTC
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
+    };
+    let time = text.parse().ok().or_else(unix).or_else(civil)?;
+    Some(time.as_millisecond()).filter(|&millis| millis > 0)
+}
+
+pub fn timestamp(millis: Millis) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::json::Parser;
+    use super::*;
+
+    #[test]
+    fn each_spelling_gives_the_same_time() {
+        for text in [
+            r#""2026-03-02T09:00:00.000Z""#,
+            r#""2026-03-02T10:00:00+01:00""#,
+            r#""2026-03-02 09:00:00""#,
+            "1772442000",
+            "1772442000000",
+        ] {
+            let time = parse(Parser::default().parse(text).unwrap());
+            assert_eq!(time, Some(1_772_442_000_000), "{text}");
+        }
+    }
+}
