@@ -1,6 +1,8 @@
 //! What sessions cost before and after advice was adopted. It describes a change and claims no
 //! cause: the work itself differs from month to month.
 
+use std::fmt;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -35,6 +37,34 @@ pub struct Change {
     pub high: Usd,
     /// The Wasserstein-2 distance between the two sets of costs.
     pub wasserstein: Usd,
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (before, after) = (self.sessions_before, self.sessions_after);
+        let Some(change) = self.change else {
+            let needed = self.sessions_needed;
+            return write!(
+                f,
+                "Too early to tell: it takes {needed} sessions on each side, and there are {before} before and {after} after."
+            );
+        };
+        let Change {
+            median_before,
+            median_after,
+            low,
+            high,
+            ..
+        } = change;
+        write!(
+            f,
+            "The median session went from {median_before} to {median_after}, a change of between {low:+} and {high:+}. "
+        )?;
+        f.write_str(match (low..=high).contains(&Usd::ZERO) {
+            true => "That could be chance.",
+            false => "The work changed too, so this does not show a cause.",
+        })
+    }
 }
 
 /// Compares the 30 days on either side of `adopted`, which itself belongs to neither.

@@ -27,10 +27,7 @@ impl Snapshot {
         let summary = Summary::of(session);
         let trace = Trace::of(session);
         Self {
-            session: SessionKey {
-                harness: session.harness,
-                id: session.id.clone(),
-            },
+            session: SessionKey::of(session),
             source: Source::Transcript,
             records: session.records,
             parser,

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Work;
-use crate::usage::{CostBasis, Harness, McpUse, Tokens, Usd, day_of};
+use crate::usage::{CostBasis, Harness, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
 #[derive(
@@ -18,6 +18,15 @@ use crate::usage::{CostBasis, Harness, McpUse, Tokens, Usd, day_of};
 pub struct SessionKey {
     pub harness: Harness,
     pub id: String,
+}
+
+impl SessionKey {
+    pub fn of(session: &Session) -> Self {
+        Self {
+            harness: session.harness,
+            id: session.id.clone(),
+        }
+    }
 }
 
 impl fmt::Display for SessionKey {

@@ -47,9 +47,10 @@ const OPTIONS: [(&str, Option<Cause>, &str); 8] = [
     (NORMAL, None, "Nothing unusual for the amount of work"),
 ];
 
-/// The odds of two causes are the ratio of their dollars to this power. The study in
-/// `analysis::tests::planted` checks it against the log loss of its neighbours.
-const SHARPNESS: f64 = 2.0;
+/// The odds of two causes are the ratio of their dollars to this power, so one must have about
+/// a quarter more than the next to be picked. `tests::planted` checks that this claims too
+/// little and never too much.
+const SHARPNESS: i32 = 2;
 
 /// Every figure that depends on the peers is rounded, so that a peer synced late seldom moves it.
 pub fn facts(session: &Snapshot, work: &Work, usual: Usd, causes: &[(Cause, Usd)]) -> Value {
@@ -78,10 +79,6 @@ pub fn facts(session: &Snapshot, work: &Work, usual: Usd, causes: &[(Cause, Usd)
 
 /// The chance that each option is the cause, from our facts or from those of `stage`.
 pub fn outlier_distribution(facts: &Value) -> Vec<(&'static str, f64)> {
-    distribution(facts, SHARPNESS)
-}
-
-pub(in crate::analysis) fn distribution(facts: &Value, sharpness: f64) -> Vec<(&'static str, f64)> {
     let evidence = |cause: Option<Cause>| match (facts.get(EXCESS), cause) {
         (Some(shares), Some(cause)) => shares[cause.id()].as_f64().unwrap_or(0.0),
         (Some(_), None) => 0.0,
@@ -93,7 +90,7 @@ pub(in crate::analysis) fn distribution(facts: &Value, sharpness: f64) -> Vec<(&
         Some(true) => 0.15,
         None => 0.3,
     };
-    let weights = OPTIONS.map(|(_, cause, _)| evidence(cause).clamp(0.0, 1e3).powf(sharpness));
+    let weights = OPTIONS.map(|(_, cause, _)| evidence(cause).clamp(0.0, 1e3).powi(SHARPNESS));
     let (total, even) = (weights.iter().sum(), 1.0 / OPTIONS.len() as f64);
     let chance = |weight| doubt * even + (1.0 - doubt) * ratio(weight, total).unwrap_or(even);
     let names = OPTIONS.iter().map(|&(name, ..)| name);
