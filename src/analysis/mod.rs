@@ -14,6 +14,8 @@ mod names;
 mod outlier;
 mod snapshot;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod work;
 

@@ -1,0 +1,9 @@
+//! Tests that run from made-up requests to a verdict.
+
+mod advice;
+mod by_hand;
+mod causes;
+mod planted;
+mod script;
+mod snapshots;
+mod team;
