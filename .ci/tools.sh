@@ -33,7 +33,8 @@ install_once() {
   mkdir -p "$TOOLS"
   case $kind in
     conda) micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$@" ;;
-    npm) mkdir "$folder" && npm install --silent --no-audit --no-fund --prefix "$folder" "$@" ;;
+    # From inside the folder: install scripts act on the repository they start in.
+    npm) mkdir "$folder" && (cd "$folder" && npm install --silent --no-audit --no-fund --prefix . "$@") ;;
     python) python3 -m venv "$folder" && "$folder/bin/pip" install --quiet "$@" ;;
   esac || return
   echo "$*" >"$folder/.installed"

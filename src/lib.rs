@@ -18,6 +18,7 @@ mod stage;
 
 // Edges
 mod config;
+mod files;
 mod git;
 mod github;
 mod http;

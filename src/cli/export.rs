@@ -1,14 +1,35 @@
 //! `git decide export`.
 
+use std::path::PathBuf;
+
 use super::{Context, Exit};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::report::{self, Scope};
+use crate::text::count;
 
+/// Write the whole ledger to a folder as plain files
+///
+/// Writes sessions.jsonl, impact.jsonl, analysis.json, decisions.jsonl and analysis.decided.json,
+/// replacing any that are there. `git decide stage` and `git decide run --in` read them.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder to write to; it is created if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let repo = context.repo()?;
+    let state = report::read(&repo, &context.config(Some(&repo))?, &Scope::default())?;
+    report::export::write(&repo, &state, &args.folder)?;
+    let sessions = count(state.sessions.values().count(), "session");
+    context
+        .ui
+        .note(format!("Exported {sessions} to {}.", args.folder.display()));
+    if !state.skipped.is_empty() {
+        context
+            .ui
+            .note(format!("The export is partial: {}.", state.skipped));
+    }
+    Ok(Exit::Done)
 }

@@ -8,9 +8,11 @@ mod demo;
 mod doctor;
 mod explain;
 mod export;
+mod help;
 mod hook;
 mod init;
 mod issue;
+mod manual;
 mod mcp;
 mod policy;
 mod questions;
@@ -21,21 +23,26 @@ mod sessions;
 mod stage;
 mod sync;
 mod uninstall;
+mod view;
 
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use self::context::Context;
+#[cfg(test)]
+pub use self::help::GROUPS;
 use crate::error::Result;
 use crate::ui::{CLOSED_PIPE, Ui};
 
-/// What your coding agents cost, why, and what to change
 #[derive(Debug, Parser)]
 #[command(name = "git-decide", bin_name = "git decide", version)]
+#[command(about = "What your coding agents cost, why, and what to change", long_about = None)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -74,6 +81,7 @@ enum Command {
     Mcp(mcp::Args),
     Stage(stage::Args),
     Issue(issue::Args),
+    Manual(manual::Args),
 }
 
 /// How a command ended. Abstaining is `Done`.
@@ -86,7 +94,7 @@ pub enum Exit {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse().unwrap_or_else(|error| error.exit());
     start_logging(cli.verbose);
     let ui = Ui::new(cli.quiet);
     let command = cli.command.unwrap_or(Command::Run(cli.run));
@@ -103,6 +111,30 @@ pub fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit as u8)
+}
+
+pub fn command() -> clap::Command {
+    help::grouped(Cli::command())
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let mut command = command();
+    let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+    // The main job's flags are accepted with no command. Before one, they would be dropped unseen.
+    let given = |flag: &&clap::Arg| {
+        matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    let main_job = <run::Args as clap::Args>::augment_args(clap::Command::new("run"));
+    if let Some((name, flag)) = matches
+        .subcommand_name()
+        .zip(main_job.get_arguments().find(given))
+    {
+        let flag = flag.get_long().unwrap_or_default();
+        let message =
+            format!("'--{flag}' stands before the command; if '{name}' takes it, put it after");
+        return Err(command.error(ErrorKind::ArgumentConflict, message));
+    }
+    Cli::from_arg_matches(&matches)
 }
 
 fn dispatch(command: Command, context: &Context) -> Result<Exit> {
@@ -127,6 +159,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Exit> {
         Command::Mcp(args) => mcp::run(args, context),
         Command::Stage(args) => stage::run(args, context),
         Command::Issue(args) => issue::run(args, context),
+        Command::Manual(args) => manual::run(args, context),
     }
 }
 

@@ -1,14 +1,57 @@
 //! `git decide report`.
 
+use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
+use crate::report::{self, Fallback, Report, Scope};
 
+/// Report from the ledger alone, on a range of commits or on everything
+///
+/// Reads no transcript and writes nothing. `git decide report main..HEAD --format markdown`
+/// prints the comment that a pull request for this branch would get.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Commits, as git log takes them: main..HEAD
+    range: Option<String>,
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+    /// Fail if any ledger row had to be skipped
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    view: View,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let ui = &context.ui;
+    let period = args.view.period()?;
+    let repo = context.repo()?;
+    let config = context.config(Some(&repo))?;
+    let scope = args
+        .range
+        .as_ref()
+        .map(|range| Scope::range(&repo, range))
+        .transpose()?;
+    let scope = Scope {
+        period,
+        ..scope.unwrap_or_default()
+    };
+
+    let state = report::read(&repo, &config, &scope)?;
+    if args.strict && !state.skipped.is_empty() {
+        return Err(Error::new(
+            "ledger.partial",
+            format!("the totals would be partial: {}", state.skipped),
+        )
+        .with_hint("upgrade git-decide, or leave out --strict; `git decide doctor` tells more"));
+    }
+    let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
+    args.view.print(&report, ui)?;
+    if state.sessions.values().next().is_none()
+        && period.is_open()
+        && args.view.format == Format::Text
+    {
+        ui.note("The ledger is empty. `git decide` records your sessions; `git decide sync` fetches the team's.");
+    }
+    Ok(Exit::Done)
 }

@@ -1,14 +1,145 @@
-//! `git decide run`.
+//! `git decide`, or `git decide run`.
 
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use super::view::{Format, View};
 use super::{Context, Exit};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::points;
+use crate::report::Scope;
+use crate::run::{self, Outcome};
+use crate::text::count;
+use crate::usage::Harness;
 
+/// Record this repository's agent sessions and report on them (the default)
+///
+/// Reads your agents' transcripts, links sessions to commits, explains what was dear, prices the
+/// advice, commits the figures to the local ledger and prints the report. It never touches the
+/// work tree, the index or HEAD, and uses the network only for a remote vendor that you name.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[group(skip)]
+pub struct Args {
+    /// Read only this agent's sessions
+    #[arg(long, value_name = "ID", ignore_case = true)]
+    harness: Option<Harness>,
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+    /// Take an analyze stage's files from DIR in place of transcripts
+    #[arg(long = "in", value_name = "DIR")]
+    input: Option<PathBuf>,
+
+    /// Show what would be asked and recorded; ask and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Who answers: local (the default), or a ladder such as local,jev
+    #[arg(long, value_name = "NAME[,NAME]", help_heading = "Deciding")]
+    vendor: Option<String>,
+
+    /// The most calls to make [default: 1000 to remote vendors; no cap on local]
+    #[arg(
+        long,
+        value_name = "N",
+        allow_negative_numbers = true,
+        help_heading = "Deciding"
+    )]
+    max_calls: Option<u64>,
+
+    /// Ask the named vendor anew, even where it has answered
+    #[arg(long, help_heading = "Deciding")]
+    again: bool,
+
+    #[command(flatten)]
+    view: View,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let ui = &context.ui;
+    let scope = Scope {
+        range: None,
+        period: args.view.period()?,
+        harness: args.harness,
+    };
+    let repo = context.repo()?;
+    let config = context.config(Some(&repo))?;
+    let options = run::Options {
+        vendor: args.vendor,
+        max_calls: args.max_calls,
+        harness: args.harness,
+        dry_run: args.dry_run,
+        again: args.again,
+        input: args.input,
+        ..run::Options::default()
+    };
+    let (outcome, report) = run::record_and_report(&repo, &config, &options, &scope, ui)?;
+
+    if report.sessions.is_empty() && outcome.sessions == 0 && scope.period.is_open() {
+        let help = nothing_found(&outcome, &options);
+        if args.view.format == Format::Text {
+            return ui.print(help).map(|()| Exit::Done);
+        }
+        ui.note(help.trim_end());
+    }
+    args.view.print(&report, ui)?;
+    ui.note(if options.dry_run {
+        plan(&outcome)
+    } else {
+        outcome.summary()
+    });
+    Ok(Exit::Done)
+}
+
+fn nothing_found(outcome: &Outcome, options: &run::Options) -> String {
+    let mut help = String::from("No agent session was found for this repository.\n");
+    if !outcome.searched.is_empty() {
+        help += "\nLooked in:\n";
+    }
+    for place in &outcome.searched {
+        let folder = place.folder.to_string_lossy();
+        let files = if place.files == 0 {
+            "nothing".into()
+        } else {
+            count(place.files, "file")
+        };
+        let _ = writeln!(
+            help,
+            "  {:<12} {} ({files})",
+            place.harness.title(),
+            crate::text::terminal(&folder)
+        );
+    }
+    if outcome.other_sessions > 0 || outcome.searched.iter().any(|place| place.files > 0) {
+        help += "\nThe sessions there belong to other folders. If one of them was a checkout of this\n\
+                 repository: git config --add decide.path FOLDER\n";
+    }
+    if options.input.is_none() {
+        help += "\nTo see a report on made-up data: git decide demo\n";
+    }
+    help
+}
+
+/// Shows in full whatever would leave the machine.
+fn plan(outcome: &Outcome) -> String {
+    let mut lines = Vec::new();
+    let mut asked: BTreeMap<&str, usize> = BTreeMap::new();
+    for planned in &outcome.planned {
+        *asked.entry(&planned.vendor).or_default() += 1;
+        if planned.vendor != points::LOCAL {
+            lines.push(format!(
+                "To {}: {}\n  {}",
+                planned.vendor, planned.question, planned.state
+            ));
+        }
+    }
+    let asked = asked
+        .iter()
+        .map(|(vendor, n)| format!("{vendor} {}", count(*n, "question")));
+    let asked = Some(asked.collect::<Vec<_>>().join(" and ")).filter(|asked| !asked.is_empty());
+    lines.push(format!(
+        "Dry run: would record {} and ask {}. Nothing was written.",
+        count(outcome.rows, "row"),
+        asked.as_deref().unwrap_or("nothing"),
+    ));
+    lines.join("\n")
 }

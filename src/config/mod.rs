@@ -5,7 +5,7 @@
 //! keys that are marked `x-repository`, or that lie in a table so marked.
 
 mod issues;
-mod keys;
+pub mod keys;
 mod layers;
 mod ledger;
 mod prices;

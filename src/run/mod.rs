@@ -1,4 +1,82 @@
-//! The main job.
+//! The main job: read, link, analyze, decide, and commit the ledger.
+//!
+//! [`Job`] does each step on any ledger, so that a laptop, a hook and CI share them.
+//! [`record`] and [`record_and_report`] run them all on the repository's own.
 
+mod agenda;
 pub mod claim;
+pub mod demo;
+mod job;
 pub mod links;
+mod outcome;
+mod replay;
+mod stage_files;
+
+use std::path::PathBuf;
+
+pub use job::Job;
+pub use outcome::Outcome;
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{self, Ledger};
+use crate::report::{Report, Scope};
+use crate::ui::Ui;
+use crate::usage::Harness;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// A ladder such as `local,jev`, in place of the configured one.
+    pub vendor: Option<String>,
+    /// In place of the configured budget.
+    pub max_calls: Option<u64>,
+    /// Read only this harness's sessions.
+    pub harness: Option<Harness>,
+    /// Ask nothing and write nothing.
+    pub dry_run: bool,
+    /// Ask anew what the named vendor has answered.
+    pub again: bool,
+    /// An analyze stage's folder, to read in place of transcripts.
+    pub input: Option<PathBuf>,
+    /// More transcript files or folders.
+    pub transcripts: Vec<PathBuf>,
+}
+
+/// Brings the ledger up to date with this machine's sessions.
+pub fn record(repo: &Repo, config: &Config, options: &Options, ui: &Ui) -> Result<Outcome> {
+    with_job(repo, config, options, ui, None, |job| Ok(job.outcome))
+}
+
+/// The same, also deciding what is open in `scope`, and then the report on it.
+pub fn record_and_report(
+    repo: &Repo,
+    config: &Config,
+    options: &Options,
+    scope: &Scope,
+    ui: &Ui,
+) -> Result<(Outcome, Report)> {
+    with_job(repo, config, options, ui, Some(scope), |job| {
+        let report = job.report(scope)?;
+        Ok((job.outcome, report))
+    })
+}
+
+fn with_job<T>(
+    repo: &Repo,
+    config: &Config,
+    options: &Options,
+    ui: &Ui,
+    scope: Option<&Scope>,
+    then: impl FnOnce(Job) -> Result<T>,
+) -> Result<T> {
+    // Held from reading the answers to committing them, so two runs never ask the same question.
+    let lock = (!options.dry_run).then(|| ledger::lock(repo)).transpose()?;
+    let ledger = Ledger::open(repo, config)?;
+    let mut job = Job::new(repo, config, &ledger, options, ui)?;
+    job.take_in()?;
+    job.decide(scope)?;
+    job.commit()?;
+    drop(lock);
+    then(job)
+}

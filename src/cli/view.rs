@@ -1,0 +1,137 @@
+//! The flags that `run` and `report` share: which days to cover, and in what format.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use crate::error::{Error, Result};
+use crate::report::{self, Period, Report};
+use crate::ui::Ui;
+use crate::usage::day_of;
+
+#[derive(Debug, Default, clap::Args)]
+#[command(next_help_heading = "Report")]
+pub struct View {
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+
+    /// Cover work from this UTC day on: 2026-03-02, a month such as 2026-03, or 30d for days ago
+    #[arg(long, value_name = "DAY", value_parser = parse_days)]
+    since: Option<Days>,
+
+    /// Cover work up to and including this day or month
+    #[arg(long, value_name = "DAY", value_parser = parse_days)]
+    until: Option<Days>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+    Html,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Days {
+    first: Date,
+    last: Date,
+}
+
+impl View {
+    pub fn period(&self) -> Result<Period> {
+        let period = Period {
+            since: self.since.map(|days| days.first),
+            until: self.until.map(|days| days.last),
+        };
+        match period {
+            Period {
+                since: Some(since),
+                until: Some(until),
+            } if until < since => {
+                let cause = format!("--until {until} is before --since {since}");
+                Err(Error::new("usage.period", cause).with_hint("swap them"))
+            }
+            _ => Ok(period),
+        }
+    }
+
+    pub fn print(&self, report: &Report, ui: &Ui) -> Result<()> {
+        match self.format {
+            Format::Text => ui.print_styled(&report::terminal::render(report, ui.width())),
+            Format::Markdown => ui.print(report::markdown::render(report, &Default::default())),
+            Format::Json => ui.print_json(&report::json::document(report)),
+            Format::Html => ui.print(report::html::render(report)),
+        }
+    }
+}
+
+/// Only year-first dates are read: 01/02/2026 means different days in different places.
+fn parse_days(text: &str) -> Result<Days, &'static str> {
+    const EXPECTED: &str = "write a day as 2026-03-02, a month as 2026-03, or days ago as 30d";
+    let day = |day| Days {
+        first: day,
+        last: day,
+    };
+    let text = text.trim().to_ascii_lowercase();
+    if let Some(Ok(ago)) = text.strip_suffix('d').map(str::parse::<u16>) {
+        return Ok(day(
+            day_of(jiff::Timestamp::now()).saturating_sub(i64::from(ago).days())
+        ));
+    }
+    if let Ok(time) = text.parse() {
+        return Ok(day(day_of(time)));
+    }
+    if let Ok(date) = text.parse() {
+        return Ok(day(date));
+    }
+    let date = |year: &str, month: &str, day: &str| {
+        let year = year.parse().ok().filter(|_| year.len() == 4)?;
+        Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()
+    };
+    match text.split(['-', '/', '.']).collect::<Vec<_>>()[..] {
+        [year, month, of_month] => date(year, month, of_month).map(day),
+        [year, month] => date(year, month, "1").map(|first| Days {
+            first,
+            last: first.last_of_month(),
+        }),
+        _ => None,
+    }
+    .ok_or(EXPECTED)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn days_are_read_in_every_unambiguous_spelling() {
+        for spelling in [
+            "2026-03-02",
+            "2026/3/2",
+            "2026.03.02",
+            "20260302",
+            " 2026-03-02T23:00:00Z",
+            "2026-03-03T01:00+02:00",
+        ] {
+            assert_eq!(
+                parse_days(spelling).map(|days| days.first),
+                Ok(date(2026, 3, 2)),
+                "{spelling}"
+            );
+        }
+        assert_eq!(
+            parse_days("2028-02"),
+            Ok(Days {
+                first: date(2028, 2, 1),
+                last: date(2028, 2, 29)
+            })
+        );
+        for spelling in ["01/02/2026", "26-03-02", "2026-02-30", "soon", ""] {
+            assert!(parse_days(spelling).is_err(), "{spelling}");
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Builds a report from the loaded rows.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::civil::Date;
+
+use super::commits::Placement;
+use super::questions::{self, Fallback};
+use super::{
+    Basis, Books, BranchCost, Caveats, CommitCost, Comparison, ExplainedOutlier, Fate, Range,
+    RangeFacts, Recommendation, Report, Scope, SessionCost, Weight, shelves,
+};
+use crate::analysis::{self, SessionKey, Snapshot, Source, Usual, Work};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{AdviceChoice, State};
+use crate::link::{ACCEPTED_FROM, Attribution};
+use crate::points::Verdict;
+use crate::usage::{Usd, day_of};
+
+impl Report {
+    /// `state` must hold what `report::load` reads for `scope`.
+    pub fn new(repo: &Repo, state: &State, scope: &Scope, fallback: &Fallback) -> Result<Self> {
+        let range = scope.range.as_ref();
+        let books = Books::new(state, fallback);
+        let clipped: Vec<_> = state
+            .sessions
+            .values()
+            .filter_map(|session| clip(session, scope))
+            .collect();
+        let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
+
+        let placement = Placement::of(books.attribute(&in_scope), range);
+        let mut commits = placement.commits(repo, state, &books, range)?;
+        if !scope.period.is_open() {
+            commits.retain(|commit| commit.work != Work::default());
+        }
+        let unattributed = &placement.attribution.unattributed;
+        let sessions = session_costs(state, &commits, unattributed);
+        let work: Work = sessions.iter().map(|session| &session.work).sum();
+
+        let if_unsure = |p: f64| {
+            let settle = |weight: &Weight| if weight.is_unsure() { p } else { weight.p };
+            let any_unsure = books.weights.iter().any(Weight::is_unsure);
+            any_unsure.then(|| Placement::of(books.attribute_if(&in_scope, settle), range))
+        };
+        let if_true = if_unsure(ACCEPTED_FROM);
+        let range_facts = range.map(|range| {
+            let costs = [&if_true, &if_unsure(0.0)]
+                .map(|case| case.as_ref().map_or(work.usd(), Placement::usd));
+            RangeFacts {
+                name: range.name.clone(),
+                commits: range.commits.len(),
+                unrecorded: unrecorded(range, &commits, &placement),
+                ambiguous: placement.ambiguous.clone(),
+                comparison: compare_range(state, &books, range, &commits, &work),
+                low: costs.into_iter().fold(work.usd(), Usd::min),
+                high: costs.into_iter().fold(work.usd(), Usd::max),
+            }
+        });
+
+        let covered: Vec<_> = sessions
+            .iter()
+            .filter_map(|s| state.sessions.get(&s.key.to_string()))
+            .collect();
+        let daily = match range {
+            Some(_) => by_day(
+                commits
+                    .iter()
+                    .map(|commit| (day_of(commit.authored), &commit.work)),
+            ),
+            None => by_day(
+                in_scope
+                    .iter()
+                    .flat_map(|s| &s.segments)
+                    .map(|s| (day_of(s.end), &s.work)),
+            ),
+        };
+        Ok(Self {
+            range: range_facts,
+            period: scope.period,
+            days: daily
+                .first()
+                .zip(daily.last())
+                .map(|(first, last)| (first.0, last.0)),
+            unattributed: unattributed.values().map(Work::usd).sum(),
+            branches: branch_costs(&commits),
+            unsure_links: if_true
+                .map(|case| case.unsure_links(&books, range))
+                .unwrap_or_default(),
+            outliers: outliers(state, &covered, fallback),
+            recommendations: recommendations(state, &sessions, fallback),
+            caveats: caveats(state, &covered),
+            work,
+            commits,
+            sessions,
+            daily,
+        })
+    }
+}
+
+/// The part of a session that `scope` covers. Segments outside it are emptied, not removed,
+/// so that the rest go to the same commits as in any other view.
+fn clip<'a>(session: &'a Snapshot, scope: &Scope) -> Option<Cow<'a, Snapshot>> {
+    let other_harness = scope
+        .harness
+        .is_some_and(|harness| harness != session.session.harness);
+    if other_harness || !scope.period.overlaps(session) {
+        return None;
+    }
+    let inside = |end| scope.period.holds(day_of(end));
+    if session.segments.iter().all(|segment| inside(segment.end)) {
+        return Some(Cow::Borrowed(session));
+    }
+    let mut part = session.clone();
+    for segment in part
+        .segments
+        .iter_mut()
+        .filter(|segment| !inside(segment.end))
+    {
+        segment.work = Work::default();
+    }
+    Some(Cow::Owned(part))
+}
+
+fn session_costs(
+    state: &State,
+    commits: &[CommitCost],
+    unattributed: &BTreeMap<SessionKey, Work>,
+) -> Vec<SessionCost> {
+    let mut parts: BTreeMap<&SessionKey, (Work, usize)> = BTreeMap::new();
+    for (key, work) in unattributed {
+        parts.entry(key).or_default().0 += work;
+    }
+    for commit in commits {
+        let mut counted = HashSet::new();
+        for share in &commit.shares {
+            let (work, commits) = parts.entry(&share.link.session).or_default();
+            *work += &share.work;
+            *commits += usize::from(counted.insert(&share.link.session));
+        }
+    }
+    let mut sessions: Vec<_> = (parts.into_iter())
+        .filter_map(|(key, (work, commits))| {
+            let session = state.sessions.get(&key.to_string())?;
+            let costliest = session
+                .models
+                .iter()
+                .max_by_key(|(_, used)| (used.usd, used.requests));
+            let model = costliest.map(|(model, _)| model.clone());
+            Some(SessionCost {
+                key: key.clone(),
+                start: session.start,
+                work,
+                model,
+                commits,
+            })
+        })
+        .collect();
+    sessions.sort_by_key(|session| -session.work.usd());
+    sessions
+}
+
+fn by_day<'a>(parts: impl Iterator<Item = (Date, &'a Work)>) -> Vec<(Date, Work)> {
+    let mut days: BTreeMap<Date, Work> = BTreeMap::new();
+    for (day, work) in parts.filter(|(_, work)| **work != Work::default()) {
+        *days.entry(day).or_default() += work;
+    }
+    days.into_iter().collect()
+}
+
+fn branch_costs(commits: &[CommitCost]) -> Vec<BranchCost> {
+    let works: Vec<Work> = commits.iter().map(|commit| commit.work.clone()).collect();
+    let usual = Usual::of(&works);
+    let mut groups: BTreeMap<String, Vec<&CommitCost>> = BTreeMap::new();
+    for commit in commits {
+        let name = commit
+            .branch
+            .clone()
+            .filter(|_| commit.pull.is_none() || commit.fate == Fate::Unmerged);
+        if let Some(name) = name.or(commit.pull.map(|pull| format!("PR {pull}"))) {
+            groups.entry(name).or_default().push(commit);
+        }
+    }
+    let mut branches: Vec<_> = (groups.into_iter())
+        .map(|(name, own)| {
+            let work: Work = own.iter().map(|commit| &commit.work).sum();
+            let shipped = own.iter().filter(|commit| commit.fate == Fate::Shipped);
+            let comparison = usual.as_ref().map(|usual| {
+                let usual = usual.times(own.len() as u64);
+                Comparison::new(Basis::Commits(own.len()), commits.len(), &work, &usual)
+            });
+            let shipped = shipped.map(|commit| commit.work.usd()).sum();
+            BranchCost {
+                name,
+                commits: own.len(),
+                shipped,
+                comparison,
+                work,
+            }
+        })
+        .collect();
+    branches.sort_by_key(|branch| -branch.work.usd());
+    branches
+}
+
+fn unrecorded(range: &Range, commits: &[CommitCost], placement: &Placement) -> Vec<String> {
+    let known = commits
+        .iter()
+        .map(|commit| &commit.sha)
+        .chain(&placement.ambiguous);
+    let known: HashSet<&String> = known.collect();
+    (range.commits.iter())
+        .filter(|commit| commit.agent_trailer.is_some() && !known.contains(&commit.keys.sha))
+        .map(|commit| commit.keys.sha.clone())
+        .collect()
+}
+
+/// Against merged pull requests, or until there are enough, against as many usual commits.
+fn compare_range(
+    state: &State,
+    books: &Books,
+    range: &Range,
+    commits: &[CommitCost],
+    work: &Work,
+) -> Option<Comparison> {
+    let recent = shelves::recent_days(state).filter(|_| !work.usd().is_zero())?;
+    let since = shelves::merged_since(state, *recent.start());
+    let own: HashSet<&String> = range
+        .commits
+        .iter()
+        .map(|commit| &commit.keys.sha)
+        .collect();
+    let pulls: Vec<Work> = (state.merged.values())
+        .filter(|merged| merged.day >= since && !merged.work.usd().is_zero())
+        .filter(|merged| Some(merged.pull) != range.pull)
+        .filter(|merged| !merged.commits.iter().any(|keys| own.contains(&keys.sha)))
+        .map(|merged| merged.work.clone())
+        .collect();
+    if let Some(usual) = Usual::of(&pulls) {
+        return Some(Comparison::new(
+            Basis::MergedPulls,
+            pulls.len(),
+            work,
+            &usual,
+        ));
+    }
+
+    let own: HashSet<_> = commits
+        .iter()
+        .flat_map(|c| &c.shares)
+        .map(|share| &share.link.session)
+        .collect();
+    let others: Vec<_> = (state.sessions.values())
+        .filter(|session| recent.contains(&session.day()) && !own.contains(&session.session))
+        .collect();
+    let Attribution { changes, .. } = books.attribute(&others);
+    let works = changes
+        .iter()
+        .map(|change| change.shares.iter().map(|share| &share.work).sum());
+    let works: Vec<Work> = works.collect();
+    let usual = Usual::of(&works)?.times(commits.len() as u64);
+    Some(Comparison::new(
+        Basis::Commits(commits.len()),
+        works.len(),
+        work,
+        &usual,
+    ))
+}
+
+fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<ExplainedOutlier> {
+    let all: Vec<_> = state.sessions.values().collect();
+    let mut outliers = analysis::outliers(covered, &all);
+    outliers.sort_by_key(|outlier| -outlier.usd);
+    let explain = |outlier| ExplainedOutlier {
+        answer: fallback.answer(state, &questions::about_outlier(&outlier)),
+        outlier,
+    };
+    outliers.into_iter().map(explain).collect()
+}
+
+/// Advice rests on the whole team's sessions; it is shown for the harnesses that the report covers.
+fn recommendations(
+    state: &State,
+    sessions: &[SessionCost],
+    fallback: &Fallback,
+) -> Vec<Recommendation> {
+    let all: Vec<_> = state.sessions.values().collect();
+    let mut by_harness: BTreeMap<_, Work> = BTreeMap::new();
+    for session in sessions {
+        *by_harness.entry(session.key.harness).or_default() += &session.work;
+    }
+    let mut recommendations: Vec<_> = (analysis::advice(&all).into_iter())
+        .filter_map(|advice| {
+            let savings = &by_harness.get(&advice.harness)?.savings;
+            let ruling = state.advice_ruling(&advice.subject);
+            let adopted = ruling
+                .as_ref()
+                .filter(|ruling| ruling.choice == AdviceChoice::Adopted);
+            Some(Recommendation {
+                saving_here: savings.get(advice.id).copied().unwrap_or_default(),
+                answer: fallback.answer(state, &questions::about_advice(&advice)),
+                effect: adopted
+                    .map(|ruling| analysis::before_and_after(&all, advice.harness, ruling.day)),
+                ruling,
+                advice,
+            })
+        })
+        .collect();
+    recommendations.sort_by_key(|recommendation| {
+        let rank = match recommendation.verdict() {
+            Some(Verdict::Suggest) => 0,
+            Some(Verdict::Unsure) => 1,
+            None => 2,
+            Some(Verdict::Skip) => 3,
+        };
+        let saving = recommendation.advice.saving;
+        (rank, -saving.low, -saving.high)
+    });
+    recommendations
+}
+
+fn caveats(state: &State, covered: &[&Snapshot]) -> Caveats {
+    let models = covered.iter().flat_map(|session| &session.models);
+    let (coarse, exact): (Vec<&Snapshot>, _) =
+        covered.iter().partition(|s| s.source == Source::Analyze);
+    Caveats {
+        prices: exact.iter().map(|session| session.prices.clone()).collect(),
+        unpriced_models: models
+            .filter(|(_, used)| used.usd.is_none())
+            .map(|(model, _)| model.clone())
+            .collect(),
+        coarse_sessions: coarse.len(),
+        skipped: state.skipped.clone(),
+        retracted: state.retracted(),
+    }
+}

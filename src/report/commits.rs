@@ -1,0 +1,168 @@
+//! Puts attributed changes under the commits that a reader knows them by.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Books, CommitCost, Fate, Range, SessionShare, UnsureLink};
+use crate::analysis::Work;
+use crate::error::Result;
+use crate::git::{Repo, Whereabouts};
+use crate::ledger::State;
+use crate::link::{Attribution, Change, Match, MatchedBy};
+use crate::usage::Usd;
+
+/// The changes that a report covers.
+pub struct Placement {
+    pub attribution: Attribution,
+    /// In a range, for each change: its commit there, and how that was recognised.
+    found: Vec<(usize, MatchedBy)>,
+    pub ambiguous: Vec<String>,
+}
+
+impl Placement {
+    /// Keeps the changes that `range` holds, or everything. Two copies of one change count once.
+    pub fn of(attribution: Attribution, range: Option<&Range>) -> Self {
+        let mut placement = Self {
+            attribution,
+            found: Vec::new(),
+            ambiguous: Vec::new(),
+        };
+        let Some(range) = range else { return placement };
+        let keys: Vec<_> = range
+            .commits
+            .iter()
+            .map(|commit| commit.keys.clone())
+            .collect();
+        let matches = placement.attribution.find(&keys);
+        let mut unplaced: Vec<_> = placement.attribution.changes.drain(..).map(Some).collect();
+        placement.attribution.unattributed.clear();
+        // Oldest first, so that the original takes the cost and not its cherry-pick.
+        for (index, found) in matches.into_iter().enumerate().rev() {
+            match found {
+                Match::None => {}
+                Match::Ambiguous => placement.ambiguous.push(keys[index].sha.clone()),
+                Match::Found { changes, by } => {
+                    for change in changes
+                        .into_iter()
+                        .filter_map(|change| unplaced[change].take())
+                    {
+                        placement.attribution.changes.push(change);
+                        placement.found.push((index, by));
+                    }
+                }
+            }
+        }
+        placement
+    }
+
+    /// The cost of its changes.
+    pub fn usd(&self) -> Usd {
+        let shares = self
+            .attribution
+            .changes
+            .iter()
+            .flat_map(|change| &change.shares);
+        shares.map(|share| share.work.usd()).sum()
+    }
+
+    fn changes(&self) -> impl Iterator<Item = (&Change, Option<(usize, MatchedBy)>)> {
+        let changes = self.attribution.changes.iter().enumerate();
+        changes.map(|(index, change)| (change, self.found.get(index).copied()))
+    }
+
+    /// One entry for each commit, newest first. A squash puts several changes under one.
+    pub fn commits(
+        &self,
+        repo: &Repo,
+        state: &State,
+        books: &Books,
+        range: Option<&Range>,
+    ) -> Result<Vec<CommitCost>> {
+        let pulls = merged_pulls(state);
+        let mut commits: BTreeMap<String, CommitCost> = BTreeMap::new();
+        for ((change, found), now) in self.changes().zip(repo.whereabouts(&self.attribution)?) {
+            let Some(newest) = change.commits.first() else {
+                continue;
+            };
+            let in_range = range
+                .zip(found)
+                .map(|(range, (index, _))| &range.commits[index]);
+            let sha = in_range.map_or(&now.sha, |commit| &commit.keys.sha);
+            let mut copies = change
+                .commits
+                .iter()
+                .map(|keys| &keys.sha)
+                .chain([&now.sha]);
+            let pull = copies.find_map(|sha| pulls.get(sha.as_str()).copied());
+            let commit = commits.entry(sha.clone()).or_insert_with(|| CommitCost {
+                sha: sha.clone(),
+                subject: in_range
+                    .map(|commit| commit.subject.clone())
+                    .or(now.subject.clone()),
+                authored: in_range.map_or(newest.authored, |commit| commit.keys.authored),
+                branch: now.branch.clone(),
+                pull,
+                fate: fate(&now),
+                matched_by: found.map(|(_, by)| by),
+                work: Work::default(),
+                shares: Vec::new(),
+            });
+            for share in &change.shares {
+                let weight = &books.weights[share.link];
+                commit.work += &share.work;
+                commit.shares.push(SessionShare {
+                    link: weight.link.clone(),
+                    p: share.p,
+                    ruled: weight.ruled,
+                    work: share.work.clone(),
+                });
+            }
+        }
+        let mut commits: Vec<_> = commits.into_values().collect();
+        commits.sort_by_key(|commit| std::cmp::Reverse(commit.authored));
+        Ok(commits)
+    }
+
+    /// Of a placement in which every unsure link was taken as true: those links.
+    pub fn unsure_links(&self, books: &Books, range: Option<&Range>) -> Vec<UnsureLink> {
+        let mut unsure = Vec::new();
+        for (change, found) in self.changes() {
+            let in_range = range
+                .zip(found)
+                .map(|(range, (index, _))| &range.commits[index].keys);
+            for share in &change.shares {
+                let weight = &books.weights[share.link];
+                if weight.is_unsure() {
+                    unsure.push(UnsureLink {
+                        link: weight.link.clone(),
+                        sha: in_range.unwrap_or(&weight.link.commit).sha.clone(),
+                        p: weight.p,
+                        at_stake: share.work.usd(),
+                    });
+                }
+            }
+        }
+        unsure.sort_by_key(|link| -link.at_stake);
+        unsure
+    }
+}
+
+fn fate(now: &Whereabouts) -> Fate {
+    match (now.reverted_by.is_some(), now.on_default_branch) {
+        (true, _) => Fate::Reverted,
+        (false, true) => Fate::Shipped,
+        (false, false) => Fate::Unmerged,
+    }
+}
+
+fn merged_pulls(state: &State) -> HashMap<&str, u64> {
+    let mut pulls = HashMap::new();
+    for merged in state.merged.values() {
+        let shas = merged
+            .commits
+            .iter()
+            .map(|keys| &keys.sha)
+            .chain(&merged.landed);
+        pulls.extend(shas.map(|sha| (sha.as_str(), merged.pull)));
+    }
+    pulls
+}

@@ -1,0 +1,90 @@
+//! Works out what a person means by a subject, and reads the rows about it.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::Snapshot;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::ledger::{Ledger, State};
+use crate::report::{self, Report, Scope};
+
+/// Fewer characters than this match too much by chance.
+const MIN_PARTIAL_ID: usize = 4;
+
+pub enum Subject {
+    Session(Box<Snapshot>),
+    Commits(Scope),
+    Advice(String),
+}
+
+impl Subject {
+    pub fn find(repo: &Repo, config: &Config, name: &str) -> Result<(Self, State)> {
+        let (name, ledger) = (name.trim(), Ledger::open(repo, config)?);
+        let mut state = State::default();
+        let commit = repo
+            .raw()
+            .revparse_single(name)
+            .and_then(|object| object.peel_to_commit());
+        let scope = match commit {
+            Ok(commit) => Some(Scope::commits(repo, name, &[commit.id()], None)?),
+            Err(_) if name.contains("..") => Some(Scope::range(repo, name)?),
+            Err(_) => None,
+        };
+        if let Some(scope) = scope {
+            report::load(&ledger, &mut state, &scope)?;
+            return Ok((Self::Commits(scope), state));
+        }
+        let lower = name.to_ascii_lowercase();
+        if lower.starts_with("rec-") {
+            report::load_recent(&ledger, &mut state)?;
+            return Ok((Self::Advice(lower), state));
+        }
+        ledger.load_all(&mut state)?;
+        Ok((
+            Self::Session(Box::new(session(&state, name)?.clone())),
+            state,
+        ))
+    }
+}
+
+fn session<'a>(state: &'a State, name: &str) -> Result<&'a Snapshot> {
+    let named = |matches: &dyn Fn(&str) -> bool| -> Vec<&Snapshot> {
+        state
+            .sessions
+            .values()
+            .filter(|session| matches(&session.session.id))
+            .collect()
+    };
+    let mut found: Vec<_> = state.sessions.get(name).into_iter().collect();
+    if found.is_empty() {
+        found = named(&|id| id.eq_ignore_ascii_case(name));
+    }
+    if found.is_empty() && name.len() >= MIN_PARTIAL_ID {
+        found = named(&|id| id.starts_with(name) || id.ends_with(name));
+    }
+    match found[..] {
+        [session] => Ok(session),
+        [] => Err(Error::new("explain.unknown_subject", format!("`{name}` is no commit, recorded session or recommendation"))
+            .with_hint("`git decide` records new sessions, and `git decide report --format markdown` lists them")),
+        [first, second, ..] => Err(Error::new("explain.ambiguous_subject", format!("`{name}` names {} sessions", found.len()))
+            .with_hint(format!("give one in full, such as {} or {}", first.session, second.session))),
+    }
+}
+
+pub fn unknown_advice(name: &str, report: &Report) -> Error {
+    let ids: BTreeSet<_> = report
+        .recommendations
+        .iter()
+        .map(|one| one.advice.id)
+        .collect();
+    let hint = match ids.into_iter().collect::<Vec<_>>().join(", ") {
+        ids if ids.is_empty() => "record some sessions first, with `git decide`".to_owned(),
+        ids => format!("these do: {ids}"),
+    };
+    Error::new(
+        "explain.unknown_subject",
+        format!("no recommendation `{name}` applies here"),
+    )
+    .with_hint(hint)
+}

@@ -1,0 +1,321 @@
+//! The report for programs. These types are the contract, kept apart from `Report` so that a
+//! refactor cannot change it: add fields, and never rename or remove one.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Basis, Fate, Report};
+use crate::analysis::{self, Cause, Saving};
+use crate::ledger::{AdviceChoice, Skipped};
+use crate::link::MatchedBy;
+use crate::points::Verdict;
+use crate::usage::{Harness, Tokens, Usd};
+
+/// The output of `git decide report --format json`. Money is US dollars at list prices.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(title = "git-decide report")]
+pub struct Document {
+    v: u32,
+    /// The known cost: the commits' plus `unattributed_usd`. See `cost_known`.
+    total_usd: Usd,
+    /// False when no session is covered or none has a price: the cost is then unknown, not zero.
+    cost_known: bool,
+    unattributed_usd: Usd,
+    shipped_usd: Usd,
+    unmerged_usd: Usd,
+    reverted_usd: Usd,
+    /// An estimate of output that harnesses did not record. It is not in the total.
+    unrecorded_output_usd: Usd,
+    /// The first and last UTC day with work.
+    from: Option<String>,
+    to: Option<String>,
+    requests: u64,
+    unpriced_requests: u64,
+    unpriced_models: Vec<String>,
+    tokens: Tokens,
+    /// The dates of the price tables used.
+    prices: Vec<String>,
+    /// Sessions known only from an analyze stage's totals.
+    coarse_sessions: usize,
+    retracted_sessions: usize,
+    /// True when ledger rows were skipped.
+    partial: bool,
+    skipped: Skipped,
+    /// Null unless the report is on a range of commits.
+    range: Option<Range>,
+    commits: Vec<Commit>,
+    sessions: Vec<Session>,
+    branches: Vec<Branch>,
+    days: Vec<Day>,
+    outliers: Vec<Outlier>,
+    recommendations: Vec<Recommendation>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Range {
+    /// All its commits but merges.
+    commits: usize,
+    /// Commits with an agent's trailer but no session.
+    unrecorded: Vec<String>,
+    /// Commits that match several recorded changes, and so are not linked.
+    ambiguous: Vec<String>,
+    /// The least and the most that it cost, given its unsure links.
+    low_usd: Usd,
+    high_usd: Usd,
+    usual: Option<Usual>,
+}
+
+/// A cost beside the usual one.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Usual {
+    /// `merged_pulls`, `commits` or `sessions`.
+    basis: &'static str,
+    peers: usize,
+    usd: Usd,
+    /// Dollars by cause. They add up to the cost less the usual.
+    causes: IndexMap<&'static str, Usd>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Commit {
+    sha: String,
+    usd: Usd,
+    unpriced_requests: u64,
+    /// `shipped`, `unmerged` or `reverted`.
+    status: &'static str,
+    branch: Option<String>,
+    pull: Option<u64>,
+    /// In a range: the key by which the commit was recognised.
+    matched_by: Option<MatchedBy>,
+    sessions: Vec<Share>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Share {
+    session_id: String,
+    harness: Harness,
+    usd: Usd,
+    link_p: f64,
+    unsure: bool,
+    /// A person settled this link.
+    ruled: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Session {
+    session_id: String,
+    harness: Harness,
+    /// The part of the session that the report covers.
+    usd: Usd,
+    start: String,
+    requests: u64,
+    unpriced_requests: u64,
+    model: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Branch {
+    name: String,
+    usd: Usd,
+    shipped_usd: Usd,
+    commits: usize,
+    usual: Option<Usual>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Day {
+    day: String,
+    usd: Usd,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Outlier {
+    session_id: String,
+    harness: Harness,
+    /// The whole session's cost.
+    usd: Usd,
+    usual_usd: Usd,
+    /// A robust z-score.
+    score: f64,
+    causes: IndexMap<&'static str, Usd>,
+    /// An option of `outlier_explanation`, or `unsure`. Null while the question is open.
+    choice: Option<String>,
+    probabilities: Option<IndexMap<String, f64>>,
+    vendor: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Recommendation {
+    id: &'static str,
+    harness: Harness,
+    title: &'static str,
+    action: String,
+    /// Null while the question is open. Advice that a person has settled is `skip`.
+    verdict: Option<Verdict>,
+    p_yes: Option<f64>,
+    vendor: Option<String>,
+    /// For the team's last 30 days. Savings overlap: never add them.
+    saving_usd: Saving,
+    /// For the work that this report covers.
+    saving_here_usd: Saving,
+    /// The saving is only an upper bound.
+    ceiling: bool,
+    /// `adopted`, `dismissed` or `later`.
+    ruling: Option<&'static str>,
+    /// For adopted advice: sessions before and after. It shows no cause.
+    effect: Option<analysis::Comparison>,
+}
+
+pub fn document(report: &Report) -> Document {
+    let caveats = &report.caveats;
+    Document {
+        v: 1,
+        total_usd: report.usd(),
+        cost_known: report.has_cost(),
+        unattributed_usd: report.unattributed,
+        shipped_usd: report.usd_of(Fate::Shipped),
+        unmerged_usd: report.usd_of(Fate::Unmerged),
+        reverted_usd: report.usd_of(Fate::Reverted),
+        unrecorded_output_usd: report.work.unrecorded_output,
+        from: report.days.map(|(first, _)| first.to_string()),
+        to: report.days.map(|(_, last)| last.to_string()),
+        requests: report.work.requests,
+        unpriced_requests: report.work.unpriced_requests,
+        unpriced_models: caveats.unpriced_models.iter().cloned().collect(),
+        tokens: report.work.tokens,
+        prices: caveats.prices.iter().cloned().collect(),
+        coarse_sessions: caveats.coarse_sessions,
+        retracted_sessions: caveats.retracted,
+        partial: !caveats.skipped.is_empty(),
+        skipped: caveats.skipped.clone(),
+        range: report.range.as_ref().map(range),
+        commits: report.commits.iter().map(commit).collect(),
+        sessions: report.sessions.iter().map(session).collect(),
+        branches: report.branches.iter().map(branch).collect(),
+        days: report
+            .daily
+            .iter()
+            .map(|(day, work)| Day {
+                day: day.to_string(),
+                usd: work.usd(),
+            })
+            .collect(),
+        outliers: report.outliers.iter().map(outlier).collect(),
+        recommendations: report.recommendations.iter().map(recommendation).collect(),
+    }
+}
+
+pub fn usual(comparison: &super::Comparison) -> Usual {
+    Usual {
+        basis: match comparison.basis {
+            Basis::MergedPulls => "merged_pulls",
+            Basis::Commits(_) => "commits",
+            Basis::Sessions => "sessions",
+        },
+        peers: comparison.peers,
+        usd: comparison.usual,
+        causes: causes(&comparison.causes),
+    }
+}
+
+fn causes(causes: &[(Cause, Usd)]) -> IndexMap<&'static str, Usd> {
+    causes
+        .iter()
+        .map(|(cause, usd)| (cause.id(), *usd))
+        .collect()
+}
+
+fn range(range: &super::RangeFacts) -> Range {
+    Range {
+        commits: range.commits,
+        unrecorded: range.unrecorded.clone(),
+        ambiguous: range.ambiguous.clone(),
+        low_usd: range.low,
+        high_usd: range.high,
+        usual: range.comparison.as_ref().map(usual),
+    }
+}
+
+fn commit(commit: &super::CommitCost) -> Commit {
+    let share = |share: &super::SessionShare| Share {
+        session_id: share.link.session.id.clone(),
+        harness: share.link.session.harness,
+        usd: share.work.usd(),
+        link_p: share.p,
+        unsure: share.is_unsure(),
+        ruled: share.ruled,
+    };
+    Commit {
+        sha: commit.sha.clone(),
+        usd: commit.work.usd(),
+        unpriced_requests: commit.work.unpriced_requests,
+        status: match commit.fate {
+            Fate::Shipped => "shipped",
+            Fate::Unmerged => "unmerged",
+            Fate::Reverted => "reverted",
+        },
+        branch: commit.branch.clone(),
+        pull: commit.pull,
+        matched_by: commit.matched_by,
+        sessions: commit.shares.iter().map(share).collect(),
+    }
+}
+
+fn session(session: &super::SessionCost) -> Session {
+    Session {
+        session_id: session.key.id.clone(),
+        harness: session.key.harness,
+        usd: session.work.usd(),
+        start: session.start.to_string(),
+        requests: session.work.requests,
+        unpriced_requests: session.work.unpriced_requests,
+        model: session.model.clone(),
+    }
+}
+
+fn branch(branch: &super::BranchCost) -> Branch {
+    Branch {
+        name: branch.name.clone(),
+        usd: branch.work.usd(),
+        shipped_usd: branch.shipped,
+        commits: branch.commits,
+        usual: branch.comparison.as_ref().map(usual),
+    }
+}
+
+fn outlier(super::ExplainedOutlier { outlier, answer }: &super::ExplainedOutlier) -> Outlier {
+    Outlier {
+        session_id: outlier.session.id.clone(),
+        harness: outlier.session.harness,
+        usd: outlier.usd,
+        usual_usd: outlier.usual,
+        score: outlier.score,
+        causes: causes(&outlier.causes),
+        choice: answer.as_ref().map(|answer| answer.choice.clone()),
+        probabilities: answer.as_ref().map(|answer| answer.probabilities.clone()),
+        vendor: answer.as_ref().map(|answer| answer.vendor.clone()),
+    }
+}
+
+fn recommendation(one: &super::Recommendation) -> Recommendation {
+    let advice = &one.advice;
+    Recommendation {
+        id: advice.id,
+        harness: advice.harness,
+        title: advice.title,
+        action: advice.action.clone(),
+        verdict: one.verdict(),
+        p_yes: one.p_yes(),
+        vendor: one.answer.as_ref().map(|answer| answer.vendor.clone()),
+        saving_usd: advice.saving,
+        saving_here_usd: one.saving_here,
+        ceiling: advice.ceiling,
+        ruling: one.ruling.as_ref().map(|ruling| match ruling.choice {
+            AdviceChoice::Adopted => "adopted",
+            AdviceChoice::Dismissed => "dismissed",
+            AdviceChoice::Later => "later",
+        }),
+        effect: one.effect.clone(),
+    }
+}

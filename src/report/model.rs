@@ -1,0 +1,255 @@
+//! The one result that every format renders.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::Period;
+use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Work};
+use crate::ledger::{AdviceRuling, Skipped};
+use crate::link::{Link, MatchedBy};
+use crate::points::{Answer, Verdict};
+use crate::usage::Usd;
+
+#[derive(Debug)]
+pub struct Report {
+    /// Set for a report on some commits, such as a pull request's.
+    pub range: Option<RangeFacts>,
+    /// The days asked for.
+    pub period: Period,
+    /// The first and the last day with work.
+    pub days: Option<(Date, Date)>,
+    /// All the work covered. Its cost is the commits' plus `unattributed`, exactly.
+    pub work: Work,
+    /// Work that has led to no commit yet. A range has none.
+    pub unattributed: Usd,
+    /// Commits with a session behind them, newest first.
+    pub commits: Vec<CommitCost>,
+    /// Dearest first.
+    pub sessions: Vec<SessionCost>,
+    /// By the day of the work; in a range, by the day of the commit.
+    pub daily: Vec<(Date, Work)>,
+    /// Dearest first.
+    pub branches: Vec<BranchCost>,
+    /// Links that could go either way, most dollars at stake first.
+    pub unsure_links: Vec<UnsureLink>,
+    /// Dearest first.
+    pub outliers: Vec<ExplainedOutlier>,
+    /// Suggestions first, then by their saving.
+    pub recommendations: Vec<Recommendation>,
+    pub caveats: Caveats,
+}
+
+#[derive(Debug)]
+pub struct RangeFacts {
+    pub name: String,
+    /// All its commits but merges.
+    pub commits: usize,
+    /// Commits that carry an agent's trailer but have no session in the ledger.
+    pub unrecorded: Vec<String>,
+    /// Commits that match more than one recorded change, and so none.
+    pub ambiguous: Vec<String>,
+    /// `None` with too little history.
+    pub comparison: Option<Comparison>,
+    /// The cost if every unsure link were false.
+    pub low: Usd,
+    /// The cost if every unsure link were true.
+    pub high: Usd,
+}
+
+/// A cost beside the usual one.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    pub basis: Basis,
+    /// How many pull requests, commits or sessions "the usual" was learnt from.
+    pub peers: usize,
+    pub usual: Usd,
+    /// They add up to the gap, exactly. The largest in the gap's direction comes first.
+    pub causes: Vec<(Cause, Usd)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    MergedPulls,
+    /// The usual commit, this many times.
+    Commits(usize),
+    Sessions,
+}
+
+#[derive(Debug, Clone)]
+pub struct CommitCost {
+    pub sha: String,
+    /// From git, where the commit is at hand. The ledger holds no commit text.
+    pub subject: Option<String>,
+    pub authored: Timestamp,
+    pub branch: Option<String>,
+    /// The merged pull request that brought it in.
+    pub pull: Option<u64>,
+    pub fate: Fate,
+    /// In a range: how the commit was recognised in the ledger.
+    pub matched_by: Option<MatchedBy>,
+    pub work: Work,
+    pub shares: Vec<SessionShare>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    /// On the default branch.
+    Shipped,
+    Reverted,
+    Unmerged,
+}
+
+/// What one session contributed to one commit.
+#[derive(Debug, Clone)]
+pub struct SessionShare {
+    pub link: Link,
+    /// After answers and rulings.
+    pub p: f64,
+    pub ruled: bool,
+    pub work: Work,
+}
+
+#[derive(Debug)]
+pub struct SessionCost {
+    pub key: SessionKey,
+    pub start: Timestamp,
+    /// The part of the session that the report covers.
+    pub work: Work,
+    /// The costliest model.
+    pub model: Option<String>,
+    pub commits: usize,
+}
+
+#[derive(Debug)]
+pub struct BranchCost {
+    /// The branch, or `PR 12` where only its merge is known.
+    pub name: String,
+    pub work: Work,
+    pub commits: usize,
+    /// The part of its cost that reached the default branch and stayed.
+    pub shipped: Usd,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Debug)]
+pub struct UnsureLink {
+    pub link: Link,
+    /// The commit as the report shows it, which may be a copy of the link's.
+    pub sha: String,
+    pub p: f64,
+    /// What the session gives the commit if the link is true.
+    pub at_stake: Usd,
+}
+
+#[derive(Debug)]
+pub struct ExplainedOutlier {
+    pub outlier: Outlier,
+    /// `None` while the question is open.
+    pub answer: Option<Answer>,
+}
+
+#[derive(Debug)]
+pub struct Recommendation {
+    /// With its saving for the team's last 30 days.
+    pub advice: Advice,
+    /// The saving on the work that the report covers.
+    pub saving_here: Saving,
+    /// `None` while the question is open.
+    pub answer: Option<Answer>,
+    pub ruling: Option<AdviceRuling>,
+    /// For adopted advice: sessions before and after.
+    pub effect: Option<analysis::Comparison>,
+}
+
+/// Why the figures may be low, coarse or partial.
+#[derive(Debug, Default)]
+pub struct Caveats {
+    /// The dates of the price tables behind the figures.
+    pub prices: BTreeSet<String>,
+    pub unpriced_models: BTreeSet<String>,
+    /// Sessions known only from an analyze stage's totals.
+    pub coarse_sessions: usize,
+    pub skipped: Skipped,
+    pub retracted: usize,
+}
+
+impl Report {
+    pub fn usd(&self) -> Usd {
+        self.work.usd()
+    }
+
+    /// False where there is no session or no price, so that `usd` is not to be shown as a cost.
+    pub fn has_cost(&self) -> bool {
+        !self.usd().is_zero() || self.work.requests > self.work.unpriced_requests
+    }
+
+    pub fn usd_of(&self, fate: Fate) -> Usd {
+        let commits = self.commits.iter().filter(|commit| commit.fate == fate);
+        commits.map(|commit| commit.work.usd()).sum()
+    }
+
+    /// The part of the commits' cost that rests on links that are not in doubt.
+    pub fn sure_usd(&self) -> Usd {
+        let shares = self.commits.iter().flat_map(|commit| &commit.shares);
+        shares
+            .filter(|share| !share.is_unsure())
+            .map(|share| share.work.usd())
+            .sum()
+    }
+}
+
+impl Comparison {
+    pub fn new(basis: Basis, peers: usize, work: &Work, usual: &analysis::Usual) -> Self {
+        Self::sorted(
+            basis,
+            peers,
+            work.usd(),
+            usual.usd(),
+            analysis::causes(work, usual),
+        )
+    }
+
+    pub fn sorted(
+        basis: Basis,
+        peers: usize,
+        usd: Usd,
+        usual: Usd,
+        mut causes: Vec<(Cause, Usd)>,
+    ) -> Self {
+        causes.sort_by_key(|&(_, part)| if usd >= usual { -part } else { part });
+        Self {
+            basis,
+            peers,
+            usual,
+            causes,
+        }
+    }
+}
+
+impl SessionShare {
+    pub fn is_unsure(&self) -> bool {
+        Verdict::of(self.p) == Verdict::Unsure
+    }
+}
+
+impl Recommendation {
+    pub fn p_yes(&self) -> Option<f64> {
+        self.answer.as_ref().and_then(Answer::p_yes)
+    }
+
+    /// A person's ruling outranks the vendor: advice that they have settled is skipped.
+    pub fn verdict(&self) -> Option<Verdict> {
+        if self.is_settled() {
+            return Some(Verdict::Skip);
+        }
+        self.p_yes().map(Verdict::of)
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.ruling
+            .as_ref()
+            .is_some_and(|ruling| ruling.silences(self.advice.saving.high))
+    }
+}

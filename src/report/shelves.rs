@@ -1,0 +1,132 @@
+//! Works out which days of the ledger a job needs, so that its time follows the work at hand
+//! and not the ledger's age.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::RangeInclusive;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::{Period, Range, Scope};
+use crate::analysis::WINDOW_DAYS;
+use crate::error::Result;
+use crate::ledger::{Ledger, Shelf, State, TEAM_SHELF};
+use crate::usage::day_of;
+
+/// How long after a session its commits are looked for.
+const LATE_COMMIT_DAYS: i64 = 14;
+/// How far back "the usual PR" looks when the last 30 days hold too few.
+const MERGED_DAYS: i64 = 90;
+const ENOUGH_MERGED: usize = 10;
+
+/// Reads into `state` all that a report on `scope` rests on.
+pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
+    match &scope.range {
+        Some(range) => load_range(ledger, state, range)?,
+        None if scope.period.is_open() => return ledger.load_all(state),
+        None => {
+            let Period { since, until } = scope.period;
+            let period = since.unwrap_or(Date::MIN)..=until.unwrap_or(Date::MAX);
+            load_around(ledger, state, [period])?;
+        }
+    }
+    load_recent(ledger, state)
+}
+
+/// Reads these days, the days that their sessions are compared with, and their late commits.
+pub fn load_around(
+    ledger: &Ledger,
+    state: &mut State,
+    spans: impl IntoIterator<Item = RangeInclusive<Date>>,
+) -> Result<()> {
+    let widen = |span: RangeInclusive<Date>| {
+        (
+            shift(*span.start(), -WINDOW_DAYS),
+            shift(*span.end(), LATE_COMMIT_DAYS),
+        )
+    };
+    let spans: BTreeSet<(Date, Date)> = spans.into_iter().map(widen).collect();
+    load_days(ledger, state, |day| {
+        spans.iter().any(|(from, to)| (*from..=*to).contains(&day))
+    })
+}
+
+/// Reads the days that advice and "the usual" rest on. They count back from the newest session.
+pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
+    let days = ledger.days()?;
+    // The newest day seldom lacks a session, so one guess usually does in a single read.
+    for &guess in days.iter().rev() {
+        if newest_day(state).is_some_and(|newest| newest >= guess) {
+            break;
+        }
+        load_days(ledger, state, |day| day > shift(guess, -WINDOW_DAYS))?;
+    }
+    if let Some(recent) = recent_days(state) {
+        load_days(ledger, state, |day| day >= *recent.start())?;
+        let from = merged_since(state, *recent.start());
+        load_days(ledger, state, |day| day >= from)?;
+    }
+    ledger.load(state, [TEAM_SHELF])
+}
+
+/// The 30 days that end with the newest session's.
+pub fn recent_days(state: &State) -> Option<RangeInclusive<Date>> {
+    newest_day(state).map(|newest| shift(newest, 1 - WINDOW_DAYS)..=newest)
+}
+
+/// The first day whose merged pull requests count towards the usual one.
+pub fn merged_since(state: &State, recent: Date) -> Date {
+    match state
+        .merged
+        .values()
+        .filter(|merged| merged.day >= recent)
+        .count()
+    {
+        1..ENOUGH_MERGED => shift(recent, WINDOW_DAYS - MERGED_DAYS),
+        _ => recent,
+    }
+}
+
+fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
+    let keys = || range.commits.iter().map(|commit| &commit.keys);
+    let mut shas: HashSet<String> = keys().map(|keys| keys.sha.clone()).collect();
+    let mut days: BTreeSet<Date> = keys().map(|keys| day_of(keys.authored)).collect();
+    loop {
+        ledger.load(state, days.iter().copied().map(Shelf::Day))?;
+        let earlier: Vec<_> = (state.rewrites.values())
+            .filter(|rewrite| shas.contains(&rewrite.new) && !shas.contains(&rewrite.old))
+            .map(|rewrite| (rewrite.old.clone(), rewrite.old_day))
+            .collect();
+        if earlier.is_empty() {
+            break;
+        }
+        days.extend(earlier.iter().map(|(_, day)| *day));
+        shas.extend(earlier.into_iter().map(|(sha, _)| sha));
+    }
+
+    let links = state.links.values();
+    let links = links.filter(|link| days.contains(&day_of(link.commit.authored)));
+    let sessions: BTreeSet<_> = links
+        .map(|link| (link.session_day, link.session.to_string()))
+        .collect();
+    ledger.load(state, sessions.iter().map(|(day, _)| Shelf::Day(*day)))?;
+    let spans: Vec<_> = (sessions.iter())
+        .filter_map(|(_, key)| state.sessions.get(key))
+        .map(|session| session.day()..=day_of(session.end))
+        .collect();
+    load_around(ledger, state, spans)?;
+    ledger.load(state, range.pull.map(Shelf::Pull))
+}
+
+fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) -> Result<()> {
+    let days = ledger.days()?.into_iter().filter(|&day| wanted(day));
+    ledger.load(state, days.map(Shelf::Day))
+}
+
+fn newest_day(state: &State) -> Option<Date> {
+    state.sessions.values().map(|session| session.day()).max()
+}
+
+fn shift(day: Date, days: i64) -> Date {
+    day.saturating_add(days.days())
+}

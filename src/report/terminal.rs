@@ -1,0 +1,233 @@
+//! The report at a terminal: one screen, the news first.
+
+use anstyle::Style;
+
+use super::screen::{Row, Screen};
+use super::{BranchCost, CommitCost, Fate, Report, words};
+use crate::points::Verdict;
+use crate::text::{self, count};
+use crate::ui::{CAUTION, FAINT, GOOD, STRONG};
+use crate::usage::Usd;
+
+const CAUSE_ROWS: usize = 4;
+const TOP_ROWS: usize = 3;
+const COMMIT_ROWS: usize = 6;
+const NAME_CHARS: usize = 44;
+
+pub fn render(report: &Report, width: usize) -> String {
+    let mut screen = Screen::new(width);
+    screen.paragraph(STRONG, &words::headline(report));
+    screen.paragraph(Style::new(), &words::basis(report));
+    if report.range.is_none() && report.has_cost() {
+        screen.paragraph(Style::new(), &fates(report));
+    }
+    for warning in words::warnings(report) {
+        screen.paragraph(CAUTION, &warning);
+    }
+    if !report.caveats.unpriced_models.is_empty() {
+        let models: Vec<&str> = report
+            .caveats
+            .unpriced_models
+            .iter()
+            .map(String::as_str)
+            .take(5)
+            .collect();
+        screen.paragraph(
+            CAUTION,
+            &format!(
+                "No price for {}: set one under [prices].",
+                models.join(", ")
+            ),
+        );
+    }
+    if report.sessions.is_empty() {
+        return screen.finish();
+    }
+
+    causes(&mut screen, report);
+    advice(&mut screen, report);
+    if report.range.is_some() || report.branches.len() < 2 {
+        screen.section("Dearest commits", commits(report));
+    } else {
+        screen.section(
+            "Dearest branches",
+            report.branches.iter().take(TOP_ROWS).map(branch),
+        );
+    }
+    screen.section("Unusually dear sessions", outliers(report));
+    screen.gap();
+    screen.paragraph(FAINT, &small_print(report));
+    screen.finish()
+}
+
+/// "Shipped $40.00, unmerged $5.10, no commit yet $2.00." The parts add up to the total.
+fn fates(report: &Report) -> String {
+    let [shipped, unmerged, reverted] =
+        [Fate::Shipped, Fate::Unmerged, Fate::Reverted].map(|fate| report.usd_of(fate));
+    let parts = Usd::round_together(&[shipped, unmerged, reverted, report.unattributed]);
+    let named = ["shipped", "unmerged", "reverted", "unattributed"]
+        .into_iter()
+        .zip(parts);
+    let shown = named
+        .filter(|(_, usd)| !usd.is_zero())
+        .map(|(fate, usd)| format!("{usd} {fate}"));
+    shown.collect::<Vec<_>>().join(", ")
+}
+
+fn causes(screen: &mut Screen, report: &Report) {
+    if let Some(comparison) = report
+        .range
+        .as_ref()
+        .and_then(|range| range.comparison.as_ref())
+    {
+        let (title, causes) = words::gap(report.usd(), comparison, CAUSE_ROWS);
+        screen.section(
+            &title,
+            causes
+                .into_iter()
+                .map(|(cause, usd)| Row::new(format!("{usd:+}"), cause)),
+        );
+    } else {
+        let parts = words::spending(&report.work, CAUSE_ROWS).into_iter();
+        let row = |(part, usd)| {
+            Row::new(
+                usd,
+                format!("{part} ({})", words::percent(usd, report.usd())),
+            )
+        };
+        screen.section("Where it went", parts.map(row));
+    }
+}
+
+fn advice(screen: &mut Screen, report: &Report) {
+    let open = report
+        .recommendations
+        .iter()
+        .filter(|one| one.verdict() != Some(Verdict::Skip));
+    let suggested = open
+        .clone()
+        .filter(|one| one.verdict() == Some(Verdict::Suggest))
+        .count();
+    let mut rows: Vec<Row> = (open.take(TOP_ROWS.max(suggested)))
+        .map(|one| {
+            let suggest = one.verdict() == Some(Verdict::Suggest);
+            let mut line = format!(
+                "{}: {}",
+                words::advice_title(report, one),
+                words::verdict(one)
+            );
+            if report.range.is_some() {
+                line += &format!(
+                    "; here {}",
+                    words::saving(one.saving_here, one.advice.ceiling)
+                );
+            }
+            Row {
+                style: if suggest { GOOD } else { Style::new() },
+                detail: suggest.then(|| one.advice.action.clone()),
+                ..Row::new(words::saving(one.advice.saving, one.advice.ceiling), line)
+            }
+        })
+        .collect();
+    rows.extend(report.recommendations.iter().filter_map(|one| {
+        let detail = Some(words::effect(one.effect.as_ref()?));
+        Some(Row {
+            detail,
+            ..Row::new("adopted", words::advice_title(report, one))
+        })
+    }));
+    if rows.is_empty() && !report.recommendations.is_empty() {
+        screen.gap();
+        screen.paragraph(Style::new(), "No advice would save enough to matter.");
+    }
+    screen.section("What to change, and the team's saving over 30 days", rows);
+}
+
+fn branch(branch: &BranchCost) -> Row {
+    let name = text::shorten(&branch.name, NAME_CHARS);
+    let mut line = format!("{name}, {}", count(branch.commits, "commit"));
+    if let Some(comparison) = &branch.comparison {
+        line += &format!(
+            ", {} the usual",
+            words::times(branch.work.usd(), comparison.usual)
+        );
+        if let Some((cause, usd)) = comparison
+            .causes
+            .first()
+            .filter(|_| branch.work.usd() > comparison.usual)
+        {
+            line += &format!(": {} ({usd:+})", cause.title().to_lowercase());
+        }
+    }
+    Row::new(words::cost(&branch.work, branch.work.usd()), line)
+}
+
+fn commits(report: &Report) -> Vec<Row> {
+    let mut commits: Vec<&CommitCost> = report.commits.iter().collect();
+    commits.sort_by_key(|commit| -commit.work.usd());
+    let costs = commits
+        .iter()
+        .map(|commit| commit.work.usd())
+        .chain([report.unattributed]);
+    let costs = Usd::round_together(&costs.collect::<Vec<_>>());
+    let limit = if report.range.is_some() {
+        COMMIT_ROWS
+    } else {
+        TOP_ROWS
+    };
+    let mut rows: Vec<Row> = (commits.iter().zip(&costs).take(limit))
+        .map(|(commit, &usd)| {
+            let subject = text::shorten(
+                commit.subject.as_deref().unwrap_or_default(),
+                NAME_CHARS + 16,
+            );
+            let unsure = if commit.shares.iter().any(|share| share.is_unsure()) {
+                " (unsure link)"
+            } else {
+                ""
+            };
+            let line = format!("{} {subject}{unsure}", words::short_sha(&commit.sha));
+            Row::new(words::cost(&commit.work, usd), line)
+        })
+        .collect();
+    if commits.len() > limit {
+        let rest: Usd = costs[limit..commits.len()].iter().copied().sum();
+        rows.push(Row::new(rest, count(commits.len() - limit, "other commit")));
+    }
+    rows
+}
+
+fn outliers(report: &Report) -> impl Iterator<Item = Row> {
+    report.outliers.iter().take(TOP_ROWS).map(|explained| {
+        let outlier = &explained.outlier;
+        let session = words::short_session(&outlier.session.id);
+        Row::new(
+            outlier.usd,
+            format!(
+                "{session} on {}, {}",
+                outlier.day,
+                words::outlier(explained)
+            ),
+        )
+    })
+}
+
+fn small_print(report: &Report) -> String {
+    let mut notes = Vec::new();
+    if let Some(range) = &report.range {
+        notes.push(words::usual_basis(range.comparison.as_ref()));
+    }
+    if report
+        .recommendations
+        .iter()
+        .any(|one| one.verdict() != Some(Verdict::Skip))
+    {
+        notes.push(words::ADVICE_CAVEAT.into());
+    }
+    notes.extend(words::footnotes(report));
+    if let Some(prices) = report.caveats.prices.last() {
+        notes.push(format!("Prices of {prices}."));
+    }
+    notes.push("For the evidence: git decide explain <session|commit|advice>".into());
+    notes.join(" ")
+}

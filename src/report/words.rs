@@ -1,0 +1,397 @@
+//! The sentences that every format shares. They are plain text: each renderer escapes them.
+
+use jiff::civil::Date;
+
+use super::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
+use crate::analysis::{self, Saving, Work};
+use crate::ledger::AdviceChoice;
+use crate::link::MatchedBy;
+use crate::points::{UNSURE, Verdict};
+use crate::text::count;
+use crate::usage::Usd;
+
+pub const ADVICE_CAVEAT: &str =
+    "Savings overlap, so do not add them. The effect on the work's quality is not measured.";
+
+/// The news, in one line.
+pub fn headline(report: &Report) -> String {
+    if !report.has_cost() {
+        return "Agent cost: unknown".into();
+    }
+    let cost = format!("Agent cost: {}", report.usd());
+    let comparison = report
+        .range
+        .as_ref()
+        .and_then(|range| range.comparison.as_ref());
+    match (comparison, &report.range, report.days) {
+        (Some(comparison), ..) => format!("{cost}, {}", multiple(report.usd(), comparison)),
+        (None, None, Some((first, last))) => format!("{cost}, {}", days(first, last)),
+        _ => cost,
+    }
+}
+
+/// What the headline rests on.
+pub fn basis(report: &Report) -> String {
+    let sessions = count(report.sessions.len(), "session");
+    let behind = match &report.range {
+        Some(range) if report.sessions.is_empty() => {
+            return format!(
+                "No recorded session is behind the {} here.",
+                count(range.commits, "commit")
+            );
+        }
+        None if report.sessions.is_empty() => {
+            return "No session is recorded for these days.".into();
+        }
+        Some(range) => format!(
+            "{} of {}",
+            report.commits.len(),
+            count(range.commits, "commit")
+        ),
+        None => count(report.commits.len(), "commit"),
+    };
+    if !report.has_cost() {
+        return format!("{sessions} behind {behind}, all on models with no price.");
+    }
+    format!("{sessions} behind {behind}. List prices; at least this much.")
+}
+
+/// "2.6× the usual PR".
+pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
+    let usual = match comparison.basis {
+        Basis::MergedPulls => "the usual PR".into(),
+        Basis::Commits(1) => "the usual commit".into(),
+        Basis::Commits(commits) => format!("the usual for {commits} commits"),
+        Basis::Sessions => "the usual session".into(),
+    };
+    format!("{} {usual}", times(usd, comparison.usual))
+}
+
+pub fn times(usd: Usd, usual: Usd) -> String {
+    match usd.dollars() / usual.dollars().max(0.01) {
+        ratio if ratio < 0.05 => "under 0.1×".into(),
+        ratio if ratio < 9.95 => format!("{ratio:.1}×"),
+        ratio => format!("{ratio:.0}×"),
+    }
+}
+
+/// What "the usual" is for a range, or why there is none.
+pub fn usual_basis(comparison: Option<&Comparison>) -> String {
+    let Some(Comparison { basis, peers, .. }) = comparison else {
+        return "The ledger has too little history to say what is usual.".into();
+    };
+    match basis {
+        Basis::MergedPulls => format!("The usual is learnt from {}.", count(*peers, "merged PR")),
+        Basis::Commits(_) => format!(
+            "Too few merged PRs are recorded yet, so the usual is learnt from {}.",
+            count(*peers, "recent commit")
+        ),
+        Basis::Sessions => format!(
+            "The usual is learnt from {}.",
+            count(*peers, "earlier session")
+        ),
+    }
+}
+
+/// A table's title and rows for the gap to the usual. The rows add up to the gap, to the cent.
+pub fn gap(usd: Usd, comparison: &Comparison, rows: usize) -> (String, Vec<(&'static str, Usd)>) {
+    let side = if usd >= comparison.usual {
+        "Above"
+    } else {
+        "Below"
+    };
+    let mut causes: Vec<_> = comparison
+        .causes
+        .iter()
+        .map(|(cause, usd)| (cause.title(), *usd))
+        .collect();
+    let position = |title: &str| {
+        comparison
+            .causes
+            .iter()
+            .position(|(cause, _)| cause.title() == title)
+    };
+    causes.sort_by_key(|(_, usd)| -usd.abs());
+    let mut causes = fold(causes, rows, "Other causes");
+    causes.sort_by_key(|(title, _)| position(title).unwrap_or(usize::MAX));
+    (format!("{side} the usual {}", comparison.usual), causes)
+}
+
+/// Where the money went, largest first. The rows add up to the total, to the cent.
+pub fn spending(work: &Work, rows: usize) -> Vec<(&'static str, Usd)> {
+    let mut parts = work.spending();
+    parts.sort_by_key(|(_, usd)| -*usd);
+    fold(parts, rows, "Everything else")
+}
+
+/// At most `rows` rows, rounded together: the first ones, and the rest as one.
+fn fold(
+    mut parts: Vec<(&'static str, Usd)>,
+    rows: usize,
+    rest: &'static str,
+) -> Vec<(&'static str, Usd)> {
+    let rounded = Usd::round_together(&parts.iter().map(|(_, usd)| *usd).collect::<Vec<_>>());
+    parts
+        .iter_mut()
+        .zip(rounded)
+        .for_each(|(part, usd)| part.1 = usd);
+    parts.retain(|(_, usd)| !usd.is_zero());
+    if parts.len() > rows {
+        let tail = parts.split_off(rows - 1);
+        parts.push((rest, tail.into_iter().map(|(_, usd)| usd).sum()));
+    }
+    parts
+}
+
+/// A cost, or "unpriced" where nothing of it is known.
+pub fn cost(work: &Work, shown: Usd) -> String {
+    match (work.usd().is_zero(), shown.is_zero()) {
+        (true, _) if work.unpriced_requests > 0 => "unpriced".into(),
+        (false, true) => "<$0.01".into(),
+        _ => shown.to_string(),
+    }
+}
+
+/// "$5-8", "up to $12" or "none".
+pub fn saving(Saving { low, high }: Saving, ceiling: bool) -> String {
+    let figure = |usd: Usd| match usd.dollars().abs() {
+        dollars if high.dollars() >= 5.0 || dollars == 0.0 => format!("{dollars:.0}"),
+        dollars => format!("{dollars:.2}"),
+    };
+    let (from, to) = (figure(low), figure(high));
+    if high < Usd::from_cents(1) {
+        "none".into()
+    } else if ceiling {
+        format!("up to ${to}")
+    } else if low < Usd::ZERO && from.contains(|digit| ('1'..='9').contains(&digit)) {
+        format!("-${from} to ${to}")
+    } else if from == to {
+        format!("${to}")
+    } else {
+        format!("${from}-{to}")
+    }
+}
+
+/// "suggest (0.93)", or what a person made of it.
+pub fn verdict(recommendation: &Recommendation) -> String {
+    if let Some(ruling) = recommendation
+        .ruling
+        .as_ref()
+        .filter(|_| recommendation.is_settled())
+    {
+        return match ruling.choice {
+            AdviceChoice::Adopted => "adopted".into(),
+            AdviceChoice::Dismissed => "dismissed".into(),
+            AdviceChoice::Later => "put off".into(),
+        };
+    }
+    match recommendation.p_yes().map(|p| (Verdict::of(p), p)) {
+        Some((Verdict::Suggest, p)) => format!("suggest ({})", probability(p)),
+        Some((Verdict::Unsure, p)) => format!("unsure ({})", probability(p)),
+        Some((Verdict::Skip, p)) => format!("skip ({})", probability(p)),
+        None => "not asked".into(),
+    }
+}
+
+/// Two decimals, and never a certainty that only rounding gave.
+pub fn probability(p: f64) -> String {
+    format!("{:.2}", if p < 1.0 { p.min(0.99) } else { p })
+}
+
+/// The advice's title, with its harness where the report covers several.
+pub fn advice_title(report: &Report, recommendation: &Recommendation) -> String {
+    let advice = &recommendation.advice;
+    let title = capitalise(advice.title);
+    if report
+        .recommendations
+        .iter()
+        .all(|other| other.advice.harness == advice.harness)
+    {
+        return title;
+    }
+    format!("{title} ({})", advice.harness.title())
+}
+
+/// "9.3× the usual: the agent went round and round (0.91)".
+pub fn outlier(ExplainedOutlier { outlier, answer }: &ExplainedOutlier) -> String {
+    let cause = match answer {
+        None => "cause not asked yet".into(),
+        Some(answer) if answer.choice == UNSURE => "unsure of the cause".into(),
+        Some(answer) => {
+            let p = answer
+                .probabilities
+                .get(&answer.choice)
+                .copied()
+                .unwrap_or_default();
+            let title = analysis::outlier_title(&answer.choice).to_lowercase();
+            format!("{title} ({})", probability(p))
+        }
+    };
+    format!("{} the usual: {cause}", times(outlier.usd, outlier.usual))
+}
+
+/// What sessions cost before and after advice was adopted.
+pub fn effect(effect: &analysis::Comparison) -> String {
+    let Some(change) = effect.change else {
+        return format!(
+            "Too early to tell: {} before and {} after, where each side needs {}.",
+            count(effect.sessions_before, "session"),
+            effect.sessions_after,
+            effect.sessions_needed,
+        );
+    };
+    let by_chance = if change.low <= Usd::ZERO && Usd::ZERO <= change.high {
+        ", which may be chance"
+    } else {
+        ""
+    };
+    format!(
+        "The median session went from {} to {}: a change of {:+} to {:+}{by_chance}. \
+         That does not show that the advice caused it.",
+        change.median_before, change.median_after, change.low, change.high,
+    )
+}
+
+pub fn matched_by(by: MatchedBy) -> &'static str {
+    match by {
+        MatchedBy::Id => "its id",
+        MatchedBy::Rewrite => "a recorded rewrite",
+        MatchedBy::PatchId => "its patch id",
+        MatchedBy::AuthorKey => "its author and author time",
+    }
+}
+
+/// What a reader must know before trusting the total. `code spans` mark commands.
+pub fn warnings(report: &Report) -> Vec<String> {
+    let (caveats, mut warnings) = (&report.caveats, Vec::new());
+    if let Some(range) = &report.range {
+        if !range.unrecorded.is_empty() {
+            warnings.push(format!(
+                "{} with an agent's trailer but no recorded session: cost unknown. \
+                 Whoever made them can add it with `git decide init`.",
+                count(range.unrecorded.len(), "commit")
+            ));
+        }
+        if !range.ambiguous.is_empty() {
+            warnings.push(format!(
+                "{} matched more than one recorded change: ambiguous, so not linked.",
+                count(range.ambiguous.len(), "commit")
+            ));
+        }
+    }
+    if report.work.unpriced_requests > 0 {
+        warnings.push(format!(
+            "Unpriced, so not in the total: {}.",
+            count(report.work.unpriced_requests, "request")
+        ));
+    }
+    if !caveats.skipped.is_empty() {
+        warnings.push(format!("Totals are partial: {}.", caveats.skipped));
+    }
+    if caveats.coarse_sessions > 0 {
+        warnings.push(format!(
+            "Verdicts are coarser for {} from an analyze stage, whose files have no single requests.",
+            count(caveats.coarse_sessions, "session")
+        ));
+    }
+    warnings
+}
+
+/// The small print.
+pub fn footnotes(report: &Report) -> Vec<String> {
+    let mut notes = Vec::new();
+    if report.work.unrecorded_output >= Usd::from_cents(1) {
+        notes.push(format!(
+            "The total is a floor: output that the harness did not record would add about {}.",
+            report.work.unrecorded_output
+        ));
+    }
+    if report.caveats.retracted > 0 {
+        notes.push(format!(
+            "Retracted and left out: {}.",
+            count(report.caveats.retracted, "session")
+        ));
+    }
+    notes
+}
+
+/// "2026-01-05 to 2026-02-12".
+pub fn days(first: Date, last: Date) -> String {
+    if first == last {
+        format!("on {first}")
+    } else {
+        format!("{first} to {last}")
+    }
+}
+
+/// Enough of a commit's id to name it.
+pub fn short_sha(sha: &str) -> &str {
+    sha.get(..7).unwrap_or(sha)
+}
+
+/// Enough of a session's id to name it to `explain`. Ids that start with a time differ at the end.
+pub fn short_session(id: &str) -> &str {
+    let is_random_uuid = id.len() == 36 && id.as_bytes()[14] == b'4';
+    let short = if is_random_uuid {
+        id.get(..8)
+    } else {
+        id.get(id.len().saturating_sub(12)..)
+    };
+    short.unwrap_or(id)
+}
+
+pub fn percent(part: Usd, whole: Usd) -> String {
+    format!(
+        "{:.0}%",
+        100.0 * part.dollars() / whole.dollars().max(f64::MIN_POSITIVE)
+    )
+}
+
+fn capitalise(text: &str) -> String {
+    let mut characters = text.chars();
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn savings_read_as_ranges() {
+        let shown = |low, high, ceiling| {
+            saving(
+                Saving {
+                    low: Usd::from_dollars(low),
+                    high: Usd::from_dollars(high),
+                },
+                ceiling,
+            )
+        };
+        assert_eq!(shown(5.2, 8.4, false), "$5-8");
+        assert_eq!(shown(0.1, 0.9, false), "$0.10-0.90");
+        assert_eq!(shown(-4.0, 27.0, false), "-$4 to $27");
+        assert_eq!(shown(-0.2, 27.0, false), "$0-27");
+        assert_eq!(shown(0.0, 123.0, true), "up to $123");
+        assert_eq!(shown(33.0, 33.0, false), "$33");
+        assert_eq!(shown(-25.0, -25.0, false), "none");
+    }
+
+    #[test]
+    fn folded_rows_keep_their_sum() {
+        let parts = ["a", "b", "c", "d"].map(|name| (name, Usd::from_dollars(1.004)));
+        let rows = fold(parts.into(), 3, "rest");
+        assert_eq!(
+            rows.iter().map(|row| row.0).collect::<Vec<_>>(),
+            ["a", "b", "rest"]
+        );
+        assert_eq!(
+            rows.iter().map(|row| row.1).sum::<Usd>(),
+            Usd::from_cents(402)
+        );
+    }
+}

@@ -1,0 +1,150 @@
+//! Keeps a resumed or forked session from inheriting the cost of the one it was copied from.
+//!
+//! Readers remove copies by comparing transcripts, which fails once the original has expired.
+//! The ledger remembers: each snapshot has the marks of its turns, and says where it begins.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use jiff::Timestamp;
+
+use crate::analysis::{self, SessionKey, Snapshot, Source};
+use crate::ledger::State;
+use crate::usage::Session;
+
+/// Takes from each session what the ledger has under another. If that other is among `sessions`
+/// too, it gets the work back: the first owner stays the owner, whichever transcript grew since.
+pub fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
+    let mut owners: HashMap<&str, Vec<&Snapshot>> = HashMap::new();
+    for snapshot in state.sessions.values() {
+        for mark in &snapshot.marks {
+            owners.entry(mark).or_default().push(snapshot);
+        }
+    }
+
+    let mut kept = BTreeMap::new();
+    let mut returned = Vec::new();
+    for mut session in sessions {
+        let key = session_key(&session);
+        for (time, owner) in foreign_turns(&session, &key, &owners) {
+            returned.push((owner, split_off_until(&mut session, |at| at <= time)));
+        }
+        let recorded = state
+            .sessions
+            .get(&key.to_string())
+            .filter(|row| row.source == Source::Transcript);
+        // Only a start that is still in the transcript divides it: a reader's fix may move one.
+        if let Some(start) = recorded
+            .map(|row| row.start)
+            .filter(|&start| begins_a_turn(&session, start))
+        {
+            split_off_until(&mut session, |at| at < start);
+        }
+        kept.insert(key, session);
+    }
+    for (owner, work) in returned.into_iter().rev() {
+        if let Some(session) = kept.get_mut(owner) {
+            put_back(session, work);
+        }
+    }
+    kept.into_values()
+        .filter(|session| !session.requests.is_empty())
+        .collect()
+}
+
+pub fn session_key(session: &Session) -> SessionKey {
+    SessionKey {
+        harness: session.harness,
+        id: session.id.clone(),
+    }
+}
+
+/// The ends of turns that another session has recorded and this one has not, in order.
+fn foreign_turns<'a>(
+    session: &Session,
+    key: &SessionKey,
+    owners: &HashMap<&str, Vec<&'a Snapshot>>,
+) -> Vec<(Timestamp, &'a SessionKey)> {
+    let mut turns = Vec::new();
+    for request in &session.requests {
+        let Some(recorded) = owners.get(analysis::mark(request.id).as_str()) else {
+            continue;
+        };
+        if recorded.iter().any(|snapshot| snapshot.session == *key) {
+            break;
+        }
+        let was_running =
+            |snapshot: &&&Snapshot| (snapshot.start..=snapshot.end).contains(&request.time);
+        let owner = recorded
+            .iter()
+            .filter(was_running)
+            .find(|s| s.session.harness == key.harness);
+        turns.extend(owner.map(|snapshot| (request.time, &snapshot.session)));
+    }
+    turns
+}
+
+fn begins_a_turn(session: &Session, time: Timestamp) -> bool {
+    session.prompts.contains(&time) || session.requests.iter().any(|request| request.time == time)
+}
+
+/// Removes and returns everything whose time is `early`.
+fn split_off_until(session: &mut Session, early: impl Fn(Timestamp) -> bool) -> Session {
+    Session {
+        id: String::new(),
+        folders: Vec::new(),
+        folder_hash: None,
+        prompts: session
+            .prompts
+            .extract_if(.., |time| early(*time))
+            .collect(),
+        requests: session
+            .requests
+            .extract_if(.., |one| early(one.time))
+            .collect(),
+        compactions: session
+            .compactions
+            .extract_if(.., |one| early(one.time))
+            .collect(),
+        edits: session
+            .edits
+            .extract_if(.., |one| early(one.time))
+            .collect(),
+        commit_calls: session
+            .commit_calls
+            .extract_if(.., |one| early(one.time))
+            .collect(),
+        pull_requests: session
+            .pull_requests
+            .extract_if(.., |one| early(one.time))
+            .collect(),
+        ..*session
+    }
+}
+
+fn put_back(session: &mut Session, earlier: Session) {
+    let own: HashSet<u64> = session.requests.iter().map(|request| request.id).collect();
+    if earlier
+        .requests
+        .iter()
+        .any(|request| own.contains(&request.id))
+    {
+        return;
+    }
+    merge(&mut session.prompts, earlier.prompts, |time| *time);
+    merge(&mut session.requests, earlier.requests, |one| one.time);
+    merge(&mut session.compactions, earlier.compactions, |one| {
+        one.time
+    });
+    merge(&mut session.edits, earlier.edits, |one| one.time);
+    merge(&mut session.commit_calls, earlier.commit_calls, |one| {
+        one.time
+    });
+    merge(&mut session.pull_requests, earlier.pull_requests, |one| {
+        one.time
+    });
+}
+
+fn merge<T>(list: &mut Vec<T>, earlier: Vec<T>, time: impl Fn(&T) -> Timestamp) {
+    list.splice(..0, earlier);
+    list.sort_by_key(time);
+}

@@ -1,0 +1,110 @@
+use std::fs;
+
+use super::{LEDGER, cents, project, report};
+use crate::support::{Repo, Sandbox, write};
+
+/// A repository with two agent commits, and the folder that its ledger was exported to.
+fn exported() -> (Repo, String) {
+    let repo = project();
+    repo.agent_commit("tax", "2026-03-02T09", 12);
+    repo.agent_commit("cart", "2026-03-03T09", 30);
+    repo.decide(&[]).success();
+    let folder = repo.sandbox.path("export").display().to_string();
+    repo.decide(&["export", &folder]).success();
+    (repo, folder)
+}
+
+#[test]
+fn exported_files_give_the_same_costs_in_a_clone_with_no_transcripts() {
+    let (source, folder) = exported();
+    let clone = Sandbox::of("ci@example.com").clone_repo(&source, "checkout");
+    let run = clone.decide(&["--in", &folder]).success();
+    assert!(run.stdout.contains("coarser"), "{run:#?}");
+
+    let costs = |repo| {
+        let report = report(repo, &[]);
+        let commits = report["commits"].as_array().unwrap().iter();
+        commits
+            .map(|commit| (commit["sha"].clone(), cents(&commit["usd"])))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(costs(&clone), costs(&source));
+    assert!(
+        clone
+            .decide(&["--in", &folder])
+            .success()
+            .stderr
+            .contains("asked nothing, committed nothing")
+    );
+}
+
+#[test]
+fn a_session_also_seen_in_a_transcript_counts_once() {
+    let (repo, folder) = exported();
+    let tip = repo.git(&["rev-parse", LEDGER]);
+    repo.decide(&["--in", &folder]).success();
+    assert_eq!(repo.git(&["rev-parse", LEDGER]), tip);
+
+    repo.git(&["update-ref", "-d", LEDGER]);
+    repo.decide(&["--in", &folder]).success();
+    repo.decide(&[]).success();
+    let report = report(&repo, &[]);
+    assert_eq!(
+        (cents(&report["total_usd"]), &report["coarse_sessions"]),
+        (420, &0.into())
+    );
+}
+
+#[test]
+fn an_export_is_valid_input_for_the_stage() {
+    let (repo, folder) = exported();
+    for file in [
+        "sessions.jsonl",
+        "impact.jsonl",
+        "analysis.json",
+        "decisions.jsonl",
+        "analysis.decided.json",
+    ] {
+        assert!(
+            fs::metadata(format!("{folder}/{file}")).unwrap().len() > 0,
+            "{file}"
+        );
+    }
+    let counts = repo
+        .decide(&["stage", "--in", &folder, "--out", &folder])
+        .success()
+        .json();
+    assert!(counts["items"].as_u64().unwrap() > 0);
+    assert_eq!(counts["unanswered"], 0);
+}
+
+#[test]
+fn files_are_read_as_windows_saves_them() {
+    let (source, folder) = exported();
+    for file in ["sessions.jsonl", "impact.jsonl"].map(|name| format!("{folder}/{name}")) {
+        let text = fs::read_to_string(&file).unwrap();
+        write(&file, format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")));
+    }
+    let clone = Sandbox::new().clone_repo(&source, "checkout");
+    assert_eq!(
+        cents(
+            &clone
+                .decide(&["--in", &folder, "--format", "json"])
+                .success()
+                .json()["total_usd"]
+        ),
+        420
+    );
+}
+
+#[test]
+fn a_bad_row_is_named_and_nothing_is_recorded() {
+    let (source, folder) = exported();
+    let file = format!("{folder}/sessions.jsonl");
+    write(&file, fs::read_to_string(&file).unwrap() + "{\"v\": 1}\n");
+    let clone = Sandbox::new().clone_repo(&source, "checkout");
+    let run = clone.decide(&["--in", &folder]).fails(1, "input.invalid");
+    assert!(run.stderr.contains("sessions.jsonl:3"), "{run:#?}");
+    assert_eq!(clone.git(&["for-each-ref", "refs/decide"]), "");
+    clone.decide(&["--in", "nowhere"]).fails(1, "input.missing");
+}
