@@ -106,7 +106,7 @@ impl<'a> State<'a> {
     }
 
     /// Sorted by event.
-    pub fn transitions(self) -> impl Iterator<Item = (&'a str, Self)> {
+    pub fn transitions(self) -> impl ExactSizeIterator<Item = (&'a str, Self)> {
         self.inner().edges.iter().map(move |edge| {
             let (policy, index) = (self.policy, edge.target.into());
             (

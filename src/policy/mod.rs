@@ -8,11 +8,13 @@ mod checks;
 mod machine;
 mod parity;
 mod payoff;
+mod printed;
 mod syntax;
 mod verdict;
 
-pub use checks::{Check, CheckKind, Graph};
-pub use machine::{Policy, State};
+pub use checks::{Check, Graph};
+pub use machine::Policy;
+pub use printed::Printed;
 pub use syntax::MAX_TEXT_BYTES;
 pub use verdict::Verdict;
 

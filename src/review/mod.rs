@@ -1,3 +1,41 @@
-//! Decisions that belong to people.
+//! Decisions that belong to people, and the guardrails that a team sets on pull requests.
+//!
+//! Nothing here knows of a forge. A CI job, with config from the default branch, does this:
+//!
+//! 1. `report::load` the pull request's rows.
+//! 2. For each comment, oldest first, for which [`is_applied`] is false and [`Command::find`]
+//!    finds a command: check that it is unedited and that its author may write, then
+//!    [`apply_reply`], and pass on the [`Acknowledgement`].
+//! 3. Build the `Report`, which now reflects those rulings.
+//! 4. [`review_pull`], and carry out its [`Outcome`].
+//! 5. Commit and sync the ledger before commenting, so that a number that is shown is kept.
+//!
+//! At a terminal, [`assess_branch`] shows what the guardrail would say, and [`Desk`] asks.
 
+mod apply;
+mod assessment;
+mod guardrail;
+mod pull;
+mod questions;
 mod reply;
+mod scope;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+pub use apply::{Acknowledgement, Reply, apply_reply, is_applied};
+pub use assessment::Assessment;
+pub use guardrail::{Guardrail, unknown_names};
+pub use pull::{Label, Outcome, Pull, Status, review_pull};
+pub use questions::{Asked, Select, form};
+pub use reply::Command;
+pub use terminal::{Agenda, Desk, assess_branch};
+pub use trust::{Verify, Witness};
+
+/// Makes other people's text safe for the medium that will show it.
+type Escape = fn(&str) -> String;
+
+fn for_terminal(text: &str) -> String {
+    crate::text::terminal(text).into_owned()
+}

@@ -1,0 +1,370 @@
+//! What the guardrail and the scope review make of one change.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::guardrail::{self, Action, Guardrail, Push, Replay};
+use super::questions::options;
+use super::scope::ScopeReview;
+use super::{Escape, for_terminal};
+use crate::config::ReviewConfig;
+use crate::error::Result;
+use crate::ledger::{Basis, Choice, Finding, Gate, Ruling, State, Subject};
+use crate::policy::{Check, Verdict};
+use crate::report::Report;
+use crate::text;
+use crate::usage::Usd;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Assessment {
+    /// The decisions that propose an action or degrade, composed.
+    pub verdict: Verdict,
+    pub limit: Option<Usd>,
+    /// The cost that was judged. Absent when none is recorded.
+    pub usd: Option<Usd>,
+    pub policy: Option<String>,
+    /// The events that the policy ran over, oldest first.
+    pub events: Vec<&'static str>,
+    /// Where they left it.
+    pub state: Option<String>,
+    /// One for each thing found.
+    pub decisions: Vec<Decision>,
+    pub scope: Option<ScopeReview>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Decision {
+    pub finding: Finding,
+    pub facts: String,
+    /// It is kept when the verdict is to abstain.
+    pub proposed: Option<Action>,
+    pub verdict: Verdict,
+    pub checks: Vec<Check>,
+    pub ruling: Option<Ruled>,
+    /// The number of the question about it.
+    pub question: Option<u32>,
+    /// So that the question can say what each answer would do.
+    #[serde(skip)]
+    pub(super) blocks_if_rejected: bool,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Ruled {
+    pub choice: Choice,
+    pub by: String,
+    pub gate: Gate,
+}
+
+/// All that an assessment rests on.
+pub(super) struct Case<'a> {
+    pub config: &'a ReviewConfig,
+    pub guardrail: Option<&'a Guardrail>,
+    pub state: &'a State,
+    pub report: &'a Report,
+    pub scope: Option<ScopeReview>,
+    /// The rulings on this change's gates that may be relied on.
+    pub rulings: Vec<Ruling>,
+}
+
+impl Case<'_> {
+    pub fn findings(&self) -> Vec<Finding> {
+        let budget = match self.config.limit {
+            _ if !self.report.has_cost() => Some(Finding::NoData),
+            Some(limit) if self.report.usd() > limit.usd => Some(Finding::OverBudget),
+            limit => limit.map(|_| Finding::WithinBudget),
+        };
+        let outlier = (!self.report.outliers.is_empty()).then_some(Finding::Outlier);
+        let of_cost = [budget, outlier]
+            .into_iter()
+            .flatten()
+            .filter(|_| self.guardrail.is_some());
+        let scope = self.scope.as_ref().filter(|scope| scope.is_exceeded());
+        of_cost
+            .chain(scope.map(|_| Finding::ScopeExceeded))
+            .collect()
+    }
+
+    /// `earlier` is the cost and the findings of each push before this one.
+    pub fn assess(self, earlier: &[(Usd, Vec<Finding>)]) -> Result<Assessment> {
+        let now = (self.report.usd(), self.findings());
+        let push = |(usd, findings): &(Usd, Vec<Finding>)| -> Push {
+            let approved = |finding| {
+                self.ruled(finding, *usd)
+                    .map(|ruled| ruled.choice == Choice::Continue)
+            };
+            findings
+                .iter()
+                .map(|&finding| (finding, approved(finding)))
+                .collect()
+        };
+        let pushes: Vec<Push> = earlier.iter().chain([&now]).map(push).collect();
+        let replay = |pushes: &[Push]| {
+            self.guardrail
+                .map(|guardrail| guardrail.replay(pushes))
+                .unwrap_or_default()
+        };
+        let (actual, mut decisions) = (replay(&pushes), Vec::new());
+        for (index, &finding) in now.1.iter().enumerate() {
+            let proposal = |replay: &Replay| replay.proposed.get(index).copied().flatten();
+            let mut rejected = pushes.clone();
+            rejected[earlier.len()][index].1 = Some(false);
+            let blocks_if_rejected = proposal(&replay(&rejected)) == Some(Action::Block);
+            decisions.push(Decision {
+                blocks_if_rejected,
+                ..self.decide(finding, proposal(&actual))?
+            });
+        }
+        let telling = decisions
+            .iter()
+            .filter(|d| d.proposed.is_some() || d.verdict == Verdict::Degrade);
+        Ok(Assessment {
+            verdict: Verdict::compose(telling.map(|decision| decision.verdict)),
+            limit: self.config.limit.map(|limit| limit.usd),
+            usd: self.report.has_cost().then_some(now.0),
+            policy: self.guardrail.map(|guardrail| guardrail.text.clone()),
+            events: actual.events,
+            state: actual.state,
+            decisions,
+            scope: self.scope,
+        })
+    }
+
+    fn decide(&self, finding: Finding, proposed: Option<Action>) -> Result<Decision> {
+        let limit = self.config.limit.map(|limit| limit.usd).unwrap_or_default();
+        let ruling = self.ruled(finding, self.report.usd());
+        let mut checks = guardrail::checks(finding, self.state, self.report, limit)?;
+        // The person saw the doubts, and has the last word.
+        checks
+            .iter_mut()
+            .for_each(|check| check.advisory |= ruling.is_some());
+        checks.extend(
+            self.guardrail
+                .into_iter()
+                .flat_map(|guardrail| guardrail.policy.checks()),
+        );
+        let degraded = match finding {
+            Finding::NoData => self.config.limit.is_some(),
+            Finding::WithinBudget => self.is_partial(),
+            _ => false,
+        };
+        Ok(Decision {
+            finding,
+            facts: guardrail::facts(finding, self.report, limit),
+            proposed,
+            verdict: Verdict::of(&checks, proposed.is_some(), degraded),
+            checks,
+            ruling,
+            question: None,
+            blocks_if_rejected: false,
+        })
+    }
+
+    fn is_partial(&self) -> bool {
+        let Report {
+            range,
+            work,
+            caveats,
+            ..
+        } = self.report;
+        let unmatched = range
+            .as_ref()
+            .is_some_and(|range| range.unrecorded.len() + range.ambiguous.len() > 0);
+        unmatched || work.unpriced_requests > 0 || caveats.retracted > 0
+    }
+
+    /// Of the rulings that cover a finding, the last given.
+    fn ruled(&self, finding: Finding, usd: Usd) -> Option<Ruled> {
+        let covering = self.rulings.iter().filter_map(|ruling| {
+            let Subject::Gate { gate, .. } = &ruling.subject else {
+                return None;
+            };
+            let covers = match finding {
+                Finding::ScopeExceeded => self.scope.as_ref()?.is_covered_by(gate),
+                _ => gate.covers_cost(finding, usd),
+            };
+            covers.then_some((ruling, gate))
+        });
+        let (ruling, gate) = covering.max_by_key(|(ruling, _)| {
+            let comment = match ruling.basis {
+                Basis::Comment { id, .. } => id,
+                Basis::Terminal => 0,
+            };
+            (comment, ruling.day, ruling.choice != Choice::Continue)
+        })?;
+        Some(Ruled {
+            choice: ruling.choice,
+            by: ruling.by.clone(),
+            gate: gate.clone(),
+        })
+    }
+}
+
+impl Decision {
+    pub(super) fn takes(&self, action: Action) -> bool {
+        self.verdict == Verdict::Act && self.proposed == Some(action)
+    }
+
+    pub(super) fn blocks(&self) -> bool {
+        self.takes(Action::Block)
+    }
+
+    /// An abstention never passes in silence, and a block always comes with a way out.
+    pub(super) fn asks(&self) -> bool {
+        let abstains = self.proposed.is_some() && self.verdict == Verdict::Abstain;
+        let needs_person = abstains || self.blocks() || self.takes(Action::Ask);
+        self.ruling.is_none() && (needs_person || self.finding == Finding::ScopeExceeded)
+    }
+
+    pub(super) fn doubts(&self) -> String {
+        let failed = self.checks.iter().filter(|check| check.stops_action());
+        failed
+            .map(|check| check.reason.as_str())
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+
+    /// Whether a pull request hears of it.
+    pub(super) fn is_news(&self) -> bool {
+        self.proposed.is_some() || self.ruling.is_some()
+    }
+
+    /// What follows from the facts. On a laptop it is what would follow on a pull request.
+    fn consequence(&self, on_pull: bool) -> Option<String> {
+        let Some(action) = self.proposed else {
+            return match (self.verdict, self.finding) {
+                (Verdict::Degrade, Finding::NoData) => Some("The limit was not checked.".into()),
+                (Verdict::Degrade, _) => Some("Some of its work may not be counted.".into()),
+                _ => None,
+            };
+        };
+        let (verb, done) = match action {
+            Action::Comment => ("warn", "warned"),
+            Action::Ask => ("ask", "put to a maintainer"),
+            Action::Label => ("add a label", "labelled"),
+            Action::Block => ("block", "blocked"),
+        };
+        Some(match (self.verdict, on_pull, action) {
+            (Verdict::Act, true, Action::Comment | Action::Label) => return None,
+            (Verdict::Act, _, Action::Ask) if self.ruling.is_some() => return None,
+            (Verdict::Act, true, Action::Ask) => "A maintainer is asked to decide.".into(),
+            (Verdict::Act, true, Action::Block) => "This pull request is blocked.".into(),
+            (Verdict::Act, false, _) => format!("A pull request would be {done}."),
+            _ => format!(
+                "The policy would {verb}, but {}. A person should decide.",
+                self.doubts()
+            ),
+        })
+    }
+}
+
+impl Ruled {
+    fn describe(&self, on_pull: bool, escape: Escape) -> String {
+        let by = if on_pull {
+            escape(&self.by)
+        } else {
+            "a person at a terminal".into()
+        };
+        let choice = options::label(self.choice).to_lowercase();
+        let extent = match &self.gate {
+            _ if self.choice != Choice::Continue => String::new(),
+            Gate::Cost { up_to, .. } if !up_to.is_zero() => format!(", up to {up_to}"),
+            Gate::Scope { signals, .. } if signals.is_empty() => {
+                " on the file count only, for files of these kinds".into()
+            }
+            _ => String::new(),
+        };
+        format!("Ruled by {by}: {choice}{extent}.")
+    }
+}
+
+impl Assessment {
+    pub(super) fn sentence(&self, decision: &Decision, on_pull: bool, escape: Escape) -> String {
+        let facts = match &self.scope {
+            // An open question gives the detail itself.
+            Some(scope)
+                if decision.finding == Finding::ScopeExceeded && !(on_pull && decision.asks()) =>
+            {
+                scope.describe(escape)
+            }
+            _ => decision.facts.clone(),
+        };
+        let ruled = decision
+            .ruling
+            .as_ref()
+            .map(|ruled| ruled.describe(on_pull, escape));
+        let parts = [Some(facts), ruled, decision.consequence(on_pull)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A paragraph for each decision that is news; empty if none is.
+    pub(super) fn markdown(&self) -> String {
+        let paragraph = |decision: &Decision| {
+            let approved = decision
+                .ruling
+                .as_ref()
+                .is_some_and(|ruled| ruled.choice == Choice::Continue);
+            let mark = match decision.verdict {
+                _ if decision.blocks() => "⛔",
+                _ if approved => "✅",
+                Verdict::Abstain if decision.proposed.is_some() => "❔",
+                _ => "⚠️",
+            };
+            let next = match (decision.question, &decision.ruling) {
+                (Some(number), None) => format!(" See Q{number}."),
+                (Some(number), Some(_)) if approved => {
+                    format!(" To take it back: `/decide Q{number}: revoke`.")
+                }
+                (Some(number), Some(_)) => {
+                    format!(" To continue after all: `/decide Q{number}: A`.")
+                }
+                (None, _) => String::new(),
+            };
+            format!(
+                "{mark} {}{next}\n\n",
+                self.sentence(decision, true, text::markdown)
+            )
+        };
+        self.decisions
+            .iter()
+            .filter(|decision| decision.is_news())
+            .map(paragraph)
+            .collect()
+    }
+}
+
+/// Plain words, a line for each decision. The alternate form, `{:#}`, adds the mathematics.
+impl fmt::Display for Assessment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for decision in &self.decisions {
+            if decision.finding == Finding::Outlier && !decision.is_news() {
+                continue;
+            }
+            writeln!(f, "{}", self.sentence(decision, false, for_terminal))?;
+            let checks = if f.alternate() {
+                decision.checks.as_slice()
+            } else {
+                &[]
+            };
+            for check in checks {
+                let result = match (check.passed, check.advisory) {
+                    (true, _) => "passed",
+                    (false, true) => "advises",
+                    (false, false) => "failed",
+                };
+                let values = check
+                    .values
+                    .iter()
+                    .map(|(name, value)| format!(", {name} {}", (value * 1e4).round() / 1e4));
+                writeln!(
+                    f,
+                    "  {result}: {}{}",
+                    check.reason,
+                    values.collect::<String>()
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,298 @@
+//! Reviews a pull request: what to say, ask, label and block.
+
+use std::collections::HashSet;
+
+use git2::Oid;
+use jiff::civil::Date;
+
+use super::assessment::{Assessment, Case, Decision};
+use super::guardrail::{Action, Guardrail};
+use super::questions::{self, Asked, Numbers, form};
+use super::scope::{self, ScopeReview};
+use super::trust::{Court, Verify};
+use crate::config::{Config, ReviewConfig};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{Event, Finding, Happening, Ruling, State, Subject, Table, Workflow};
+use crate::report::{Fallback, Report, Scope};
+use crate::text;
+use crate::usage::Usd;
+
+/// The longest description that a commit status takes.
+const MAX_DESCRIPTION: usize = 140;
+
+pub struct Pull<'a> {
+    pub number: u64,
+    /// The tip of the base branch, or its merge base with `head`.
+    pub base: Oid,
+    pub head: Oid,
+    /// What it sets out to do, such as its base branch and title. Only a hash is kept, and a
+    /// change ends its scope rulings.
+    pub purpose: &'a str,
+    pub today: Date,
+    /// Its report, with the scope and the fallback that this was built from.
+    pub report: &'a Report,
+    pub scope: &'a Scope,
+    pub fallback: &'a Fallback,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// The guardrail's news, to stand near the top of the comment. Often empty.
+    pub notice: String,
+    /// The open questions and how to reply, as Markdown. Often empty.
+    pub form: String,
+    pub questions: Vec<Asked>,
+    /// Whether to open a comment even where there is no cost to report.
+    pub needs_comment: bool,
+    /// Set whenever the policy is able to block, so that a block is also lifted.
+    pub status: Option<Status>,
+    /// Set whenever the policy is able to label.
+    pub label: Option<Label>,
+    /// The mathematics. `None` with no limit, policy or file threshold.
+    pub assessment: Option<Assessment>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Status {
+    pub blocked: bool,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Label {
+    pub name: String,
+    /// If not, it is to be taken off.
+    pub wanted: bool,
+}
+
+/// Adds to `state` the numbers given out, the events seen and the rulings invalidated.
+pub fn review_pull(
+    repo: &Repo,
+    config: &Config,
+    state: &mut State,
+    pull: &Pull,
+    verify: Verify,
+) -> Result<Outcome> {
+    let config = &config.review;
+    let guardrail = Guardrail::of(config)?;
+    let mut assessment = assess(repo, config, guardrail.as_ref(), state, pull, verify)?;
+
+    let (workflow, today) = (Workflow::Pull(pull.number), pull.today);
+    let mut numbers = Numbers::of_pull(state, pull.number);
+    let mut asked = Vec::new();
+    if let Some(assessment) = &mut assessment {
+        asked = questions::about_gates(assessment, &workflow, &mut numbers, today, text::markdown);
+    }
+    let gates = asked.len();
+    let worth = (config.max_questions, config.min_stake);
+    asked.extend(questions::about_links(
+        state,
+        pull.report,
+        worth,
+        &mut numbers,
+        today,
+        text::markdown,
+    ));
+    let room = (config.max_questions + gates - asked.len()).min(1);
+    asked.extend(questions::about_advice(
+        state,
+        pull.report,
+        room,
+        Some(pull.number),
+        &mut numbers,
+        today,
+    )?);
+    for question in numbers.questions() {
+        state.add(question.clone());
+    }
+
+    let decisions = || {
+        assessment
+            .iter()
+            .flat_map(|assessment| &assessment.decisions)
+    };
+    let can = |action| {
+        guardrail
+            .as_ref()
+            .is_some_and(|guardrail| guardrail.can(action))
+    };
+    let notice = assessment
+        .as_ref()
+        .map(Assessment::markdown)
+        .unwrap_or_default();
+    Ok(Outcome {
+        needs_comment: gates > 0 || !notice.is_empty(),
+        notice,
+        form: form::markdown(&asked),
+        questions: asked,
+        status: can(Action::Block).then(|| status(&decisions().collect::<Vec<_>>())),
+        label: can(Action::Label).then(|| Label {
+            name: config.label.clone(),
+            wanted: decisions().any(|decision| decision.takes(Action::Label)),
+        }),
+        assessment,
+    })
+}
+
+fn assess(
+    repo: &Repo,
+    config: &ReviewConfig,
+    guardrail: Option<&Guardrail>,
+    state: &mut State,
+    pull: &Pull,
+    verify: Verify,
+) -> Result<Option<Assessment>> {
+    if guardrail.is_none() && config.max_files.is_none() {
+        return Ok(None);
+    }
+    let workflow = Workflow::Pull(pull.number);
+    let scope = ScopeReview::of(config, pull.purpose, || {
+        scope::Delivery::committed(repo, Some(pull.base), pull.head)
+    })?;
+    if let Some(scope) = &scope {
+        scope.invalidate_rulings(state, &workflow);
+    }
+    let mut court = Court::new(state, pull.number, verify);
+    let rulings = upheld(state, &mut court, state.gate_rulings(&workflow))?;
+    let stricter = if guardrail.is_some() {
+        without_hearsay(repo, state, pull, &mut court)?
+    } else {
+        None
+    };
+    let report = stricter.as_ref().unwrap_or(pull.report);
+
+    let case = Case {
+        config,
+        guardrail,
+        state,
+        report,
+        scope,
+        rulings,
+    };
+    let (head, usd, findings) = (pull.head.to_string(), report.usd(), case.findings());
+    let history = History::of(state, pull.number);
+    let assessment = case.assess(&history.pushes_before(&head))?;
+    if guardrail.is_some()
+        && let Some(happening) = history.news(head, usd, findings)
+    {
+        state.add(Event {
+            pull: pull.number,
+            happening,
+        });
+    }
+    Ok(Some(assessment))
+}
+
+fn upheld<'a>(
+    state: &State,
+    court: &mut Court,
+    rulings: impl Iterator<Item = &'a Ruling>,
+) -> Result<Vec<Ruling>> {
+    let mut upheld = Vec::new();
+    for ruling in rulings {
+        if court.upholds(state, ruling)? {
+            upheld.push(ruling.clone());
+        }
+    }
+    Ok(upheld)
+}
+
+/// Ruling a link out lowers the cost, and so could lift a block. This is the report without the
+/// link rulings that no comment here bears out, if it is the dearer one.
+fn without_hearsay(
+    repo: &Repo,
+    state: &State,
+    pull: &Pull,
+    court: &mut Court,
+) -> Result<Option<Report>> {
+    let on_links = || {
+        (state.rulings.values())
+            .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }))
+    };
+    let upheld = upheld(state, court, on_links())?;
+    if upheld.len() == on_links().count() {
+        return Ok(None);
+    }
+    let mut trusted = state.clone();
+    trusted.rulings = Table::default();
+    for ruling in upheld {
+        trusted.add(ruling);
+    }
+    let report = Report::new(repo, &trusted, pull.scope, pull.fallback)?;
+    Ok((report.usd() > pull.report.usd()).then_some(report))
+}
+
+fn status(decisions: &[&Decision]) -> Status {
+    let blocking = decisions.iter().find(|decision| decision.blocks());
+    let undecided = || decisions.iter().find(|decision| decision.asks());
+    let description = match blocking.or_else(undecided).or(decisions.first()) {
+        Some(decision) => {
+            let next = match (decision.question, &decision.ruling) {
+                (Some(number), None) if decision.blocks() => {
+                    format!(" A maintainer can answer Q{number}.")
+                }
+                (Some(number), None) => format!(" Not blocked, but Q{number} is open."),
+                (_, Some(_)) if decision.blocks() => " A maintainer asked for changes.".into(),
+                (_, Some(_)) => " A maintainer has ruled on it.".into(),
+                (None, None) => String::new(),
+            };
+            format!("{}{next}", decision.facts)
+        }
+        None => "The policy has nothing against this change.".into(),
+    };
+    Status {
+        blocked: blocking.is_some(),
+        description: text::shorten(&description, MAX_DESCRIPTION).into(),
+    }
+}
+
+/// What earlier runs saw, oldest first: sequence, head, cost and findings.
+struct History(Vec<(u64, String, Usd, Vec<Finding>)>);
+
+impl History {
+    fn of(state: &State, pull: u64) -> Self {
+        let events = state.events.with_prefix(&format!("{pull}/"));
+        let observed = events.filter_map(|event| match event.happening.clone() {
+            Happening::Observed {
+                sequence,
+                head,
+                usd,
+                findings,
+            } => Some((sequence, head, usd, findings)),
+            Happening::Replied { .. } => None,
+        });
+        let mut observed: Vec<_> = observed.collect();
+        observed.sort();
+        Self(observed)
+    }
+
+    /// A push counts once, as it was last seen, however many runs looked at it.
+    fn pushes_before(&self, head: &str) -> Vec<(Usd, Vec<Finding>)> {
+        let mut seen = HashSet::from([head]);
+        let last_looks = self
+            .0
+            .iter()
+            .rev()
+            .filter(|(_, head, ..)| seen.insert(head));
+        let mut pushes: Vec<_> = last_looks
+            .map(|(_, _, usd, findings)| (*usd, findings.clone()))
+            .collect();
+        pushes.reverse();
+        pushes
+    }
+
+    fn news(&self, head: String, usd: Usd, findings: Vec<Finding>) -> Option<Happening> {
+        let sequence = match self.0.last() {
+            Some(last) if (&last.1, last.2, &last.3) == (&head, usd, &findings) => return None,
+            Some(last) => last.0 + 1,
+            None => 0,
+        };
+        Some(Happening::Observed {
+            sequence,
+            head,
+            usd,
+            findings,
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! Which questions are worth a person's time, how they are numbered, and how they read.
+
+mod advice;
+pub mod form;
+mod gates;
+mod links;
+mod numbers;
+pub(super) mod options;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub(super) use self::advice::about_advice;
+pub(super) use self::gates::about_gates;
+pub(super) use self::links::about_links;
+pub(super) use self::numbers::Numbers;
+use crate::ledger::Topic;
+use crate::policy::Check;
+
+/// An open question, ready to show.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Asked {
+    pub number: u32,
+    pub question: String,
+    pub select: Select,
+    pub facts: String,
+    pub options: Vec<Offer>,
+    /// The letter of an option. Absent when the evidence is too thin; it never answers by itself.
+    pub recommended: Option<char>,
+    pub reason: String,
+    /// The evidence checks behind the recommendation, or behind its absence.
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Select {
+    Single,
+    Multi,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Offer {
+    pub letter: char,
+    pub approach: String,
+    pub effect: String,
+}
+
+impl Asked {
+    /// The options come from the topic, so that a letter means the same when it is read back.
+    fn new(number: u32, topic: &Topic, question: String, effects: Vec<String>) -> Self {
+        let offers = ('A'..='Z').zip(options::labels(topic)).zip(effects);
+        let offer = |((letter, approach), effect)| Offer {
+            letter,
+            approach,
+            effect,
+        };
+        Self {
+            number,
+            question,
+            select: options::select(topic),
+            facts: String::new(),
+            options: offers.map(offer).collect(),
+            recommended: None,
+            reason: String::new(),
+            checks: Vec::new(),
+        }
+    }
+}

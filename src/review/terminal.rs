@@ -1,0 +1,363 @@
+//! Review on a laptop: the guardrail's view of a branch, and questions put at the terminal.
+//!
+//! Only CI numbers the questions of a pull request. A clone numbers its own, in a local file.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use git2::Oid;
+use jiff::ToSpan;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::apply::{Acknowledgement, Speaker};
+use super::assessment::{Assessment, Case};
+use super::for_terminal;
+use super::guardrail::Guardrail;
+use super::questions::{self, Asked, Numbers, options};
+use super::scope::{Delivery, ScopeReview};
+use crate::analysis::WINDOW_DAYS;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::git::{Identity, Repo};
+use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic, Workflow};
+use crate::report::words::{short_session, short_sha};
+use crate::report::{self, Fallback, Period, Report, Scope};
+use crate::{digest, files};
+
+const NUMBERS_FILE: &str = "questions.json";
+/// Unless all are asked for.
+const MOST_LINKS: usize = 5;
+const MOST_ADVICE: usize = 3;
+
+/// What the guardrail and the scope review would say of the range that `report` covers.
+/// `None` if it covers none, or if neither is configured.
+pub fn assess_branch(
+    repo: &Repo,
+    config: &Config,
+    state: &State,
+    report: &Report,
+) -> Result<Option<Assessment>> {
+    let config = &config.review;
+    let guardrail = Guardrail::of(config)?;
+    let Some(range) = report
+        .range
+        .as_ref()
+        .filter(|_| guardrail.is_some() || config.max_files.is_some())
+    else {
+        return Ok(None);
+    };
+    let commits = repo.range(&range.name)?;
+    let head = repo.raw().head().ok().and_then(|head| head.target());
+    // A branch with no commit yet still has its work tree.
+    let Some(tip) = commits
+        .first()
+        .copied()
+        .or(head.filter(|_| range.name.ends_with("..HEAD")))
+    else {
+        return Ok(None);
+    };
+    let is_checked_out = Some(tip) == head && repo.work_tree().is_some();
+    let scope = ScopeReview::of(config, "", || {
+        let base = if commits.is_empty() {
+            Some(tip)
+        } else {
+            base_of(repo, &commits)?
+        };
+        let committed = Delivery::committed(repo, base, tip)?;
+        if is_checked_out {
+            committed.with_work_tree(repo)
+        } else {
+            Ok(committed)
+        }
+    })?;
+    let workflow = checked_out(repo).filter(|_| is_checked_out);
+    let rulings = workflow
+        .iter()
+        .flat_map(|workflow| state.gate_rulings(workflow))
+        .cloned()
+        .collect();
+    let case = Case {
+        config,
+        guardrail: guardrail.as_ref(),
+        state,
+        report,
+        scope,
+        rulings,
+    };
+    case.assess(&[]).map(Some)
+}
+
+/// The newest commit that `commits` build on.
+fn base_of(repo: &Repo, commits: &[Oid]) -> Result<Option<Oid>> {
+    let own: std::collections::HashSet<&Oid> = commits.iter().collect();
+    let mut base = None;
+    for &commit in commits {
+        for parent in repo
+            .raw()
+            .find_commit(commit)?
+            .parent_ids()
+            .filter(|parent| !own.contains(parent))
+        {
+            if base.map_or(Ok(true), |base| {
+                repo.raw().graph_descendant_of(parent, base)
+            })? {
+                base = Some(parent);
+            }
+        }
+    }
+    Ok(base)
+}
+
+fn checked_out(repo: &Repo) -> Option<Workflow> {
+    let head = repo.raw().head().ok().filter(git2::Reference::is_branch)?;
+    Some(Workflow::Branch(digest::sha256_hex(head.name_bytes(), 12)))
+}
+
+/// What waits for a person in this clone.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Agenda {
+    pub v: u32,
+    pub questions: Vec<Asked>,
+    /// The rulings in force, when all are asked for.
+    pub rulings: Vec<Settled>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Settled {
+    /// By which it can be changed or revoked.
+    pub number: u32,
+    pub about: String,
+    pub ruling: Ruling,
+}
+
+impl std::fmt::Display for Settled {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self {
+            number,
+            about,
+            ruling,
+        } = self;
+        write!(
+            f,
+            "Q{number}: {} ({about}), on {}",
+            options::label(ruling.choice),
+            ruling.day
+        )
+    }
+}
+
+/// Each call takes the ledger's lock for itself, so that a waiting prompt holds up no hook.
+pub struct Desk<'a> {
+    pub repo: &'a Repo,
+    pub config: &'a Config,
+    pub today: Date,
+}
+
+impl Desk<'_> {
+    /// The questions that matter most about the last 30 days of work; or `all`, and the rulings.
+    pub fn agenda(&self, all: bool) -> Result<Agenda> {
+        let _lock = ledger::lock(self.repo)?;
+        let ledger = Ledger::open(self.repo, self.config)?;
+        let (mut state, mut numbers) = (State::default(), self.numbers()?);
+        let mut asked = self.about_branch(&ledger, &mut state, &mut numbers)?;
+
+        let newest = ledger.days()?.last().copied().filter(|_| !all);
+        let since = newest.map(|day| day.saturating_sub(i64::from(WINDOW_DAYS).days()));
+        let report = self.report(
+            &ledger,
+            &mut state,
+            &Scope {
+                period: Period { since, until: None },
+                ..Scope::default()
+            },
+        )?;
+        let (links, advice) = if all {
+            (usize::MAX, usize::MAX)
+        } else {
+            (MOST_LINKS, MOST_ADVICE)
+        };
+        let worth = (links, self.config.review.min_stake);
+        asked.extend(questions::about_links(
+            &state,
+            &report,
+            worth,
+            &mut numbers,
+            self.today,
+            for_terminal,
+        ));
+        asked.extend(questions::about_advice(
+            &state,
+            &report,
+            advice,
+            None,
+            &mut numbers,
+            self.today,
+        )?);
+
+        let in_force = state
+            .rulings
+            .values()
+            .filter(|ruling| all && ruling.is_active());
+        let mut rulings: Vec<_> = in_force
+            .filter_map(|ruling| self.settled(ruling, &mut numbers))
+            .collect();
+        rulings.sort_by_key(|settled| settled.number);
+        self.keep(&numbers)?;
+        ledger.commit(&mut state)?;
+        Ok(Agenda {
+            v: 1,
+            questions: asked,
+            rulings,
+        })
+    }
+
+    /// Applies what is clear in `reply`, and commits it to the ledger.
+    pub fn answer(&self, reply: &str) -> Result<Acknowledgement> {
+        let _lock = ledger::lock(self.repo)?;
+        let ledger = Ledger::open(self.repo, self.config)?;
+        let (mut state, numbers) = (State::default(), self.numbers()?);
+        let by = digest::pseudonym(
+            Identity::of(self.repo, &self.config.email)
+                .primary()
+                .unwrap_or_default(),
+        );
+        let speaker = Speaker {
+            by: &by,
+            basis: Basis::Terminal,
+            today: self.today,
+        };
+        let mut acknowledgement = speaker.apply(&ledger, &mut state, &numbers, reply)?;
+        ledger.commit(&mut state)?;
+        // The same number may stand for another question on a pull request, so say which this was.
+        for (line, &number) in acknowledgement
+            .recorded
+            .iter_mut()
+            .zip(&acknowledgement.numbers)
+        {
+            line.extend(
+                numbers
+                    .topic(number)
+                    .map(|topic| format!(" ({})", about(topic))),
+            );
+        }
+        Ok(acknowledgement)
+    }
+
+    fn report(&self, ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<Report> {
+        report::load(ledger, state, scope)?;
+        Report::new(self.repo, state, scope, &Fallback::embedded())
+    }
+
+    fn about_branch(
+        &self,
+        ledger: &Ledger,
+        state: &mut State,
+        numbers: &mut Numbers,
+    ) -> Result<Vec<Asked>> {
+        let review = &self.config.review;
+        let is_on = review.limit.is_some() || review.policy.is_some() || review.max_files.is_some();
+        let Some((workflow, (_, base))) = checked_out(self.repo)
+            .filter(|_| is_on)
+            .zip(self.repo.default_branch())
+        else {
+            return Ok(Vec::new());
+        };
+        let report = self.report(
+            ledger,
+            state,
+            &Scope::range(self.repo, &format!("{base}..HEAD"))?,
+        )?;
+        let Some(mut assessment) = assess_branch(self.repo, self.config, state, &report)? else {
+            return Ok(Vec::new());
+        };
+        if let Some(scope) = &assessment.scope {
+            scope.invalidate_rulings(state, &workflow);
+        }
+        Ok(questions::about_gates(
+            &mut assessment,
+            &workflow,
+            numbers,
+            self.today,
+            for_terminal,
+        ))
+    }
+
+    /// A ruling on a pull request's cost or scope is changed there, and not here.
+    fn settled(&self, ruling: &Ruling, numbers: &mut Numbers) -> Option<Settled> {
+        let topic = match ruling.subject.clone() {
+            Subject::Link { session, commit } => Topic::Link {
+                session,
+                commits: vec![commit],
+            },
+            Subject::Advice { subject, saving } => Topic::Advice { subject, saving },
+            Subject::Gate { workflow, gate }
+                if Some(&workflow) == checked_out(self.repo).as_ref() =>
+            {
+                Topic::Gate { workflow, gate }
+            }
+            Subject::Gate { .. } => return None,
+        };
+        let identity = topic.identity();
+        let known = numbers
+            .find(|known| known.identity() == identity)
+            .map(|(number, _)| number);
+        let number = known.unwrap_or_else(|| numbers.assign(&topic, self.today));
+        Some(Settled {
+            number,
+            about: about(&topic),
+            ruling: ruling.clone(),
+        })
+    }
+
+    fn numbers_file(&self) -> PathBuf {
+        self.repo.state_folder().join(NUMBERS_FILE)
+    }
+
+    fn numbers(&self) -> Result<Numbers> {
+        let path = self.numbers_file();
+        let questions: Vec<_> = match fs::read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(cause) => return Err(Error::reading(&path, cause)),
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
+                Error::new("review.damaged_numbers", format!("the numbers of questions cannot be read: {cause}"))
+                    .in_file(&path)
+                    .with_hint("delete it and run `git decide questions`, which numbers them anew; no ruling is lost")
+            })?,
+        };
+        Ok(Numbers::new(0, questions))
+    }
+
+    fn keep(&self, numbers: &Numbers) -> Result<()> {
+        let path = self.numbers_file();
+        let json = serde_json::to_vec(&numbers.questions().collect::<Vec<_>>());
+        files::replace(
+            &path,
+            &json.map_err(|cause| Error::writing(&path, cause.into()))?,
+        )
+    }
+}
+
+fn about(topic: &Topic) -> String {
+    for_terminal(&match topic {
+        Topic::Link { session, commits } => {
+            let shas: Vec<_> = commits
+                .iter()
+                .map(|commit| short_sha(&commit.sha))
+                .collect();
+            format!(
+                "session {} and {}",
+                short_session(&session.id),
+                shas.join(", ")
+            )
+        }
+        Topic::Advice { subject, .. } => format!("advice {subject}"),
+        Topic::Gate {
+            gate: Gate::Scope { .. },
+            ..
+        } => "the scope of a branch".into(),
+        Topic::Gate { .. } => "the cost of a branch".into(),
+    })
+}
