@@ -112,6 +112,12 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
         evidence.lines_from_session,
         evidence.lines_from_other_sessions,
     );
+    // Drafts are normal. It tells only when nothing at all that the session wrote was kept.
+    let discarded = if ours == 0 {
+        evidence.lines_left_out
+    } else {
+        0
+    };
     vec![
         flag("baseline", true),
         flag("own commit", evidence.committed_by_session),
@@ -127,6 +133,7 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
             evidence.files,
         ),
         share("lines from other sessions", theirs, evidence.lines),
+        amount("lines discarded", discarded),
         amount("delay", evidence.minutes_to_commit),
         either("branch", evidence.on_session_branch),
         either("agent trailer", evidence.trailer_names_harness),

@@ -11,6 +11,8 @@ mod stage;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use serde_json::json;
+
 pub(super) use self::comparison::Comparison;
 pub(super) use self::places::{Place, Places};
 pub use self::stage::from_stage;
@@ -63,6 +65,11 @@ pub fn find(
     for (session, change) in pairs {
         let before = past.links.get(&(session, change)).copied();
         let link = renewed(weigh(&comparison, session, change, before), before);
+        // `scripts/fit_links.py` reads these lines.
+        tracing::debug!(
+            "candidate {}",
+            json!([link.session.id, link.commit.sha, link.p, link.evidence])
+        );
         if before.is_some() || link.p >= WORTH_A_ROW {
             linked.insert(change);
             links.push(link);
