@@ -1,0 +1,144 @@
+//! Links outlive their commits and their transcripts, with no hook installed.
+
+use super::*;
+
+/// A branch with two commits of one session, costing 20 and 30 cents, already in the ledger.
+fn branch() -> (Repo, [String; 2]) {
+    let repo = project();
+    repo.git(&["switch", "-qc", "topic"]);
+    session(&repo, "s", "09:00")
+        .replies(1)
+        .write("tax", &code("tax"))
+        .at(&at("09:20"))
+        .replies(2)
+        .write("cart", &code("cart"))
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:10"), "Add tax", &[("tax", &code("tax"))]);
+    let cart = repo.commit(&at("09:30"), "fixup! Add tax", &[("cart", &code("cart"))]);
+    assert_costs(&repo, "topic", &[(&tax, 20), (&cart, 30)]);
+    (repo, [tax, cart])
+}
+
+fn id(repo: &Repo, revision: &str) -> String {
+    repo.git(&["rev-parse", revision])
+}
+
+fn forget_unreachable(repo: &Repo) {
+    repo.git(&["reflog", "expire", "--expire=now", "--all"]);
+    repo.git(&["gc", "-q", "--prune=now"]);
+}
+
+fn forget_transcripts(repo: &Repo) {
+    std::fs::remove_dir_all(repo.sandbox.home().join(".claude")).unwrap();
+}
+
+fn squash_merge(repo: &Repo) -> String {
+    repo.git(&["switch", "-q", "main"]);
+    repo.commit(&at("11:00"), "Meanwhile", &[("README", "The shop\n")]);
+    repo.git(&["merge", "-q", "--squash", "topic"]);
+    repo.commit("2026-03-04T12:00:00Z", "Tax and cart (#1)", &[])
+}
+
+#[test]
+fn an_amend_adds_the_work_that_it_folds_in() {
+    let (repo, [tax, _]) = branch();
+    session(&repo, "later", "10:00")
+        .write("total", &code("total"))
+        .save(&repo.sandbox);
+    repo.write("total", code("total"));
+    repo.git(&["add", "total"]);
+    repo.git_at(&at("10:05"), &["commit", "-q", "--amend", "-m", "Reworded"]);
+    assert_costs(&repo, "topic", &[(&tax, 20), (&id(&repo, "HEAD"), 40)]);
+}
+
+#[test]
+fn a_rebase_keeps_each_cost_after_the_transcript_and_the_old_commits_are_gone() {
+    let (repo, _) = branch();
+    forget_transcripts(&repo);
+    repo.git(&["switch", "-q", "main"]);
+    repo.commit(&at("11:00"), "Meanwhile", &[("README", "The shop\n")]);
+    repo.git_at(&at("12:00"), &["rebase", "-q", "main", "topic"]);
+    forget_unreachable(&repo);
+    assert_costs(
+        &repo,
+        "topic",
+        &[(&id(&repo, "topic~"), 20), (&id(&repo, "topic"), 30)],
+    );
+}
+
+#[test]
+fn a_fixup_carries_its_cost_into_its_target() {
+    let (repo, _) = branch();
+    repo.git_at(
+        &at("12:00"),
+        &[
+            "-c",
+            "sequence.editor=true",
+            "rebase",
+            "-qi",
+            "--autosquash",
+            "main",
+        ],
+    );
+    forget_unreachable(&repo);
+    assert_costs(&repo, "topic", &[(&id(&repo, "topic"), 50)]);
+}
+
+#[test]
+fn a_cherry_pick_shows_the_cost_and_counts_once() {
+    let (repo, [tax, _]) = branch();
+    repo.git(&["switch", "-q", "main"]);
+    repo.git_at(&at("12:00"), &["cherry-pick", &tax]);
+    assert_costs(&repo, "main", &[(&id(&repo, "main"), 20)]);
+    assert_eq!(
+        impact(&repo)
+            .iter()
+            .map(|row| row["added"].as_u64().unwrap())
+            .sum::<u64>(),
+        24
+    );
+    assert_eq!(session_cents(&repo)["s"], 50);
+}
+
+#[test]
+fn a_squash_merge_costs_what_its_branch_did() {
+    for delete_branch in [false, true] {
+        let (repo, _) = branch();
+        let squash = squash_merge(&repo);
+        if delete_branch {
+            repo.git(&["branch", "-qD", "topic"]);
+            forget_unreachable(&repo);
+        }
+        assert_costs(&repo, "main", &[(&squash, 50)]);
+    }
+}
+
+#[test]
+fn a_squash_merge_is_seen_to_ship_with_no_transcript() {
+    let (repo, _) = branch();
+    forget_transcripts(&repo);
+    let squash = squash_merge(&repo);
+    repo.git(&["branch", "-qD", "topic"]);
+    assert_costs(&repo, "main", &[(&squash, 50)]);
+    let rows = impact(&repo);
+    assert!(!rows.is_empty());
+    assert!(
+        rows.iter()
+            .all(|row| row["commits"][0]["on_default_branch"] == true)
+    );
+}
+
+#[test]
+fn two_commits_in_one_second_stay_two() {
+    let repo = project();
+    session(&repo, "tax", "09:00")
+        .write("tax", &code("tax"))
+        .save(&repo.sandbox);
+    session(&repo, "cart", "09:00")
+        .replies(1)
+        .write("cart", &code("cart"))
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:10"), "Work", &[("tax", &code("tax"))]);
+    let cart = repo.commit(&at("09:10"), "Work", &[("cart", &code("cart"))]);
+    assert_costs(&repo, "main", &[(&tax, 10), (&cart, 20)]);
+}

@@ -1,0 +1,36 @@
+//! What reached the default branch, what was reverted, and what never shipped.
+
+use super::*;
+
+/// Whether the session's commit is on the default branch, and what reverted it.
+fn fate(rows: &[Value], session: &str) -> (bool, Option<String>) {
+    let row = rows
+        .iter()
+        .find(|row| row["session_id"] == session)
+        .unwrap();
+    let commit = &row["commits"][0];
+    let reverted_by = commit["reverted_by"].as_str().map(str::to_owned);
+    (commit["on_default_branch"] == true, reverted_by)
+}
+
+#[test]
+fn merged_reverted_and_unshipped_work_are_told_apart() {
+    let repo = project();
+    repo.git(&["switch", "-qc", "merged"]);
+    repo.agent_commit("merged", "2026-03-02T09", 1);
+    repo.git(&["switch", "-qc", "open", "main"]);
+    repo.agent_commit("open", "2026-03-02T10", 1);
+    repo.git(&["switch", "-q", "main"]);
+    let direct = repo.agent_commit("direct", "2026-03-02T11", 1);
+    repo.git_at(&at("13:00"), &["merge", "-q", "--no-edit", "merged"]);
+    repo.git_at(&at("14:00"), &["revert", "--no-edit", &direct]);
+    let revert = repo.git(&["rev-parse", "HEAD"]);
+
+    let rows = impact(&repo);
+    assert_eq!(fate(&rows, "merged"), (true, None));
+    assert_eq!(fate(&rows, "open"), (false, None));
+    assert_eq!(fate(&rows, "direct"), (true, Some(revert.clone())));
+
+    repo.git_at(&at("15:00"), &["revert", "--no-edit", &revert]);
+    assert_eq!(fate(&impact(&repo), "direct"), (true, None));
+}
