@@ -21,6 +21,10 @@ import harness
 WEIGHTS = harness.ROOT / "src/link/weights.json"
 MAX_CALIBRATION_ERROR = 0.05
 WORTH_A_ROW = 0.1
+CONVINCING_LINES = 10
+MOST_FROM_TOTALS = 0.8
+# The hooks that labelled the corpus were wrong about this share of the pairs.
+LABEL_NOISE = 0.02
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "edit", "write")
 
 Terms = dict[str, float]
@@ -30,10 +34,11 @@ Prior = dict[str, tuple[float, float]]
 # read-only sessions or recorded pull requests, so those weights stay near their means.
 TRANSCRIPT_PRIOR: Prior = {
     "baseline": (-3.0, 1.0),
+    "no trace": (-2.0, 0.3),
     "own commit": (6.0, 1.0),
-    "another session's commit": (-1.0, 1.0),
+    "another session's commit": (-1.0, 0.3),
     "share of lines": (4.0, 1.0),
-    "number of lines": (0.5, 0.5),
+    "number of lines": (0.5, 0.2),
     "share of files": (3.0, 1.0),
     "lines from other sessions": (-1.0, 1.0),
     "lines discarded": (-1.0, 0.2),
@@ -43,7 +48,7 @@ TRANSCRIPT_PRIOR: Prior = {
     "pull request": (1.0, 0.3),
 }
 TOTALS_PRIOR: Prior = {
-    "baseline": (0.0, 2.0),
+    "baseline": (0.0, 0.5),
     "no edits": (-3.0, 1.0),
     "before the session": (-2.0, 1.0),
     "time into the session": (0.0, 0.5),
@@ -74,16 +79,18 @@ def transcript_terms(evidence: dict[str, Any]) -> Terms:
         return math.sqrt(min(1, evidence[part] / max(1, evidence[whole])))
 
     ours = evidence["lines_from_session"]
+    doubt = 1 / (1 + ours / CONVINCING_LINES)
     return {
         "baseline": 1.0,
+        "no trace": not (ours or evidence["files_from_session"] or evidence["committed_by_session"]),
         "own commit": evidence["committed_by_session"],
         "another session's commit": evidence["committed_by_other_session"],
         "share of lines": share("lines_from_session", "lines"),
         "number of lines": math.log1p(ours),
         "share of files": share("files_from_session", "files"),
-        "lines from other sessions": share("lines_from_other_sessions", "lines"),
+        "lines from other sessions": doubt * share("lines_from_other_sessions", "lines"),
         "lines discarded": 0.0 if ours else math.log1p(evidence["lines_left_out"]),
-        "delay": math.log1p(evidence["minutes_to_commit"]),
+        "delay": doubt * math.log1p(evidence["minutes_to_commit"]),
         "branch": sign(evidence.get("on_session_branch")),
         "agent trailer": sign(evidence.get("trailer_names_harness")),
         "pull request": evidence["in_session_pull_request"],
@@ -129,7 +136,9 @@ def fit(pairs: list[Pair], prior: Prior) -> Terms:
             slope, curvature = (mean - weights[name]) / spread**2, 1 / spread**2
             for i, value in columns[name]:
                 p = 1 / (1 + math.exp(-odds[i]))
-                slope += counts[i] * (pairs[i].linked - p) * value
+                says_yes = 1 - LABEL_NOISE if pairs[i].linked else LABEL_NOISE
+                truly = p * says_yes / (p * says_yes + (1 - p) * (1 - says_yes))
+                slope += counts[i] * (truly - p) * value
                 curvature += counts[i] * p * (1 - p) * value**2
             step = max(-0.5, min(0.5, slope / curvature))
             weights[name] += step
@@ -158,7 +167,9 @@ def accuracy(predictions: Iterable[tuple[Pair, float]]) -> str:
     counts = Counter((pair.linked, p >= 0.5) for pair, p in predictions)
     true, false, missed = counts[True, True], counts[False, True], counts[True, False]
     precision, recall = true / max(1, true + false), true / max(1, true + missed)
-    return f"precision {precision:.3f} recall {recall:.3f} f1 {2 * true / max(1, 2 * true + false + missed):.3f}"
+    return (
+        f"precision {precision:.3f} recall {recall:.3f} f1 {2 * true / max(1, 2 * true + false + missed):.3f}"
+    )
 
 
 class Truth:
@@ -207,10 +218,14 @@ def observe(corpus: harness.Corpus, truth: Truth, person: dict[str, Any]) -> tup
 
     def pairs(keys: Iterable[tuple[str, int]], terms: dict[tuple[str, int], list[Terms]]) -> list[Pair]:
         labelled = ((key, truth.linked(name, *key)) for key in sorted(keys))
-        return [Pair(name, yes, key in windows, terms.get(key, [])) for key, yes in labelled if yes is not None]
+        return [
+            Pair(name, yes, key in windows, terms.get(key, [])) for key, yes in labelled if yes is not None
+        ]
 
     ids = {row["session_id"] for row in sessions}
-    wanted = {(session, i) for i, c in enumerate(truth.changes) for session in c["sessions"] if session in ids}
+    wanted = {
+        (session, i) for i, c in enumerate(truth.changes) for session in c["sessions"] if session in ids
+    }
     return pairs({*candidates, *windows, *wanted}, candidates), pairs(windows, windows)
 
 
@@ -234,7 +249,9 @@ def main() -> None:
     totals = [pair for _, pairs in observed for pair in pairs]
 
     error = validate("From transcripts", transcript, TRANSCRIPT_PRIOR, lambda p: p)
-    validate("From totals", totals, TOTALS_PRIOR, lambda p: max(0.1, min(0.9, p)))
+    validate(
+        "From totals", totals, TOTALS_PRIOR, lambda p: max(1 - MOST_FROM_TOTALS, min(MOST_FROM_TOTALS, p))
+    )
     weights = {"transcript": fit(transcript, TRANSCRIPT_PRIOR), "totals": fit(totals, TOTALS_PRIOR)}
     if sys.argv[1:] == ["--check"]:
         stored = json.loads(WEIGHTS.read_text())

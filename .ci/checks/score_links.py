@@ -27,7 +27,8 @@ def main() -> None:
             rows += (machine.folder / "export/impact.jsonl").read_text()
         predictions.write_text(rows)
         score = subprocess.check_output(
-            [sys.executable, corpus.source / "score.py", corpus.source / "truth.jsonl", predictions], text=True
+            [sys.executable, corpus.source / "score.py", corpus.source / "truth.jsonl", predictions],
+            text=True,
         )
     print(score, end="")
     _, precision, _, _, _, f1 = score.splitlines()[-1].split()

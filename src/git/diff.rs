@@ -27,6 +27,8 @@ pub struct FileLines {
     pub is_new: bool,
     pub added: Vec<u64>,
     pub removed: Vec<u64>,
+    /// Added lines as they may have been before a formatter wrapped them.
+    pub unwrapped: Vec<u64>,
 }
 
 #[derive(Debug, Default)]
@@ -126,6 +128,7 @@ impl Diff {
         options.context_lines(0).force_text(true);
         let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
         for hunk in 0..patch.num_hunks() {
+            let mut added = Vec::new();
             for line in 0..patch.num_lines_in_hunk(hunk)? {
                 let line = patch.line_in_hunk(hunk, line)?;
                 let (count, sum, hashes) = match line.origin() {
@@ -136,7 +139,9 @@ impl Diff {
                 *count += 1;
                 *sum = sum.wrapping_add(xxh3_64(line.content().trim_ascii_end()));
                 hashes.extend(fingerprint::line(line.content()));
+                added.extend((line.origin() == '+').then_some(line.content()));
             }
+            file.unwrapped.extend(fingerprint::unwrapped(&added));
         }
         Ok(format!("+{added_sum:x}-{removed_sum:x}"))
     }

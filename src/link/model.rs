@@ -15,7 +15,9 @@ use super::{Evidence, Link, Totals};
 /// Even a hook that watched the commit is wrong now and then.
 const RECORDED: f64 = 0.98;
 /// Totals cannot show who wrote a line, so they never settle a link beyond this.
-const MOST_FROM_TOTALS: f64 = 0.9;
+const MOST_FROM_TOTALS: f64 = 0.8;
+/// This many matching lines halve the doubt that delay and other sessions cast.
+const CONVINCING_LINES: f64 = 10.0;
 
 #[derive(Deserialize)]
 struct Weights {
@@ -112,6 +114,9 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
         evidence.lines_from_session,
         evidence.lines_from_other_sessions,
     );
+    // A few lines may match by chance. Many do not, however late the commit or whoever helped.
+    let doubting =
+        |(name, value, input): Term| (name, value, input / (1.0 + ours as f64 / CONVINCING_LINES));
     // Drafts are normal. It tells only when nothing at all that the session wrote was kept.
     let discarded = if ours == 0 {
         evidence.lines_left_out
@@ -120,6 +125,10 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
     };
     vec![
         flag("baseline", true),
+        flag(
+            "no trace",
+            ours == 0 && evidence.files_from_session == 0 && !evidence.committed_by_session,
+        ),
         flag("own commit", evidence.committed_by_session),
         flag(
             "another session's commit",
@@ -132,9 +141,9 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
             evidence.files_from_session,
             evidence.files,
         ),
-        share("lines from other sessions", theirs, evidence.lines),
+        doubting(share("lines from other sessions", theirs, evidence.lines)),
         amount("lines discarded", discarded),
-        amount("delay", evidence.minutes_to_commit),
+        doubting(amount("delay", evidence.minutes_to_commit)),
         either("branch", evidence.on_session_branch),
         either("agent trailer", evidence.trailer_names_harness),
         flag("pull request", evidence.in_session_pull_request),
@@ -256,7 +265,7 @@ mod tests {
     fn totals_lean_the_right_way_and_are_never_certain() {
         let likely = p_yes(&stage_facts(12, "2026-03-02T09:20:30Z"));
         let unlikely = p_yes(&stage_facts(0, "2026-03-02T09:45:00Z"));
-        assert!((0.5..=0.9).contains(&likely), "{likely}");
+        assert!((0.5..=MOST_FROM_TOTALS).contains(&likely), "{likely}");
         assert!((0.1..0.3).contains(&unlikely), "{unlikely}");
     }
 

@@ -37,7 +37,10 @@ pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Resul
         .filter(|&i| claims[i] == Claim::OnEvidence)
         .collect();
     let tried: Vec<&Session> = doubtful.iter().map(|&index| &sessions[index]).collect();
-    let proven = proven(&Comparison::new(repo, config, &places, &tried)?);
+    let proven = match tried.is_empty() {
+        true => BTreeSet::new(),
+        false => proven(&Comparison::new(repo, config, &places, &tried)?),
+    };
     let proven: HashSet<usize> = proven.into_iter().map(|index| doubtful[index]).collect();
 
     let mut ours = (0..)

@@ -7,11 +7,32 @@ pub const VERSION: u32 = 2;
 
 /// Shorter lines, such as a lone brace, say nothing about who wrote them.
 const MIN_LENGTH: usize = 8;
+/// The most lines that one line is taken to have been wrapped into.
+const MAX_WRAPPED: usize = 12;
 
 /// The hash of a line however it was formatted, or `None` for a line too short to tell.
 pub fn line(text: &[u8]) -> Option<u64> {
     let solid = solid(text);
     (solid.len() >= MIN_LENGTH).then(|| xxh3_64(&solid))
+}
+
+/// For each run of `lines` that a formatter may have wrapped, the hash it had as one line.
+/// Such a run is a line, the more deeply indented ones after it, and perhaps a closing bracket.
+pub fn unwrapped(lines: &[&[u8]]) -> Vec<u64> {
+    let indent = |text: &[u8]| text.len() - text.trim_ascii_start().len();
+    let mut hashes = Vec::new();
+    for (start, first) in lines.iter().enumerate() {
+        let rest = lines[start + 1..].iter().take(MAX_WRAPPED);
+        let end = start + 1 + rest.take_while(|next| indent(next) > indent(first)).count();
+        if (2..=MAX_WRAPPED).contains(&(end - start)) {
+            let closer = lines
+                .get(end)
+                .and_then(|next| next.trim_ascii_start().first());
+            let closes = matches!(closer, Some(b')' | b']' | b'}'));
+            hashes.extend(line(&lines[start..end + usize::from(closes)].concat()));
+        }
+    }
+    hashes
 }
 
 /// The hash of a commit's subject, the same with or without a shell's quoting.
@@ -28,7 +49,15 @@ fn solid(text: &[u8]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use super::line;
+    use super::{line, unwrapped};
+
+    #[test]
+    fn a_wrapped_line_is_put_together_again() {
+        let wrapped = "total = add(\n    price,\n    tax,\n)\nitems\n    .sort()\nreturn total";
+        let lines: Vec<&[u8]> = wrapped.lines().map(str::as_bytes).collect();
+        let written = [line(b"total = add(price, tax)"), line(b"items.sort()")];
+        assert_eq!(unwrapped(&lines), written.map(Option::unwrap));
+    }
 
     #[test]
     fn a_formatter_does_not_change_a_line() {

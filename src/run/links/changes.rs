@@ -44,13 +44,17 @@ pub fn load(
     history: &History<'_>,
     sessions: &[&Session],
 ) -> Result<Vec<Change>> {
-    let start = sessions.iter().map(|s| s.start()).min().unwrap_or_default();
-    let end = sessions.iter().map(|s| s.end()).max().unwrap_or_default();
     let mut commits = history.commits();
     commits.retain(|commit| {
-        commit.parent_count() <= 1
-            && git::timestamp(commit.time()).as_second() >= start.as_second()
-            && git::timestamp(commit.author().when()).duration_since(end) <= HORIZON
+        let (authored, committed) = (
+            git::timestamp(commit.author().when()),
+            commit.time().seconds(),
+        );
+        let may_follow = |session: &&Session| {
+            committed >= session.start().as_second()
+                && authored.duration_since(session.end()) <= HORIZON
+        };
+        commit.parent_count() <= 1 && sessions.iter().any(may_follow)
     });
 
     // An agent may commit under an address of its own.

@@ -1,5 +1,6 @@
 //! Finds the commits that sessions made, and writes the evidence down as links.
 
+mod blind_spots;
 mod changes;
 mod comparison;
 mod edits;
@@ -18,10 +19,9 @@ pub(super) use self::places::{Place, Places};
 pub use self::stage::from_stage;
 use crate::analysis::SessionKey;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Repo;
 use crate::link::{self, ACCEPTED_FROM, LINKER, Link, Rewrite};
-use crate::text;
 use crate::ui::Ui;
 use crate::usage::{Session, day_of};
 
@@ -44,6 +44,9 @@ pub fn find(
     known: &[&Link],
     ui: &Ui,
 ) -> Result<Linked> {
+    if sessions.is_empty() {
+        return Ok(Linked::default());
+    }
     let _spinner = ui.progress("Linking sessions to commits", None);
     let mut sessions: Vec<&Session> = sessions.iter().collect();
     sessions.sort_by_key(|session| (session.harness, &session.id));
@@ -89,7 +92,7 @@ pub fn find(
     rewrites.sort_by(|a, b| (&a.old, &a.new).cmp(&(&b.old, &b.new)));
     rewrites.dedup();
 
-    warn_of_missing_history(repo, &comparison, ui);
+    blind_spots::find(repo, &comparison).for_each(|warning| ui.warn(&warning));
     tracing::debug!(
         changes = changes.len(),
         links = links.len(),
@@ -227,19 +230,5 @@ fn renewed(fresh: Link, before: Option<&Link>) -> Link {
     Link {
         revision: before.revision.saturating_add(1),
         ..fresh
-    }
-}
-
-fn warn_of_missing_history(repo: &Repo, comparison: &Comparison<'_>, ui: &Ui) {
-    let commits = comparison.changes.iter().map(changes::Change::newest);
-    let unread =
-        commits.filter(|c| c.keys.patch_id.is_none() && (c.files > 0 || repo.is_cut_off(c.id)));
-    let count = unread.count();
-    if count > 0 {
-        let commits = text::count(count, "commit");
-        ui.warn(
-            &Error::new("link.history_missing", format!("this clone is shallow or partial, so {commits} could not be compared with the sessions"))
-                .with_hint("fetch the rest with `git fetch --unshallow`, or in a partial clone\n`git log -p --since=30.days >/dev/null`"),
-        );
     }
 }

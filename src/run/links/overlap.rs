@@ -60,7 +60,8 @@ pub fn measure(
     let mut unexplained = Vec::new();
     for (index, change) in changes.iter().enumerate() {
         for file in &change.newest().lines {
-            let mut wanted = tally(lines_of(&file.added, &file.removed));
+            let mut wanted =
+                tally(lines_of(&file.added, &file.removed).chain(lines_of(&file.unwrapped, &[])));
             let moved_from = moves.get(&(index, file.path.as_str())).copied();
             let names = [
                 Some(file.path.as_str()),

@@ -97,6 +97,7 @@ fn another_address_counts_only_through_mailmap_or_the_setting() {
     repo.git(&["config", "user.email", "home@example.com"]);
     let second = repo.agent_commit("second", "2026-03-02T11", 1);
     repo.git(&["config", "--unset", "user.email"]);
+    assert!(repo.decide(&["run"]).stderr.contains("link.unknown_author"));
     assert_links(&repo, &[]);
 
     repo.write(".mailmap", "Dev <dev@example.com> <old@example.com>\n");
@@ -167,4 +168,32 @@ fn work_after_the_last_commit_waits_until_it_ships() {
 
     let cart = repo.commit(&at("18:00"), "Add cart", &[("cart", &code("cart"))]);
     assert_costs(&repo, "HEAD", &[(&tax, 20), (&cart, 30)]);
+}
+
+#[test]
+fn one_commit_at_the_end_of_the_week_is_shared_by_all_who_wrote_it() {
+    let repo = project();
+    let files = ["tax", "cart", "total", "login"].map(|name| (name, code(name)));
+    for (name, code) in &files {
+        session(&repo, name, "09:00")
+            .write(name, code)
+            .save(&repo.sandbox);
+    }
+    let files = files.each_ref().map(|(name, code)| (*name, code.as_str()));
+    let commit = repo.commit("2026-03-06T17:00:00Z", "Everything", &files);
+    assert_costs(&repo, "HEAD", &[(&commit, 40)]);
+}
+
+#[test]
+fn lines_that_a_formatter_wrapped_are_still_the_sessions() {
+    let repo = project();
+    session(&repo, "s", "09:00")
+        .write("tax.py", &code("tax"))
+        .save(&repo.sandbox);
+    let wrapped = code("tax")
+        .replace('(', "(\n    ")
+        .replace(", ", ",\n    ")
+        .replace(')', ",\n)");
+    let commit = repo.commit(&at("17:00"), "Add tax", &[("tax.py", &wrapped)]);
+    assert_links(&repo, &[("s", &commit)]);
 }

@@ -142,3 +142,29 @@ fn two_commits_in_one_second_stay_two() {
     let cart = repo.commit(&at("09:10"), "Work", &[("cart", &code("cart"))]);
     assert_costs(&repo, "main", &[(&tax, 10), (&cart, 20)]);
 }
+
+#[test]
+fn a_resumed_session_inherits_nothing_when_its_original_and_the_cache_are_gone() {
+    let repo = project();
+    let mut original = session(&repo, "original", "09:00");
+    let file = original
+        .replies(2)
+        .write("tax", &code("tax"))
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:10"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "HEAD", &[(&tax, 30)]);
+
+    let mut resumed = original.resumed_as("resumed");
+    resumed
+        .at(&at("15:00"))
+        .prompt("More")
+        .write("cart", &code("cart"))
+        .save(&repo.sandbox);
+    let cart = repo.commit(&at("15:10"), "Add cart", &[("cart", &code("cart"))]);
+    std::fs::remove_file(file).unwrap();
+    for cache in [".cache", "Library/Caches"] {
+        let _ = std::fs::remove_dir_all(repo.sandbox.home().join(cache));
+    }
+    assert_costs(&repo, "HEAD", &[(&tax, 30), (&cart, 10)]);
+    assert_links(&repo, &[("original", &tax), ("resumed", &cart)]);
+}
