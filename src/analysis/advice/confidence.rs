@@ -16,8 +16,8 @@ pub const FLOOR_SHARE: f64 = 0.02;
 const FLOOR_DOLLARS: f64 = 5.0;
 /// With nothing but a ceiling, it is as likely as not that none of it can be had.
 const CEILING_CHANCE: f64 = 0.5;
-/// Resampling a few sessions only repeats them, so two more are imagined that show no saving.
-const IMAGINED_SESSIONS: f64 = 2.0;
+/// Resampling fewer sessions than this only repeats them, so the odds are at best even.
+const MIN_SESSIONS: usize = 5;
 
 const RESAMPLES: usize = 400;
 /// Sessions are pooled by a hash of their id, which bounds the work for a team of any size and
@@ -28,13 +28,7 @@ const CHANCE: &str = "chance_of_passing_floor_when_resampled";
 /// The edges lie where the verdicts change.
 const CHANCES: [(f64, f64); 5] = [(0.9, 0.95), (0.7, 0.8), (0.5, 0.6), (0.3, 0.4), (0.1, 0.2)];
 const NO_CHANCE: f64 = 0.05;
-const BANDS: [(f64, &str); 5] = [
-    (0.5, "over 50%"),
-    (0.2, "20-50%"),
-    (0.1, "10-20%"),
-    (0.05, "5-10%"),
-    (FLOOR_SHARE, "2-5%"),
-];
+const BANDS: [(f64, &str); 3] = [(0.25, "over 25%"), (0.08, "8-25%"), (FLOOR_SHARE, "2-8%")];
 
 /// The part of a session that lies in the window.
 pub struct Sample<'a> {
@@ -122,23 +116,27 @@ impl Resamples {
             true => chance_under_ceiling(highs[index], self.floors[index]),
             false => chance_between(lows[index], highs[index], self.floors[index]),
         };
-        let sessions = savings.len() as f64;
         let passed = (0..RESAMPLES).map(passes).sum::<f64>() / RESAMPLES as f64;
-        passed * sessions / (sessions + IMAGINED_SESSIONS)
+        passed.min(if savings.len() < MIN_SESSIONS {
+            0.5
+        } else {
+            1.0
+        })
     }
 
     /// `savings` holds one for each session, and `total` is their sum.
     pub fn facts(&self, savings: &[Saving], total: Saving, ceiling: bool) -> Value {
-        let band = |amount: Usd| {
-            let share = ratio(amount.dollars(), self.spent.dollars()).unwrap_or(0.0);
-            let band = BANDS.iter().find(|&&(from, _)| share >= from);
-            band.map_or("under 2%", |&(_, name)| name)
+        let middle = (total.low + total.high).dollars() / 2.0;
+        let (name, dollars) = match ceiling {
+            true => ("most_share_of_spend_saved", total.high.dollars()),
+            false => ("likely_share_of_spend_saved", middle),
         };
+        let share = ratio(dollars, self.spent.dollars()).unwrap_or(0.0);
+        let band = BANDS.iter().find(|&&(from, _)| share >= from);
         let chance = self.chance(savings, ceiling);
         let rounded = CHANCES.iter().find(|&&(from, _)| chance >= from);
         json!({
-            "share_of_spend_saved": {"low": band(total.low), "high": band(total.high)},
-            "only_a_ceiling": ceiling,
+            name: band.map_or("under 2%", |&(_, band)| band),
             "floor": format!(
                 "{}% of spend and ${FLOOR_DOLLARS} in {WINDOW_DAYS} days",
                 FLOOR_SHARE * 100.0
