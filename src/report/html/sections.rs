@@ -1,0 +1,349 @@
+//! The parts of the page. One with nothing to show is empty.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+
+use super::chart::{self, Part};
+use super::markup::{Html, element, prose, text};
+use crate::analysis::{Cause, WINDOW_DAYS};
+use crate::points::Verdict;
+use crate::report::{
+    BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Recommendation, Report, words,
+};
+use crate::text::count;
+use crate::usage::Usd;
+
+const BRANCHES: usize = 10;
+const OUTLIERS: usize = 6;
+const COMMITS: usize = 200;
+const CAUSES: usize = 3;
+
+pub fn header(report: &Report) -> Html {
+    let scope = report
+        .range
+        .as_ref()
+        .map_or("git-decide", |range| &range.name);
+    let part = |name, colour, usd| Part { name, colour, usd };
+    let fates = [
+        part("Shipped", "green", report.usd_of(Fate::Shipped)),
+        part("Unmerged", "yellow", report.usd_of(Fate::Unmerged)),
+        part("Reverted", "red", report.usd_of(Fate::Reverted)),
+        part("Unattributed", "grey", report.unattributed),
+    ];
+    let warnings = words::warnings(report);
+    element(
+        "header",
+        [
+            element("p.faint", text(scope)),
+            element("h1", text(words::headline(report))),
+            element("p", text(words::basis(report))),
+            warnings
+                .iter()
+                .map(|warning| element("p.warning", prose(warning)))
+                .collect(),
+            match report.usd().is_zero() {
+                true => Html::default(),
+                false => [chart::bar(&fates, report.usd()), chart::legend(&fates)].into(),
+            },
+        ],
+    )
+}
+
+pub fn over_time(report: &Report) -> Html {
+    let Some((columns, period)) = chart::columns(&report.daily) else {
+        return Html::default();
+    };
+    let legend = chart::legend(&chart::spending(&report.work));
+    section(
+        format_args!("Where it went, by {period}"),
+        [columns, legend].into(),
+    )
+}
+
+pub fn gap(report: &Report) -> Html {
+    let Some(comparison) = report
+        .range
+        .as_ref()
+        .and_then(|range| range.comparison.as_ref())
+    else {
+        return Html::default();
+    };
+    let (title, causes) = words::gap(report.usd(), comparison, Cause::ALL.len());
+    section(title, cause_rows(&causes))
+}
+
+pub fn advice(report: &Report) -> Html {
+    let is_shown =
+        |one: &&Recommendation| one.verdict() != Some(Verdict::Skip) || one.effect.is_some();
+    let (shown, skipped): (Vec<_>, Vec<_>) = report.recommendations.iter().partition(is_shown);
+    if report.recommendations.is_empty() {
+        return Html::default();
+    }
+    let most = shown
+        .iter()
+        .map(|one| one.advice.saving.high)
+        .max()
+        .unwrap_or_default();
+    let note = match shown.is_empty() {
+        true => "No advice would save enough to matter.".into(),
+        false => format!(
+            "What the team would have saved in {WINDOW_DAYS} days. {}",
+            words::ADVICE_CAVEAT
+        ),
+    };
+    let skipped_row = |one: &Recommendation| {
+        let saving = words::saving(one.advice.saving, one.advice.ceiling);
+        row(
+            text(words::advice_title(report, one)),
+            saving,
+            note_line(words::verdict(one)),
+        )
+    };
+    section(
+        "What to change",
+        [
+            note_line(note),
+            rows(
+                shown
+                    .into_iter()
+                    .map(|one| recommendation(report, one, most)),
+            ),
+            folded(
+                "Advice that would not pay, or is settled",
+                rows(skipped.into_iter().map(skipped_row)),
+            ),
+        ]
+        .into(),
+    )
+}
+
+fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Html {
+    let advice = &one.advice;
+    let (badge, colours) = match one.verdict() {
+        Some(Verdict::Suggest) => ("span.badge.suggest", ["green", "pale-green"]),
+        _ => ("span.badge", ["grey", "pale-grey"]),
+    };
+    let sure = advice.saving.low.max(Usd::ZERO);
+    let parts = [
+        Part {
+            name: "At least",
+            colour: colours[0],
+            usd: sure,
+        },
+        Part {
+            name: "perhaps another",
+            colour: colours[1],
+            usd: advice.saving.high - sure,
+        },
+    ];
+    let here = report.range.as_ref().map(|_| {
+        format!(
+            "On these commits: {}.",
+            words::saving(one.saving_here, advice.ceiling)
+        )
+    });
+    let effect = one.effect.as_ref().map(ToString::to_string);
+    let title = [
+        element("b", text(words::advice_title(report, one))),
+        text(" "),
+        element(badge, text(words::verdict(one))),
+    ];
+    row(
+        title.into(),
+        words::saving(advice.saving, advice.ceiling),
+        [
+            chart::bar(&parts, most),
+            element("p", prose(&advice.action)),
+            here.into_iter().chain(effect).map(note_line).collect(),
+        ]
+        .into(),
+    )
+}
+
+pub fn branches(report: &Report) -> Html {
+    let most = report
+        .branches
+        .iter()
+        .map(|branch| branch.work.usd())
+        .max()
+        .unwrap_or_default();
+    let branch = |branch: &BranchCost| {
+        let usd = branch.work.usd();
+        let parts = [
+            Part {
+                name: "Shipped",
+                colour: "green",
+                usd: branch.shipped,
+            },
+            Part {
+                name: "Not shipped",
+                colour: "yellow",
+                usd: usd - branch.shipped,
+            },
+        ];
+        let mut facts = vec![count(branch.commits, "commit")];
+        facts.extend((branch.shipped < usd).then(|| format!("{} not shipped", parts[1].usd)));
+        facts.extend(
+            branch
+                .comparison
+                .as_ref()
+                .map(|usual| beside_usual(usd, usual)),
+        );
+        let detail = [chart::bar(&parts, most), note_line(facts.join(", "))];
+        row(
+            text(&branch.name),
+            words::cost(&branch.work, usd),
+            detail.into(),
+        )
+    };
+    let (top, rest) = report
+        .branches
+        .split_at(report.branches.len().min(BRANCHES));
+    let others = folded(
+        count(rest.len(), "other branch").replace("branchs", "branches"),
+        rows(rest.iter().map(branch)),
+    );
+    section(
+        "By branch or pull request",
+        [rows(top.iter().map(branch)), others].into(),
+    )
+}
+
+fn beside_usual(usd: Usd, comparison: &Comparison) -> String {
+    let times = format!("{} the usual", words::times(usd, comparison.usual));
+    match comparison.causes.first().filter(|_| usd > comparison.usual) {
+        Some((cause, part)) => format!("{times}: {} ({part:+})", cause.title().to_lowercase()),
+        None => times,
+    }
+}
+
+pub fn outliers(report: &Report) -> Html {
+    let outlier = |explained: &ExplainedOutlier| {
+        let outlier = &explained.outlier;
+        let comparison = Comparison::sorted(
+            crate::report::Basis::Sessions,
+            outlier.peers,
+            outlier.usd,
+            outlier.usual,
+            outlier.causes.clone(),
+        );
+        let (_, causes) = words::gap(outlier.usd, &comparison, CAUSES);
+        let title = [
+            element("code", text(words::short_session(&outlier.session.id))),
+            text(format_args!(
+                " on {}, {}",
+                outlier.day,
+                words::outlier(explained)
+            )),
+        ];
+        row(title.into(), outlier.usd, cause_rows(&causes))
+    };
+    let (top, rest) = report
+        .outliers
+        .split_at(report.outliers.len().min(OUTLIERS));
+    let others = folded(count(rest.len(), "other"), rows(rest.iter().map(outlier)));
+    section(
+        "Unusually dear sessions",
+        [rows(top.iter().map(outlier)), others].into(),
+    )
+}
+
+pub fn commits(report: &Report) -> Html {
+    let mut commits: Vec<&CommitCost> = report.commits.iter().collect();
+    commits.sort_by_key(|commit| Reverse(commit.work.usd()));
+    let summary = match commits.len() {
+        ..=COMMITS => format!("{}, dearest first", count(commits.len(), "commit")),
+        all => format!("The dearest {COMMITS} of {all} commits"),
+    };
+    let commit = |commit: &CommitCost| {
+        let unsure = commit.shares.iter().any(|share| share.is_unsure());
+        let title = [
+            element("code", text(words::short_sha(&commit.sha))),
+            text(format_args!(
+                " {} ",
+                commit.subject.as_deref().unwrap_or_default()
+            )),
+            unsure
+                .then(|| element("span.badge", text("unsure link")))
+                .into_iter()
+                .collect(),
+        ];
+        row(
+            title.into(),
+            words::cost(&commit.work, commit.work.usd()),
+            Html::default(),
+        )
+    };
+    section(
+        "By commit",
+        folded(summary, rows(commits.into_iter().take(COMMITS).map(commit))),
+    )
+}
+
+pub fn footer(report: &Report) -> Html {
+    let range = report.range.as_ref();
+    let mut notes =
+        Vec::from_iter(range.map(|range| words::usual_basis(range.comparison.as_ref())));
+    notes.extend(words::footnotes(report));
+    notes.extend(
+        report
+            .caveats
+            .prices
+            .last()
+            .map(|date| format!("Prices of {date}.")),
+    );
+    notes.push("For the evidence behind a verdict, run `git decide explain`.".into());
+    element("footer.faint", prose(&notes.join(" ")))
+}
+
+fn cause_rows(causes: &[(&str, Usd)]) -> Html {
+    let most = causes
+        .iter()
+        .map(|(_, usd)| usd.abs())
+        .max()
+        .unwrap_or_default();
+    rows(causes.iter().map(|&(name, usd)| {
+        let colour = if usd > Usd::ZERO { "orange" } else { "teal" };
+        let bar = chart::bar(
+            &[Part {
+                name,
+                colour,
+                usd: usd.abs(),
+            }],
+            most,
+        );
+        row(text(name), format_args!("{usd:+}"), bar)
+    }))
+}
+
+fn section(title: impl Display, body: Html) -> Html {
+    unless_empty(body, |body| {
+        element("section", [element("h2", text(title)), body])
+    })
+}
+
+fn folded(summary: impl Display, body: Html) -> Html {
+    unless_empty(body, |body| {
+        element("details", [element("summary", text(summary)), body])
+    })
+}
+
+fn rows(rows: impl Iterator<Item = Html>) -> Html {
+    unless_empty(rows.collect(), |rows| element("ul.rows", rows))
+}
+
+fn unless_empty(body: Html, wrap: impl FnOnce(Html) -> Html) -> Html {
+    if body.is_empty() { body } else { wrap(body) }
+}
+
+fn row(title: Html, amount: impl Display, detail: Html) -> Html {
+    let line = element(
+        "div.line",
+        [element("span", title), element("b", text(amount))],
+    );
+    element("li", [line, detail])
+}
+
+fn note_line(note: impl Display) -> Html {
+    element("p.faint", text(note))
+}

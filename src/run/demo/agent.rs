@@ -1,0 +1,189 @@
+//! Makes up Claude Code sessions, with a prompt cache that behaves as the real one does.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use jiff::{SignedDuration, Timestamp};
+
+use super::story::{FIRST_MORNING, Habit};
+use crate::usage::{
+    CommitCall, Compaction, Edit, Harness, Prices, Request, Session, Thread, Tokens, ToolCall,
+    fingerprint,
+};
+
+const MODEL: &str = "claude-opus-4-6";
+const CACHE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
+const OPENING_TOKENS: u64 = 24_000;
+const COMPACTS_AT: u64 = 165_000;
+const COMPACTED_TOKENS: u64 = 50_000;
+const TOOLS: [&str; 4] = ["Read", "Bash", "Edit", "Grep"];
+
+pub struct Agent {
+    folder: Arc<Path>,
+    prices: Prices,
+    random: Rng,
+    clock: Timestamp,
+}
+
+/// What one thread has in its context, and how much of that is in the cache.
+struct Conversation {
+    thread: Thread,
+    branch: Arc<str>,
+    context: u64,
+    cached: u64,
+}
+
+impl Agent {
+    pub fn new(folder: &Path, prices: Prices) -> Self {
+        Self {
+            folder: folder.into(),
+            prices,
+            random: Rng::with_seed(1),
+            clock: FIRST_MORNING,
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock
+    }
+
+    pub fn wait_for_day(&mut self, day: i64) {
+        self.clock = self
+            .clock
+            .max(FIRST_MORNING + SignedDuration::from_hours(24 * day));
+    }
+
+    pub fn after_a_while(&mut self) -> Timestamp {
+        self.clock += SignedDuration::from_mins(self.random.i64(40..90));
+        self.clock
+    }
+
+    pub fn work(&mut self, branch: &str, habit: Habit) -> Session {
+        let (prompts, requests) = match habit {
+            Habit::Quick => (2..4, 4..9),
+            Habit::Steady => (4..8, 5..12),
+            Habit::Long => (11..16, 6..14),
+            Habit::Stuck => (4..5, 70..90),
+        };
+        self.after_a_while();
+        let mut session = self.new_session();
+        let start = |thread| Conversation {
+            thread,
+            branch: branch.into(),
+            context: OPENING_TOKENS,
+            cached: 0,
+        };
+        let mut main = start(Thread::Main);
+        for prompt in 0..self.random.u64(prompts) {
+            let minutes = if self.random.u8(..4) == 0 {
+                8..75
+            } else {
+                1..4
+            };
+            let pause = SignedDuration::from_mins(self.random.i64(minutes));
+            self.clock += pause;
+            if pause > CACHE_LIFETIME {
+                main.cached = 0;
+            }
+            session.prompts.push(self.clock);
+            if prompt == 0 && habit != Habit::Quick && self.random.bool() {
+                let mut subagent = start(Thread::Subagent(prompt));
+                for _ in 0..self.random.u8(6..14) {
+                    self.request(&mut session, &mut subagent);
+                }
+            }
+            for _ in 0..self.random.u32(requests.clone()) {
+                self.request(&mut session, &mut main);
+            }
+        }
+        session
+    }
+
+    /// The session's last request wrote this file.
+    pub fn write(&mut self, session: &mut Session, file: &str, content: &str) {
+        let lines = content.lines().map(str::as_bytes);
+        session.edits.push(Edit {
+            time: self.clock,
+            path: self.folder.join(file).into(),
+            added: lines.filter_map(fingerprint::line).collect(),
+            removed: Vec::new(),
+        });
+    }
+
+    pub fn record_commit(&self, session: &mut Session, subject: &str, id: git2::Oid) {
+        let call = CommitCall::from_command(self.clock, &format!("git commit -m '{subject}'"));
+        session.commit_calls.extend(call.map(|mut call| {
+            call.record_output(self.clock, &format!("[branch {id}] {subject}"), false);
+            call
+        }));
+    }
+
+    fn new_session(&mut self) -> Session {
+        let mut hex = |digits| {
+            (0..digits)
+                .map(|_| self.random.digit(16))
+                .collect::<String>()
+        };
+        Session {
+            harness: Harness::ClaudeCode,
+            id: format!("{}-{}-4{}-8{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12)),
+            folders: vec![self.folder.clone()],
+            folder_hash: None,
+            records: 0,
+            prompts: Vec::new(),
+            requests: Vec::new(),
+            compactions: Vec::new(),
+            edits: Vec::new(),
+            commit_calls: Vec::new(),
+            pull_requests: Vec::new(),
+        }
+    }
+
+    fn request(&mut self, session: &mut Session, conversation: &mut Conversation) {
+        self.clock += SignedDuration::from_secs(self.random.i64(4..25));
+        let (time, thread) = (self.clock, conversation.thread);
+        if conversation.context > COMPACTS_AT {
+            session.compactions.push(Compaction { time, thread });
+            conversation.cached = conversation.cached.min(OPENING_TOKENS);
+            conversation.context = COMPACTED_TOKENS;
+        }
+        let output = self.random.u32(80..500);
+        let tokens = Tokens {
+            output: output.into(),
+            cache_read: conversation.cached,
+            cache_write_5m: conversation.context - conversation.cached,
+            ..Tokens::default()
+        };
+        let reads_a_large_file = self.random.u8(..25) == 0;
+        let result = self.random.u32(if reads_a_large_file {
+            5000..14_000
+        } else {
+            100..1800
+        });
+        conversation.cached = conversation.context;
+        conversation.context += u64::from(output + result);
+        let rates = self.prices.rates(MODEL);
+        session.records += 2;
+        session.requests.push(Request {
+            id: self.random.u64(..),
+            time,
+            thread,
+            model: MODEL.into(),
+            folder: Some(self.folder.clone()),
+            branch: Some(conversation.branch.clone()),
+            tokens,
+            rates,
+            cost: rates.unwrap_or_default().cost(&tokens),
+            prose_chars: output / 2,
+            reply_chars: output * 3,
+            failed: false,
+            tools: vec![ToolCall {
+                name: TOOLS[usize::from(self.random.u8(..)) % TOOLS.len()].into(),
+                mcp_server: None,
+                failed: false,
+                result_chars: result * 3,
+            }],
+        });
+    }
+}
