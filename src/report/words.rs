@@ -329,13 +329,13 @@ pub fn short_sha(sha: &str) -> &str {
     sha.get(..7).unwrap_or(sha)
 }
 
-/// Enough of a session's id to name it to `explain`. Ids that start with a time differ at the end.
+/// Enough of a session's id to name it to `explain`. Ids that start with a time, as
+/// version 7 UUIDs do, differ at the end.
 pub fn short_session(id: &str) -> &str {
-    let is_random_uuid = id.len() == 36 && id.as_bytes()[14] == b'4';
-    let short = if is_random_uuid {
-        id.get(..8)
-    } else {
-        id.get(id.len().saturating_sub(12)..)
+    let short = match id.len() {
+        ..=20 => None,
+        36 if id.as_bytes()[14] != b'7' => id.get(..8),
+        length => id.get(length - 12..),
     };
     short.unwrap_or(id)
 }
