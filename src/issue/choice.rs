@@ -61,8 +61,11 @@ impl fmt::Display for Ground {
 pub type Verdict = Result<Choice, String>;
 
 impl Choice {
-    pub fn stated(recommendation: Recommendation) -> Verdict {
+    pub fn stated(recommendation: Recommendation, policy: &Policy) -> Verdict {
         match recommendation {
+            Recommendation::Stated { .. } if !trusts_recommendations(policy) => Err(format!(
+                "a stated recommendation has confidence {RECOMMENDATION_CONFIDENCE}, below `issues.min_confidence`"
+            )),
             Recommendation::Stated { labels, line } => Ok(Self {
                 labels,
                 ground: Ground::Recommendation { line: line + 1 },
@@ -92,22 +95,17 @@ pub struct Contest<'d, 'r> {
 }
 
 impl Contest<'_, '_> {
-    pub fn choose(&mut self, job: &Job) -> Result<Verdict> {
+    pub fn choose(&mut self, job: &Job, policy: &Policy) -> Result<Verdict> {
         if !job.task.pick.is_empty() {
             return Ok(Ok(Choice {
                 labels: job.task.pick.clone(),
                 ground: Ground::Caller,
             }));
         }
-        let policy = policy(&job.config.issues)?;
-        let mut verdict = Choice::stated(Recommendation::of(self.document, self.reading, None));
-        if verdict.is_ok() && !trusts_recommendations(&policy)? {
-            verdict = Err(format!(
-                "a stated recommendation has confidence {RECOMMENDATION_CONFIDENCE}, below `issues.min_confidence`"
-            ));
-        }
+        let recommendation = Recommendation::of(self.document, self.reading, None);
+        let mut verdict = Choice::stated(recommendation, policy);
         if let (Err(reason), Some(ladder)) = (&verdict, &job.task.vendor) {
-            verdict = vendor::consult(self, ladder, policy, job)?
+            verdict = vendor::consult(self, ladder, policy.clone(), job)?
                 .map_err(|also| format!("{reason}, and {also}"));
         }
         Ok(verdict.or_else(|reason| self.top_scorer().filter(|_| job.task.best).ok_or(reason)))
@@ -122,7 +120,7 @@ impl Contest<'_, '_> {
     }
 }
 
-fn policy(config: &IssuesConfig) -> Result<Policy> {
+pub fn policy(config: &IssuesConfig) -> Result<Policy> {
     let default = Policy::default();
     let min_confidence = config.min_confidence.unwrap_or(default.min_confidence);
     if !(default.abstain_below..=1.0).contains(&min_confidence) {
@@ -142,7 +140,7 @@ fn policy(config: &IssuesConfig) -> Result<Policy> {
 }
 
 /// A recommendation passes through the same gates as a vendor's answer.
-fn trusts_recommendations(policy: &Policy) -> Result<bool> {
+fn trusts_recommendations(policy: &Policy) -> bool {
     let question = Question::boolean("stated", "Is the stated recommendation the right choice?");
     let request = Request {
         policy: policy.clone(),
@@ -160,9 +158,11 @@ fn trusts_recommendations(policy: &Policy) -> Result<bool> {
         model: "recommendation".to_owned(),
         coverage: None,
     };
-    let mut deliberation = Deliberation::new(&request)?;
-    deliberation.record(0, "issue", "rule", &scoring)?;
-    Ok(deliberation
-        .finish()
-        .is_some_and(|response| response.outcome.is_actionable()))
+    let response = Deliberation::new(&request)
+        .ok()
+        .and_then(|mut deliberation| {
+            deliberation.record(0, "issue", "rule", &scoring).ok()?;
+            deliberation.finish()
+        });
+    response.is_some_and(|response| response.outcome.is_actionable())
 }

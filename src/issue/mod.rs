@@ -31,6 +31,7 @@ use self::read::{Document, Reading};
 pub use self::render::list as render_list;
 use self::report::Report;
 use crate::config::Config;
+use crate::decide::Policy;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ui::Ui;
@@ -65,15 +66,17 @@ impl Job<'_> {
         let document = Document::parse(&self.file.text);
         let reading = Reading::of(&document);
         self.check_pick(&reading)?;
+        let policy = choice::policy(&self.config.issues)?;
         let mut report = Report::of(self, &document, &reading);
         let mut page = Page::new(self);
 
-        let mut settlement = match outcome::without_contest(&document, &reading, self.task) {
+        let mut settlement = match outcome::without_contest(&document, &reading, self.task, &policy)
+        {
             Some(settlement) => {
                 page.add(render::findings(&report));
                 settlement
             }
-            None => self.hold_contest(&document, &reading, &mut report, &mut page)?,
+            None => self.hold_contest(&document, &reading, &policy, &mut report, &mut page)?,
         };
         if !settlement.edits.is_empty() {
             settlement.edits.log(local_time());
@@ -115,6 +118,7 @@ impl Job<'_> {
         &self,
         document: &'d Document<'d>,
         reading: &Reading,
+        policy: &Policy,
         report: &mut Report,
         page: &mut Page,
     ) -> Result<Settlement<'d>> {
@@ -130,7 +134,7 @@ impl Job<'_> {
             evidence,
             scored_by: None,
         };
-        let mut choice = contest.choose(self)?;
+        let mut choice = contest.choose(self, policy)?;
         report.add_evidence(&contest);
         page.add(render::findings(report));
         if let Err(reason) = &choice
@@ -150,7 +154,7 @@ impl Job<'_> {
             .map(|option| format!("{}  {}", option.label, option.summary))
             .collect();
         let answer = self.ui.select(
-            "Q1｜Which option should this issue take? (single-select)",
+            "💬 Q1｜Which option should this issue take? (single-select)",
             &menu,
         )?;
         let picked = answer.and_then(|position| report.options.get(position));

@@ -11,6 +11,7 @@ use super::choice::{Choice, Contest, Ground, Verdict};
 use super::edit::Edits;
 use super::rationale;
 use super::read::{Document, Doubt, Label, OpenQuestions, Provisional, Reading, Recommendation};
+use crate::decide::Policy;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -80,6 +81,7 @@ pub fn without_contest<'a>(
     document: &'a Document<'a>,
     reading: &Reading,
     task: &Task,
+    policy: &Policy,
 ) -> Option<Settlement<'a>> {
     let leaving = |outcome, reason: &str| Settlement::leaving(document, outcome, reason);
     let count = reading.options.len();
@@ -93,7 +95,7 @@ pub fn without_contest<'a>(
         ),
         _ if let Some(doubt) = reading.doubt => leaving(Outcome::Abstained, &explain(doubt)),
         _ if task.auto && task.pick.is_empty() && (count == 0 || reading.is_informal) => {
-            scan(document, reading)
+            scan(document, reading, policy)
         }
         0 => leaving(Outcome::NoOptions, NO_OPTIONS),
         1 => Settlement::clearing_flag(
@@ -141,14 +143,16 @@ fn explain(doubt: Doubt) -> String {
 }
 
 /// Looks for a choice that the text has as good as made.
-fn scan<'a>(document: &'a Document<'a>, reading: &Reading) -> Settlement<'a> {
+fn scan<'a>(document: &'a Document<'a>, reading: &Reading, policy: &Policy) -> Settlement<'a> {
     let questions = OpenQuestions::of(document);
     let is_flagged = document.flag() == Some(true);
     let locked_in = if is_flagged && questions.are_all_resolved() {
         let reason = "every open question is resolved, so the flag is for a person to clear";
         return Settlement::leaving(document, Outcome::NoActionableDecisions, reason);
     } else if reading.is_informal {
-        lock_in_recommendation(document, reading, &questions)
+        let recommendation = Recommendation::of(document, reading, Some(&questions));
+        Choice::stated(recommendation, policy)
+            .map(|choice| lock_in_bullets(document, reading, &choice))
     } else if reading.hints_at_options {
         Err(
             "the issue speaks of options, but none is labelled in a way that can be read"
@@ -162,20 +166,19 @@ fn scan<'a>(document: &'a Document<'a>, reading: &Reading) -> Settlement<'a> {
     locked_in.unwrap_or_else(|reason| Settlement::leaving(document, Outcome::Unresolved, reason))
 }
 
-fn lock_in_recommendation<'a>(
+fn lock_in_bullets<'a>(
     document: &'a Document<'a>,
     reading: &Reading,
-    questions: &OpenQuestions,
-) -> Result<Settlement<'a>, String> {
-    let choice = Choice::stated(Recommendation::of(document, reading, Some(questions)))?;
-    let mut settlement = Settlement::choosing(document, Outcome::LockedIn, &choice);
+    choice: &Choice,
+) -> Settlement<'a> {
+    let mut settlement = Settlement::choosing(document, Outcome::LockedIn, choice);
     for winner in reading.each_of(&choice.labels) {
         let label = winner.label.to_string().to_lowercase();
         settlement
             .edits
             .add_callout(winner, &format!("({label}) — {}", choice.ground));
     }
-    Ok(settlement)
+    settlement
 }
 
 fn lock_in_phrase<'a>(

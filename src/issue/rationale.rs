@@ -95,7 +95,7 @@ fn key_evidence(evidence: &Evidence) -> String {
     );
     let sentences: Vec<_> = reuse.into_iter().chain(lack).collect();
     if sentences.is_empty() {
-        return "No code was looked up for it.".to_owned();
+        return "The repository offers no evidence on it.".to_owned();
     }
     sentences.join(" ")
 }

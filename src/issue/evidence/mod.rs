@@ -7,6 +7,7 @@
 mod names;
 mod scores;
 mod search;
+mod tally;
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -14,21 +14,24 @@ fn settle(text: &str) -> (Outcome, String) {
         auto: true,
         ..Task::default()
     };
+    let policy = Policy::default();
     let now = jiff::civil::datetime(2026, 3, 4, 5, 6, 7, 0);
-    let mut settlement = without_contest(&document, &reading, &task).unwrap_or_else(|| {
-        let evidence = evidence::gather(&document, &reading.options, None, Path::new("")).unwrap();
-        let contest = Contest {
-            document: &document,
-            reading: &reading,
-            evidence,
-            scored_by: None,
-        };
-        of_contest(
-            &contest,
-            Choice::stated(Recommendation::of(&document, &reading, None)),
-            now.date(),
-        )
-    });
+    let mut settlement =
+        without_contest(&document, &reading, &task, &policy).unwrap_or_else(|| {
+            let evidence =
+                evidence::gather(&document, &reading.options, None, Path::new("")).unwrap();
+            let contest = Contest {
+                document: &document,
+                reading: &reading,
+                evidence,
+                scored_by: None,
+            };
+            of_contest(
+                &contest,
+                Choice::stated(Recommendation::of(&document, &reading, None), &policy),
+                now.date(),
+            )
+        });
     if !settlement.edits.is_empty() {
         settlement.edits.log(now);
     }
@@ -61,7 +64,7 @@ fn a_callout_parts_labels_that_share_a_paragraph() {
     ));
     assert!(edited.contains("(preferred)\n> **Selected:** Option A: x|y — per the stated recommendation\n\n**Option B**\n\n### Decision"));
     assert!(edited.contains("\n| Option A: x\\|y | 0/3 |"));
-    assert!(edited.ends_with("for it.\n\n## Next"));
+    assert!(edited.ends_with("on it.\n\n## Next"));
 }
 
 #[test]
@@ -112,7 +115,7 @@ const BLOCKS: &[&str] = &[
     "Option 2",
     "```\n**Option C**\n```",
     "```",
-    "<!-- ü -->",
+    "<!-- ü\n\n-->",
     "~~ü~~ _ü_ `ü",
     "> quoted",
     "---",

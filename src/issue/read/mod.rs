@@ -1,5 +1,6 @@
 //! What an issue says: its structure, its options, and what it recommends. Nothing here does I/O.
 
+mod candidate;
 mod document;
 mod front_matter;
 mod label;
@@ -8,10 +9,11 @@ mod patterns;
 mod provisional;
 mod recommendation;
 
+pub use candidate::Candidate;
 pub use document::{Document, Section};
 pub use front_matter::{FLAG, FrontMatter};
 pub use label::Label;
-pub use options::{Candidate, Doubt, Reading};
+pub use options::{Doubt, Reading};
 pub use provisional::{OpenQuestions, Provisional};
 pub use recommendation::Recommendation;
 

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::document::sentences;
 use super::label::Mention;
 use super::patterns::{Opening, Shape, Style};
-use super::{Document, Label, Section, pattern};
+use super::{Candidate, Document, Label, Section, pattern};
 
 /// Where options usually are, in the order in which they are searched.
 const USUAL_SECTIONS: [&str; 3] = [
@@ -14,25 +13,6 @@ const USUAL_SECTIONS: [&str; 3] = [
     "implementation status",
 ];
 const SHAPES: [Shape; 4] = [Shape::Heading, Shape::Bold, Shape::Numbered, Shape::Bullet];
-const TITLE_BYTES: usize = 100;
-
-/// One option of an issue.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub label: Label,
-    /// Markdown, on one line.
-    pub title: String,
-    /// The title, or its first sentence if the title is only a label.
-    pub summary: String,
-    /// From its label line to the end of its description.
-    pub lines: Range<usize>,
-    /// The last line of the paragraph that holds its label.
-    pub paragraph_end: usize,
-    /// What a line must start with to belong to it.
-    pub indent: String,
-    /// The last line of its title.
-    pub(super) title_end: usize,
-}
 
 /// Why the options that were found may not be the whole choice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -224,83 +204,6 @@ fn runs<'a>(openings: impl Iterator<Item = &'a Opening>) -> Vec<Run<'a>> {
         }
     }
     runs
-}
-
-impl Candidate {
-    /// `limit` is the line of the next option, or the end of the section.
-    fn at(document: &Document, opening: &Opening, limit: usize) -> Self {
-        let line = opening.line;
-        let end = description_end(document, opening, limit);
-        let wraps =
-            |next: &usize| opening.shape != Shape::Heading && document.continues_paragraph(*next);
-        let paragraph_end = (line + 1..end).take_while(wraps).last().unwrap_or(line);
-
-        let start = document.line_span(line).start + opening.column;
-        let paragraph = &document.mask[start..document.line_span(paragraph_end).end];
-        let phrase = leading_phrase(paragraph);
-        let title_length = match (opening.shape, paragraph.strip_prefix("**")) {
-            (Shape::Heading, _) => paragraph.trim_end_matches([' ', '#']).len(),
-            (_, Some(bold)) => bold.find("**").map_or(phrase, |length| length + 2),
-            (_, None) => phrase,
-        };
-        let excerpt = |length: usize| {
-            let words = document.excerpt(start..start + length);
-            words.trim_end_matches([' ', '.', ',', ':', ';']).to_owned()
-        };
-        let marker = &document.masked_line(line)[..opening.column];
-        Self {
-            label: opening.label,
-            title: excerpt(title_length),
-            summary: excerpt(title_length.max(phrase)),
-            lines: line..end,
-            paragraph_end,
-            indent: match opening.shape {
-                Shape::Heading => marker.replace(marker.trim_start(), ""),
-                _ => marker.replace(|c| c != '\t', " "),
-            },
-            title_end: document.line_at(start + title_length),
-        }
-    }
-}
-
-fn description_end(document: &Document, opening: &Opening, limit: usize) -> usize {
-    let line = opening.line;
-    let indent = |line| document.line(line).len() - document.line(line).trim_start().len();
-    let recommends = |later: &usize| {
-        pattern!(r"(?i)^[\s>*-]*(?:we )?recommend").is_match(document.masked_line(*later))
-    };
-    let next_heading = document.next_heading(line, usize::MAX).min(limit);
-    let end = match opening.shape {
-        Shape::Heading => {
-            let depth = document.masked_line(line)[..opening.column].trim().len();
-            return document.next_heading(line, depth).min(limit);
-        }
-        Shape::Bold => (line + 1..next_heading).find(recommends),
-        Shape::Numbered => {
-            let item = document
-                .numbered_items
-                .iter()
-                .find(|item| item.lines.start == line);
-            item.map(|item| item.lines.end.min(limit))
-        }
-        Shape::Bullet => (line + 1..next_heading).find(|later| {
-            let is_bullet = pattern!(r"^\s*[-*+]\s").is_match(document.masked_line(*later));
-            indent(*later) <= indent(line) && (is_bullet || recommends(later))
-        }),
-    };
-    end.unwrap_or(next_heading)
-}
-
-/// The length of the first sentence of a masked paragraph, cut at a space if it is long.
-fn leading_phrase(paragraph: &str) -> usize {
-    // The full stop of "**A.**" or "Option A." ends no sentence.
-    const LONGEST_LABEL: usize = "**Option A.** ".len();
-    let mut ends = sentences(paragraph).map(|sentence| sentence.end);
-    let end = ends
-        .find(|end| *end > LONGEST_LABEL)
-        .unwrap_or(paragraph.len());
-    let mut spaces = paragraph[..end].match_indices(' ').map(|(at, _)| at);
-    spaces.find(|at| *at >= TITLE_BYTES).unwrap_or(end)
 }
 
 #[cfg(test)]

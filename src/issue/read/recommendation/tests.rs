@@ -75,6 +75,9 @@ fn hedged_negated_and_quoted_statements_do_not_count() {
             "We recommend a long and careful study of all the costs of Option A.",
             "### Recommendation\n\nOption A has flaws.",
             "Recommended: Option D",
+            "Neither Option A nor Option B is recommended.",
+            "We prefer caching to Option A.",
+            "We recommend not using Option A.",
             "We recommend Option A.\n\nThis supersedes Option A.",
         ],
     );
