@@ -53,3 +53,61 @@ impl Change {
         }
     }
 }
+
+/// The files in an `apply_patch` text, which may lie inside a longer command.
+pub fn in_patch(text: &str) -> Vec<Change> {
+    let mut changes: Vec<Change> = Vec::new();
+    let mut inside = false;
+    for line in text.lines() {
+        let heading = line
+            .strip_prefix("*** ")
+            .map(|it| it.split_once(": ").unwrap_or((it, "")));
+        match (heading, changes.last_mut().filter(|_| inside)) {
+            (Some(("Add File" | "Update File" | "Delete File", path)), _) => {
+                changes.push(Change::to(path.trim()));
+                inside = true;
+            }
+            (Some(("Move to", path)), Some(change)) => path.trim().clone_into(&mut change.path),
+            (Some((heading, _)), _) if heading.starts_with("End Patch") => inside = false,
+            (None, Some(change)) => change.diff_line(line),
+            _ => {}
+        }
+    }
+    changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::json::Parser;
+    use super::*;
+
+    fn lines(text: &str) -> Vec<u64> {
+        fingerprints(text).collect()
+    }
+
+    #[test]
+    fn lines_on_both_sides_of_a_replacement_are_context() {
+        let mut parser = Parser::default();
+        let edit =
+            r#"{"old": "kept line\nremoved line", "new": "kept line\nkept line\nadded line"}"#;
+        let edit = parser.parse(edit).unwrap();
+        let change = Change::replaced(Json::default(), [(edit.get("old"), edit.get("new"))]);
+        assert_eq!(change.added, lines("kept line\nadded line"));
+        assert_eq!(change.removed, lines("removed line"));
+    }
+
+    #[test]
+    fn a_patch_ends_where_its_command_goes_on() {
+        let changes = in_patch(
+            "apply_patch <<END\n*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n \
+             context line\n-removed line\n+added line\n*** Delete File: c.py\n*** End Patch\nEND\n\
+             --not-a-removed-line",
+        );
+        let moved = Change {
+            path: "b.py".into(),
+            added: lines("added line"),
+            removed: lines("removed line"),
+        };
+        assert_eq!(changes, [moved, Change::to("c.py")]);
+    }
+}

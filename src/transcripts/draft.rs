@@ -97,13 +97,20 @@ impl<'a> Draft<'a> {
 
     /// A record of a type that the reader does not know. It matters if it holds token counts.
     pub fn unknown(&mut self, record: Json) {
-        let marks = ["\"usage\":", "\"tokens\":", "input_tokens\":"];
-        if marks.iter().any(|mark| record.raw().contains(mark)) {
+        if holds_counts(record, 3) {
             self.fault(Fault::UnknownUsage);
         } else {
             self.fault(Fault::UnknownRecord);
         }
     }
+}
+
+fn holds_counts(object: Json, levels: usize) -> bool {
+    object.entries().any(|(name, value)| {
+        let is_usage = name.word().ends_with("usage") || name.word() == "tokens";
+        is_usage && value.entries().any(|(_, count)| count.count() > 0)
+            || levels > 1 && holds_counts(value, levels - 1)
+    })
 }
 
 /// Where and when. Each setting holds until the next, and an empty value changes nothing.
@@ -340,11 +347,20 @@ impl Draft<'_> {
 
     /// The call's result, as a string or a list of blocks.
     pub fn result(&mut self, call: Key, outcome: Outcome, content: Json) {
+        if let Some(tool) = self.tool(call) {
+            tool.outcome = Some(outcome);
+            tool.result_chars = content.content_chars();
+            if tool.effects.is_some() {
+                self.command_output(call, outcome, content);
+            }
+        }
+    }
+
+    /// Output of the call's command, which may also come apart from the call's result.
+    pub fn command_output(&mut self, call: Key, outcome: Outcome, content: Json) {
         let time = self.bookmark.place.time;
-        let Some(tool) = self.tool(call) else { return };
-        tool.outcome = Some(outcome);
-        tool.result_chars = content.content_chars();
-        if let Some(commit) = tool.effects.as_mut().and_then(|it| it.commit.as_mut()) {
+        let effects = self.tool(call).and_then(|tool| tool.effects.as_mut());
+        if let Some(commit) = effects.and_then(|effects| effects.commit.as_mut()) {
             let failed = outcome != Outcome::Done;
             commit.record_output(time::timestamp(time), &content.content(), failed);
         }

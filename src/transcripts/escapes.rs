@@ -6,6 +6,8 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 
+const BLOCK: usize = 64;
+
 /// The first quote at or after `from` that no backslash escapes.
 pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
@@ -33,14 +35,38 @@ pub fn decode(mut raw: &str) -> Cow<'_, str> {
 }
 
 /// The characters that `decode` would give.
-pub fn decoded_chars(mut raw: &str) -> usize {
-    let mut chars = raw.chars().count();
-    while let Some(backslash) = memchr(b'\\', raw.as_bytes()) {
-        let (_, length) = escape(&raw[backslash..]);
-        chars -= length - 1;
-        raw = &raw[backslash + length..];
+pub fn decoded_chars(raw: &str) -> usize {
+    let bytes = raw.as_bytes();
+    let (mut chars, mut at) = (0, 0);
+    while at < bytes.len() {
+        if let Some(simple) = bytes[at..].first_chunk().and_then(simple_chars) {
+            chars += simple;
+            at += BLOCK;
+            continue;
+        }
+        let end = bytes.len().min(at + BLOCK);
+        while at < end {
+            chars += usize::from(raw.is_char_boundary(at));
+            at += if bytes[at] == b'\\' {
+                escape(&raw[at..]).1
+            } else {
+                1
+            };
+        }
     }
     chars
+}
+
+/// The characters in a block, if its escapes are all like `\n`: then each backslash is just one
+/// byte too many. It has no branch, so that the compiler can take the block in a few steps.
+fn simple_chars(block: &[u8; BLOCK + 1]) -> Option<usize> {
+    let (mut chars, mut hard) = (0u8, 0u8);
+    for (&byte, &next) in block[..BLOCK].iter().zip(&block[1..]) {
+        let (starts_char, is_backslash) = (byte as i8 >= -0x40, byte == b'\\');
+        chars += u8::from(starts_char & !is_backslash);
+        hard |= u8::from(is_backslash & ((next == b'\\') | (next == b'u')));
+    }
+    (hard == 0).then_some(chars.into())
 }
 
 /// The character of the escape that starts `raw`, and the ASCII bytes that spell it.

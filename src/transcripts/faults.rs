@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::json::{Invalid, MAX_DEPTH, MAX_VALUES};
 use super::log::{Log, Request};
-use super::records::MAX_RECORD_BYTES;
+use super::records::{MAX_RECORD_BYTES, has_extension};
 use crate::error::Error;
 use crate::text;
 
 /// Further warnings with one code are summed up, so that they do not bury the result.
 const SHOWN_PER_CODE: usize = 3;
 
-const CHANGED_FORMAT: &str =
+pub const CHANGED_FORMAT: &str =
     "the agent's format may have changed: update git-decide, and report it if that does not help";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +74,10 @@ pub fn warnings<'a>(path: &'a Path, log: &'a Log) -> impl Iterator<Item = Error>
         _ => true,
     };
     let tallies = log.faults.0.iter().filter(applies);
-    tallies.map(move |tally| warning(tally).at_line(path, tally.first_line))
+    tallies.map(move |tally| match has_extension(path, "jsonl") {
+        true => warning(tally).at_line(path, tally.first_line),
+        false => warning(tally).in_file(path),
+    })
 }
 
 fn warning(tally: &Tally) -> Error {

@@ -95,10 +95,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
     /// Reads one record, or a list of them, spread over any number of lines.
     /// Returns false, having taken nothing, if the file is a file of lines after all.
     fn document(&mut self, source: impl Read) -> io::Result<bool> {
-        let mut bytes = Vec::new();
-        source
-            .take(MAX_RECORD_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)?;
+        let bytes = whole(source)?;
         let text = String::from_utf8_lossy(&bytes);
         let text = text::strip_bom(&text).trim();
         if let Some((first, _)) = text.split_once('\n')
@@ -107,9 +104,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
             return Ok(false);
         }
         self.skim = None;
-        if bytes.len() > MAX_RECORD_BYTES {
-            self.draft.fault(Fault::TooLarge);
-        } else if !self.record(&bytes) {
+        if !self.record(&bytes) {
             self.draft.fault(Fault::Malformed);
         }
         Ok(true)
@@ -167,39 +162,57 @@ impl<R: RecordReader> Feed<'_, '_, R> {
         {
             return true;
         }
-        if bytes.len() > MAX_RECORD_BYTES {
-            self.draft.fault(Fault::TooLarge);
-            return true;
-        }
-        let (text, is_utf8) = match simdutf8::basic::from_utf8(bytes) {
-            Ok(text) => (text.into(), true),
-            Err(_) => (String::from_utf8_lossy(bytes), false),
-        };
-        // A crash can leave a run of zeros before the next record.
-        let text = text::strip_bom(&text).trim_start_matches('\0').trim_ascii();
-        match self.parser.parse(text) {
-            _ if text.is_empty() => {}
-            Err(Invalid::Incomplete) => return false,
-            Err(_) if !is_utf8 => {}
-            Err(invalid) => self.draft.fault(invalid.into()),
-            Ok(json) => {
-                if self.draft.log.origin == 0 {
-                    self.draft.log.origin = key(&[text]);
-                }
-                for record in json
-                    .items()
-                    .chain(Some(json).filter(|json| !json.is_list()))
-                {
-                    self.reader.read(record, self.draft);
-                    self.draft.end_record();
-                }
+        parse(bytes, &mut self.parser, self.draft, |json, draft| {
+            if draft.log.origin == 0 {
+                draft.log.origin = key(&[json.raw()]);
             }
-        }
-        if !is_utf8 {
-            self.draft.fault(Fault::NotUtf8);
-        }
-        true
+            let alone = Some(json).filter(|json| !json.is_list());
+            for record in json.items().chain(alone) {
+                self.reader.read(record, draft);
+                draft.end_record();
+            }
+        })
     }
+}
+
+/// Hands the JSON in `bytes` to `read`, or notes why not.
+/// Returns false, having done neither, if the JSON is not yet whole.
+pub fn parse(
+    bytes: &[u8],
+    parser: &mut Parser,
+    draft: &mut Draft,
+    read: impl FnOnce(Json, &mut Draft),
+) -> bool {
+    if bytes.len() > MAX_RECORD_BYTES {
+        draft.fault(Fault::TooLarge);
+        return true;
+    }
+    let (text, is_utf8) = match simdutf8::basic::from_utf8(bytes) {
+        Ok(text) => (text.into(), true),
+        Err(_) => (String::from_utf8_lossy(bytes), false),
+    };
+    // A crash can leave a run of zeros before the next record.
+    let text = text::strip_bom(&text).trim_start_matches('\0').trim_ascii();
+    match parser.parse(text) {
+        _ if text.is_empty() => {}
+        Ok(json) => read(json, draft),
+        Err(Invalid::Incomplete) => return false,
+        Err(_) if !is_utf8 => {}
+        Err(invalid) => draft.fault(invalid.into()),
+    }
+    if !is_utf8 {
+        draft.fault(Fault::NotUtf8);
+    }
+    true
+}
+
+/// All of `source`, or one byte more than a record may have.
+pub fn whole(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source
+        .take(MAX_RECORD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Picks out, without parsing, the lines that name another working directory than the last.

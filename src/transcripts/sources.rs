@@ -73,16 +73,20 @@ impl Sources {
         });
     }
 
-    /// The plain files at or under `root`, in order of name.
+    /// The plain files at or under `root`, and the folders not looked inside, in order of name.
     fn walk(&mut self, root: &Path, may_hold: fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut files = Vec::new();
-        let entries = WalkDir::new(root).follow_links(true).into_iter();
-        let worth_it = |entry: &walkdir::DirEntry| {
+        let mut entries = WalkDir::new(root).follow_links(true).into_iter();
+        let is_closed = |entry: &walkdir::DirEntry| {
             let relative = || entry.path().strip_prefix(root).unwrap_or(entry.path());
-            entry.depth() == 0 || !entry.file_type().is_dir() || may_hold(relative())
+            entry.depth() > 0 && entry.file_type().is_dir() && !may_hold(relative())
         };
-        for entry in entries.filter_entry(worth_it) {
+        while let Some(entry) = entries.next() {
             match entry {
+                Ok(entry) if is_closed(&entry) => {
+                    entries.skip_current_dir();
+                    files.push(entry.into_path());
+                }
                 Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
                 Ok(_) => {}
                 Err(cause) => {

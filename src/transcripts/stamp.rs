@@ -22,7 +22,9 @@ pub struct Stamp {
 impl Stamp {
     pub fn of(path: &Path, companions: &[PathBuf]) -> io::Result<Self> {
         let mut stamp = Self::from(path.metadata()?);
-        for metadata in companions.iter().filter_map(|path| path.metadata().ok()) {
+        let present = companions.iter().filter_map(|path| path.metadata().ok());
+        // Merely opening a database leaves an empty log beside it.
+        for metadata in present.filter(|it| it.is_dir() || it.len() > 0) {
             let bytes = postcard::to_stdvec(&Self::from(metadata)).map_err(io::Error::other)?;
             stamp.companions = xxh3_64_with_seed(&bytes, stamp.companions);
         }

@@ -85,13 +85,9 @@ impl RecordReader for Reader {
             "system" => system(record, draft),
             "pr-link" => pull_request(record, draft),
             "result" => totals(record, draft),
-            "summary"
-            | "file-history-snapshot"
-            | "queue-operation"
-            | "attachment"
-            | "stream_event" => {}
-            // Titles, tags, modes and the like, of which each version adds more.
-            _ if session.exists() && record.entries().all(|(_, it)| !it.is_object()) => {}
+            // Titles, snapshots, modes and the like, of which each version adds more.
+            "summary" | "file-history-snapshot" | "stream_event" => {}
+            _ if session.exists() && !record.raw().contains("usage") => {}
             _ => draft.unknown(record),
         }
     }

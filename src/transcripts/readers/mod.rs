@@ -1,6 +1,10 @@
 //! One reader for each harness. A new one is a file here and a line in `FORMATS`.
 
 mod claude;
+mod codex;
+mod gemini;
+mod opencode;
+mod pi;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +15,13 @@ use crate::config;
 use crate::error::Result;
 use crate::usage::Harness;
 
-pub const FORMATS: &[&Format] = &[&claude::FORMAT];
+pub const FORMATS: &[&Format] = &[
+    &claude::FORMAT,
+    &codex::FORMAT,
+    &gemini::FORMAT,
+    &opencode::FORMAT,
+    &pi::FORMAT,
+];
 
 pub struct Format {
     pub harness: Harness,
@@ -19,7 +29,7 @@ pub struct Format {
     pub folders: fn() -> Vec<PathBuf>,
     /// Whether to look inside a folder, given relative to one of `folders`.
     pub may_hold: fn(&Path) -> bool,
-    /// Whether to read a file, given likewise.
+    /// Whether to read a file, or a folder that was not looked inside, given likewise.
     pub is_source: fn(&Path) -> bool,
     /// Whether a file from anywhere else is in this format, going by one of its first records.
     pub recognises: fn(&Path, Json) -> bool,

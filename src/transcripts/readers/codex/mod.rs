@@ -1,0 +1,285 @@
+//! Codex CLI: its rollouts, and the events that `codex exec --json` prints in a CI job.
+//!
+//! Requests have no ids. One is an advance of the thread's running total, and owns the items
+//! that the model produced since the last advance.
+
+mod tools;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use self::tools::Tools;
+use super::{Format, under};
+use crate::transcripts::draft::Draft;
+use crate::transcripts::faults::Fault;
+use crate::transcripts::json::Json;
+use crate::transcripts::log::{Copies, MarkKind, key};
+use crate::transcripts::records::{self, RecordReader};
+use crate::transcripts::time;
+use crate::usage::{Harness, Tokens};
+
+pub const FORMAT: Format = Format {
+    harness: Harness::Codex,
+    folders: || {
+        let folders = ["sessions", "archived_sessions"].into_iter();
+        folders
+            .flat_map(|it| under("CODEX_HOME", ".codex", it))
+            .collect()
+    },
+    may_hold: |_| true,
+    is_source,
+    recognises: |_, record| match record.get("type").word() {
+        "session_meta" | "turn_context" | "event_msg" => record.get("payload").exists(),
+        kind => kind == "thread.started",
+    },
+    companions: |_| Vec::new(),
+    read: records::read::<Reader>,
+};
+
+fn is_source(file: &Path) -> bool {
+    records::has_extension(file, "jsonl") || records::has_extension(file, "zst")
+}
+
+/// Counts as Codex gives them: `input` includes both kinds of cached input.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Counts {
+    input: u64,
+    cached: u64,
+    written: u64,
+    output: u64,
+}
+
+impl Counts {
+    fn of(usage: Json) -> Self {
+        let cached = usage.get("cached_input_tokens");
+        Self {
+            input: usage.get("input_tokens").count(),
+            cached: cached.or(usage.get("cache_read_input_tokens")).count(),
+            written: usage.get("cache_write_input_tokens").count(),
+            output: usage.get("output_tokens").count(),
+        }
+    }
+
+    /// `None` if the total has dropped.
+    fn since(self, earlier: Self) -> Option<Self> {
+        Some(Self {
+            input: self.input.checked_sub(earlier.input)?,
+            cached: self.cached.saturating_sub(earlier.cached),
+            written: self.written.saturating_sub(earlier.written),
+            output: self.output.checked_sub(earlier.output)?,
+        })
+    }
+
+    fn tokens(self) -> Tokens {
+        Tokens {
+            input: self
+                .input
+                .saturating_sub(self.cached)
+                .saturating_sub(self.written),
+            output: self.output,
+            cache_read: self.cached,
+            cache_write_5m: self.written,
+            cache_write_1h: 0,
+        }
+    }
+
+    fn label(self) -> String {
+        format!(
+            "{} {} {} {}",
+            self.input, self.cached, self.written, self.output
+        )
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Reader {
+    has_header: bool,
+    model: String,
+    fast: bool,
+    total: Counts,
+    /// How often the total has dropped, after which it may pass the same values again.
+    restarts: u32,
+    /// The request whose counts have yet to come.
+    open: Option<usize>,
+    /// Whether prompts are items or events. A file may tell each both ways.
+    prompts_are_items: Option<bool>,
+    tools: Tools,
+}
+
+impl RecordReader for Reader {
+    fn read(&mut self, record: Json, draft: &mut Draft) {
+        let (kind, payload) = (record.get("type").word(), record.get("payload"));
+        match kind {
+            "session_meta" => self.header(record, draft),
+            "thread.started" => draft.enter(record.get("thread_id").word()),
+            _ => {}
+        }
+        draft.set_time(record.get("timestamp"));
+        match kind {
+            "turn_context" => self.settings(payload, draft),
+            "response_item" => self.response_item(payload, draft),
+            "event_msg" => self.event(payload, draft),
+            "compacted" => mark(MarkKind::Compaction, draft),
+            // It repeats a `token_count`.
+            "token_usage_record" => draft.fault(Fault::NoUsage),
+            "turn.completed" => draft.total("", Counts::of(record.get("usage")).tokens()),
+            "session_meta" | "thread.started" | "world_state" => {}
+            _ => draft.unknown(record),
+        }
+    }
+}
+
+impl Reader {
+    fn header(&mut self, record: Json, draft: &mut Draft) {
+        let payload = record.get("payload");
+        let named = |id: Json| Some(id.word().to_owned()).filter(|id| !id.is_empty());
+        if std::mem::replace(&mut self.has_header, true) {
+            // A second header comes with the history of another thread.
+            let thread = draft.conversation();
+            let other = named(payload.get("id")).filter(|id| *id != thread.id);
+            thread.source = thread.source.take().or(other);
+            return;
+        }
+        draft.enter(payload.get("id").word());
+        draft.set_folder(&payload.get("cwd").text());
+        draft.set_branch(&payload.get("git").get("branch").text());
+        let spawn = payload.get("source").get("subagent").get("thread_spawn");
+        let parent = payload
+            .get("parent_thread_id")
+            .or(spawn.get("parent_thread_id"));
+        let thread = draft.conversation();
+        thread.created = time::parse(record.get("timestamp").or(payload.get("timestamp")));
+        thread.copies = Copies::LeadingRun;
+        thread.parent = named(parent);
+        // With a base, it points at its source's history and copies none.
+        if !payload.get("history_base").exists() {
+            thread.source = named(payload.get("forked_from_id").or(parent));
+        }
+    }
+
+    fn settings(&mut self, settings: Json, draft: &mut Draft) {
+        draft.set_folder(&settings.get("cwd").text());
+        self.set_model(settings.get("model"), draft);
+        if settings.get("service_tier").exists() || !settings.get("turn_id").exists() {
+            self.fast = matches!(settings.get("service_tier").word(), "fast" | "priority");
+        }
+    }
+
+    fn set_model(&mut self, model: Json, draft: &mut Draft) {
+        let Some(name) = draft.name(&model.text()) else {
+            return;
+        };
+        // Usage from before any model was named is the first one's.
+        if self.model.is_empty() {
+            draft
+                .log
+                .requests
+                .iter_mut()
+                .for_each(|request| request.model = Some(name));
+        }
+        self.model = model.text().into_owned();
+    }
+
+    fn open_request(&mut self, draft: &mut Draft) -> usize {
+        *self.open.get_or_insert_with(|| {
+            let key = position_key("request", draft);
+            draft.reply(key, &self.model)
+        })
+    }
+
+    fn response_item(&mut self, item: Json, draft: &mut Draft) {
+        match item.get("type").word() {
+            "message" if item.get("role").word() == "assistant" => {
+                let request = self.open_request(draft);
+                draft.prose(request, item.get("content"));
+            }
+            "reasoning" => {
+                let request = self.open_request(draft);
+                draft.thinking(request, item.get("summary"));
+            }
+            kind if kind.ends_with("_call") => {
+                let request = self.open_request(draft);
+                self.tools.call(request, item, draft);
+            }
+            kind if kind.ends_with("_call_output") => self.tools.output(item, draft),
+            _ => {}
+        }
+    }
+
+    fn event(&mut self, event: Json, draft: &mut Draft) {
+        let item = event.get("item");
+        match event.get("type").word() {
+            "token_count" => self.token_count(event.get("info"), draft),
+            "user_message" => self.prompt(false, draft),
+            "item_completed" if item.get("type").word() == "UserMessage" => {
+                self.prompt(true, draft)
+            }
+            "item_completed" => self.tools.report(item, draft),
+            "thread_settings_applied" => self.settings(event.get("thread_settings"), draft),
+            "error" | "stream_error" => {
+                let request = self.open_request(draft);
+                draft.log.requests[request].failed = true;
+            }
+            kind if kind.ends_with("_end") => self.tools.report(event, draft),
+            _ => {}
+        }
+    }
+
+    fn prompt(&mut self, is_item: bool, draft: &mut Draft) {
+        if *self.prompts_are_items.get_or_insert(is_item) == is_item {
+            mark(MarkKind::Prompt, draft);
+        }
+    }
+
+    fn token_count(&mut self, info: Json, draft: &mut Draft) {
+        let (total, last) = (info.get("total_token_usage"), info.get("last_token_usage"));
+        let usage = total.or(last);
+        if !usage
+            .get("input_tokens")
+            .or(usage.get("output_tokens"))
+            .exists()
+        {
+            if info.entries().any(|(_, value)| value.is_object()) {
+                draft.fault(Fault::UnknownUsage);
+            }
+            return;
+        }
+        let (now, before) = (Counts::of(usage), self.total);
+        if now == before {
+            return;
+        }
+        self.total = now;
+        let advance = now.since(before);
+        self.restarts += u32::from(advance.is_none() || !total.exists());
+        let own = Some(Counts::of(last)).filter(|_| last.exists());
+        let tokens = own.or(advance).unwrap_or(now).tokens();
+        if tokens == Tokens::default() {
+            return;
+        }
+
+        self.set_model(info.get("model"), draft);
+        let index = self.open_request(draft);
+        self.open = None;
+        let (label, restarts) = (now.label(), self.restarts.to_string());
+        let id = key(&[&draft.conversation().id, &restarts, &label]);
+        let (place, model) = (draft.place(), draft.name(&self.model));
+        let request = &mut draft.log.requests[index];
+        // Tools run before the counts are written, so the reply's own time is kept.
+        request.place.record = place.record;
+        (request.key, request.likeness) = (id, Some(key(&[&label])));
+        (request.model, request.tokens, request.extras.fast) = (model, tokens, self.fast);
+    }
+}
+
+/// For what has no id: only a copy of the same thread's file gives the same key.
+fn position_key(kind: &str, draft: &mut Draft) -> u64 {
+    let place = draft.place();
+    let position = format!("{kind} {} {}", place.time, place.record);
+    key(&[&draft.conversation().id, &position])
+}
+
+fn mark(kind: MarkKind, draft: &mut Draft) {
+    let key = position_key("mark", draft);
+    draft.mark(key, kind);
+}
