@@ -17,4 +17,7 @@ pub struct LedgerConfig {
     pub push_remote: Option<String>,
     /// Whether the ledger may leave this machine. `git decide init` asks, and sets it.
     pub share: Option<bool>,
+    /// The most seconds that a push waits for the ledger, which then goes on in the background.
+    /// Default: 5.
+    pub push_wait: Option<u16>,
 }

@@ -3,12 +3,14 @@
 //! [`Ledger`] reads and writes the rows; [`State`] is what they amount to, whatever their order.
 //! Anyone who can push can write a row, so each is read as untrusted input.
 
+mod audit;
 mod fact;
 mod lock;
 mod mirror;
 mod outgoing;
 mod peer;
 mod reference;
+mod retraction;
 mod row;
 mod rows;
 mod shelf;
@@ -18,6 +20,8 @@ mod store;
 mod sync;
 mod table;
 mod team;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use fact::Fact;

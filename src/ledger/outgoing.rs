@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::state::Reading;
+use super::state::{AnyRow, Reading};
 use super::tree::{self, Files};
 use super::{Fact, Ledger, Retract, State, row};
 use crate::error::Result;
@@ -40,9 +40,8 @@ impl Ledger<'_> {
             return Ok(Outgoing { files, rows });
         }
         self.each_batch(&files.clone(), |path, batch| {
-            let (hidden, kept): (Vec<_>, Vec<_>) = row::lines(batch).partition(|line| {
-                matches!(Reading::of(line), Reading::Row(_, row) if retracted.is_retracted(row.session()))
-            });
+            let (hidden, kept): (Vec<_>, Vec<_>) =
+                row::lines(batch).partition(|line| is_about_retracted(line, &retracted));
             if !hidden.is_empty() {
                 rows -= hidden.len();
                 files.remove(path);
@@ -92,5 +91,17 @@ impl Ledger<'_> {
             }
         }
         Ok(())
+    }
+}
+
+fn is_about_retracted(line: &[u8], state: &State) -> bool {
+    match Reading::of(line) {
+        // The subject of an answer about one session starts with its id.
+        Reading::Row(_, AnyRow::Answer(answer)) => state.retractions.values().any(|retraction| {
+            let rest = answer.fact.subject.strip_prefix(&retraction.session.id);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '/']))
+        }),
+        Reading::Row(_, row) => state.is_retracted(row.session()),
+        Reading::Skipped { .. } => false,
     }
 }

@@ -122,6 +122,10 @@ impl Reading {
         }
     }
 
+    pub fn oversized_file(id: git2::Oid) -> Self {
+        Self::skipped(Flaw::Oversized, id.as_bytes(), None)
+    }
+
     /// `identity` tells this from any other thing that is skipped.
     pub fn skipped(flaw: Flaw, identity: &[u8], key: Option<String>) -> Self {
         let hash = xxh3_128(identity);

@@ -168,7 +168,7 @@ impl<'r> Ledger<'r> {
                     bytes += content.len();
                     chunk.push(content);
                 }
-                None => state.absorb([Reading::skipped(Flaw::Oversized, id.as_bytes(), None)]),
+                None => state.absorb([Reading::oversized_file(id)]),
             }
             if bytes >= CHUNK_BYTES {
                 absorb_files(state, &std::mem::take(&mut chunk));
@@ -202,7 +202,7 @@ fn absorb_files(state: &mut State, files: &[Vec<u8>]) {
 }
 
 /// One skipped row for each folder of a later format, such as `v2`.
-fn newer_formats(root: &Tree<'_>) -> Vec<Reading> {
+pub(super) fn newer_formats(root: &Tree<'_>) -> Vec<Reading> {
     let folders = tree::entries(root, ObjectType::Tree).into_iter();
     folders
         .filter(|(name, _)| reference::version(name).is_some_and(|v| v > row::VERSION))

@@ -58,11 +58,23 @@ pub fn work(work: &Work) -> bool {
         spent.cache_read,
         spent.cache_write,
     ];
+    let drivers = &work.drivers;
+    let parts = [
+        work.subagents,
+        drivers.output,
+        drivers.rewrites,
+        drivers.idle_rewrites,
+    ];
     let mut savings = work.savings.iter();
     [work.prompts, work.requests, work.unpriced_requests]
         .into_iter()
         .all(count)
         && tokens(&work.tokens)
         && costs.into_iter().chain([work.unrecorded_output]).all(cost)
+        && [drivers.requests, drivers.breaks].into_iter().all(count)
+        && drivers.context <= MAX_TOKENS
+        && parts.into_iter().all(|part| cost(part.abs()))
+        // The cache makes context up to a hundred times cheaper than this.
+        && (0.0..=MAX_USD.dollars() * 100.0).contains(&drivers.context_uncached.dollars())
         && savings.all(|(id, saving)| name(id) && cost(saving.low.abs()) && cost(saving.high.abs()))
 }
