@@ -1,14 +1,87 @@
 //! `git decide hook`.
 
+use std::path::PathBuf;
+
 use super::{Context, Exit};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::hooks::{self, Hook, background};
+use crate::run;
+use crate::ui::Ui;
+
+/// Do what a hook does
+///
+/// `git decide init` installs the three git hooks, which call this. They print nothing and always
+/// succeed; `git decide doctor` shows what went wrong. `post-analyze` is for your own scripts.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    name: Name,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Name {
+    /// Record new sessions and commits in the background
+    PostCommit(FromGit),
+    /// Note which commits an amend or a rebase replaced
+    PostRewrite(FromGit),
+    /// Record what is new, and sync if sharing is on
+    PrePush(FromGit),
+    /// Record an analyze stage's files quietly, and sync if sharing is on
+    PostAnalyze {
+        /// The folder that holds sessions.jsonl and the rest
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    #[command(hide = true)]
+    Background {
+        #[arg(long)]
+        share: bool,
+    },
+}
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+struct FromGit {
+    /// The arguments that git gave the hook
+    #[arg(allow_hyphen_values = true, value_name = "ARG")]
+    arguments: Vec<String>,
+}
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let quiet = Ui::new(true);
+    match args.name {
+        Name::PostCommit(from_git) => fire(Hook::PostCommit, &from_git, context),
+        Name::PostRewrite(from_git) => fire(Hook::PostRewrite, &from_git, context),
+        Name::PrePush(from_git) => fire(Hook::PrePush, &from_git, context),
+        Name::PostAnalyze { folder } => {
+            let repo = context.repo()?;
+            let config = context.config(Some(&repo))?;
+            let options = run::Options {
+                input: Some(folder),
+                ..run::Options::default()
+            };
+            run::record(&repo, &config, &options, &quiet)?;
+            // The rows are safe in the local ledger, and go with the next sync.
+            if let Err(failure) = background::share(&repo, &config) {
+                quiet.warn(&failure);
+            }
+        }
+        Name::Background { share } => {
+            let repo = context.repo()?;
+            let config = || context.config(Some(&repo));
+            match share {
+                true => background::record_and_share(&repo, &config()?, &quiet)?,
+                false => background::record_when_quiet(&repo, config, &quiet)?,
+            }
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn fire(hook: Hook, from_git: &FromGit, context: &Context) {
+    if let Ok(Some(repo)) = Repo::discover() {
+        hooks::fire(&repo, hook, &from_git.arguments, || {
+            context.config(Some(&repo))
+        });
+    }
 }

@@ -1,14 +1,158 @@
 //! `git decide init`.
 
-use super::{Context, Exit};
-use crate::error::{Error, Result};
+use std::path::Path;
 
+use super::{Context, Exit, sync};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::hooks::{self, Installed, sharing};
+use crate::ledger::{Ledger, SyncOptions, Team};
+use crate::text::count;
+use crate::ui::Ui;
+use crate::{ci, run};
+
+const WHAT_IS_SHARED: &str = "  \
+  Sent:  for this repository's sessions, their ids, times, tokens and cost; the names of models,
+         tools and MCP servers; a hash of your address; commit ids and sizes; verdicts and rulings.
+  Never: prompts, replies, code, commit messages, paths, branch names or e-mail addresses.
+Whoever can read that remote can see when you work and what you spend, and can match the hash to
+your commits. `git decide sync --dry-run` prints every row that would leave.";
+
+/// Install the hooks, record past work, and choose whether to share it
+///
+/// Hooks that are there already, and those of husky, lefthook and pre-commit, keep working.
+/// Nothing leaves this machine unless you say so. Running it again is harmless.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Share the ledger and write the workflow file, without asking
+    #[arg(short, long)]
+    yes: bool,
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+    /// Never share the ledger from this clone
+    #[arg(long, conflicts_with_all = ["yes", "remote"])]
+    local: bool,
+
+    /// The remote, by name or URL, that holds the team's ledger [default: origin]
+    #[arg(long)]
+    remote: Option<String>,
+
+    /// Do not offer to write the GitHub workflow file
+    #[arg(long)]
+    no_workflow: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let (ui, repo) = (&context.ui, context.repo()?);
+    let mut config = context.config(Some(&repo))?;
+    if args.remote.is_some() && args.remote != config.ledger.remote {
+        // The choice to share was made about another remote.
+        (config.ledger.remote, config.ledger.share) = (args.remote.clone(), None);
+        Team::of(&repo, &config)?;
+    }
+    let ledger = Ledger::open(&repo, &config)?;
+    if args.local {
+        sharing::keep_local(&repo)?;
+    }
+
+    match hooks::install(&repo) {
+        Ok(installed) => installed.iter().for_each(|hook| announce(&repo, hook, ui)),
+        // The rest is of use without them, and the warning says how to add them by hand.
+        Err(refusal) if refusal.code().starts_with("hooks.") => ui.warn(&refusal),
+        Err(error) => return Err(error),
+    }
+    ui.note(run::record(&repo, &config, &run::Options::default(), ui)?.summary());
+
+    let Some(team) = choose_sharing(&args, &repo, &config, &ledger, ui)? else {
+        return Ok(Exit::Done);
+    };
+    let options = SyncOptions {
+        patience: sync::patience(ui),
+        ..SyncOptions::default()
+    };
+    // The next push tries again.
+    if let Err(failure) = sync::exchange(&repo, &ledger, &team, &options, ui) {
+        ui.warn(&failure);
+    }
+    if !args.no_workflow {
+        offer_workflow(&repo, args.yes, ui)?;
+    }
+    Ok(Exit::Done)
+}
+
+fn announce(repo: &Repo, installed: &Installed, ui: &Ui) {
+    let (hook, file) = (installed.hook, shown(repo, &installed.file));
+    ui.note(match installed.is_new {
+        true => format!("Installed the {hook} hook in {file}."),
+        false => format!("The {hook} hook is in {file} already."),
+    });
+}
+
+/// The team to share with, if the user has chosen to, now or before.
+fn choose_sharing(
+    args: &Args,
+    repo: &Repo,
+    config: &Config,
+    ledger: &Ledger<'_>,
+    ui: &Ui,
+) -> Result<Option<Team>> {
+    if args.local || (config.ledger.share == Some(false) && !args.yes) {
+        ui.note("The ledger stays on this machine. `git decide init --yes` would share it.");
+        return Ok(None);
+    }
+    let team = match Team::of(repo, config) {
+        Ok(team) if team.shares => return Ok(Some(team)),
+        Ok(team) => Team {
+            shares: true,
+            ..team
+        },
+        Err(no_remote) if args.yes => {
+            ui.warn(&no_remote);
+            return Ok(None);
+        }
+        Err(no_remote) => {
+            ui.note(format!("The ledger stays on this machine: {no_remote}."));
+            return Ok(None);
+        }
+    };
+    let asks = !args.yes && ui.is_interactive();
+    // Nobody is asked to agree to terms that `--quiet` has hidden.
+    let speaker = if asks { Ui::new(false) } else { *ui };
+    speaker.note(format!(
+        "\nSharing pushes {} now, and new ones with each push, to\n{} on {}.\n{WHAT_IS_SHARED}\n",
+        count(ledger.unsynced(&team)?.rows, "row"),
+        ledger.name(),
+        team.destination(repo),
+    ));
+    if args.yes || (asks && ui.confirm("Share the ledger?")?) {
+        sharing::share_with(repo, &team)?;
+        return Ok(Some(team));
+    }
+    ui.note(
+        "Nothing was shared. Choose with `git decide init --yes` or `git decide init --local`.",
+    );
+    Ok(None)
+}
+
+fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {
+    let Some(path) = repo.work_tree().and_then(sharing::missing_workflow) else {
+        return Ok(());
+    };
+    let file = shown(repo, &path);
+    let question = format!("Write {file}, which comments on pull requests?");
+    if agreed || (ui.is_interactive() && ui.confirm(&question)?) {
+        sharing::write_workflow(&path, ci::WORKFLOW)?;
+        ui.note(format!(
+            "Wrote {file}. Commit it to get a comment on each pull request."
+        ));
+    }
+    Ok(())
+}
+
+/// A path as seen from the root of the work tree.
+pub(super) fn shown(repo: &Repo, path: &Path) -> String {
+    let inside = repo
+        .work_tree()
+        .and_then(|root| path.strip_prefix(root).ok());
+    inside.unwrap_or(path).display().to_string()
 }

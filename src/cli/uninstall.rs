@@ -1,14 +1,28 @@
 //! `git decide uninstall`.
 
+use super::init::shown;
 use super::{Context, Exit};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::hooks::{self, sharing};
 
+/// Remove the hooks, and stop sharing
+///
+/// Hooks that were there before `git decide init` are put back as they were. The ledger and the
+/// workflow file stay.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+pub fn run(_args: Args, context: &Context) -> Result<Exit> {
+    let (ui, repo) = (&context.ui, context.repo()?);
+    let changed = hooks::uninstall(&repo)?;
+    for file in &changed {
+        ui.note(format!("Took git-decide out of {}.", shown(&repo, file)));
+    }
+    if changed.is_empty() {
+        ui.note("No hooks of git-decide were installed.");
+    }
+    if sharing::forget(&repo)? {
+        ui.note("Sharing is off. The ledger stays, here and on the remote.");
+    }
+    Ok(Exit::Done)
 }

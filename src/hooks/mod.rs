@@ -1,1 +1,50 @@
-//! Git hooks.
+//! Git hooks that keep the ledger up to date without being noticed, and the checks on them.
+//!
+//! A hook only leaves a request and returns. The work is done by a `background` process, which
+//! nobody waits for, and which leaves an account of itself in the `diary` for `doctor`.
+
+pub mod background;
+mod block;
+mod diary;
+pub mod doctor;
+mod files;
+mod install;
+mod lefthook;
+mod rewrites;
+mod script;
+pub mod sharing;
+mod trigger;
+
+use std::fmt;
+
+pub use install::{Installed, install, uninstall};
+pub use trigger::fire;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hook {
+    PostCommit,
+    PostRewrite,
+    PrePush,
+}
+
+impl Hook {
+    const ALL: [Self; 3] = [Self::PostCommit, Self::PostRewrite, Self::PrePush];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::PostCommit => "post-commit",
+            Self::PostRewrite => "post-rewrite",
+            Self::PrePush => "pre-push",
+        }
+    }
+
+    fn reads_stdin(self) -> bool {
+        self != Self::PostCommit
+    }
+}
+
+impl fmt::Display for Hook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,142 @@
+//! The detached process that does a hook's work.
+//!
+//! At most one waits for a burst of commits to end. It stops counting as the one that waits just
+//! before it reads the repository, so every commit is seen either by it or by the next.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::diary::{self, Task};
+use super::rewrites;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::git::program::{self, HOOK_VARIABLES};
+use crate::ledger::{Ledger, Lock, SyncOptions, Team};
+use crate::run;
+use crate::ui::Ui;
+
+/// Set for all that the background process starts, so that none of it sets off a hook of ours.
+const INSIDE: &str = "GIT_DECIDE_INSIDE_HOOK";
+const WAITING: &str = "waiting";
+const RUNNING: &str = "background";
+/// Touched by each request.
+const REQUEST: &str = "requested";
+
+/// A burst is over after this long with no commit.
+const QUIET: Duration = Duration::from_secs(1);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+pub(super) fn is_our_own_doing() -> bool {
+    std::env::var_os(INSIDE).is_some()
+}
+
+pub(super) fn is_running(repo: &Repo) -> bool {
+    matches!(Lock::attempt(repo, RUNNING), Ok(None))
+}
+
+pub(super) fn request_record(repo: &Repo) -> Result<()> {
+    let nobody_waits = Lock::attempt(repo, WAITING)?.is_some();
+    let request = repo.state_folder().join(REQUEST);
+    fs::File::create(&request)
+        .and_then(|file| file.set_modified(SystemTime::now()))
+        .map_err(|cause| Error::writing(&request, cause))?;
+    if nobody_waits {
+        start(repo, &[])?;
+    }
+    Ok(())
+}
+
+pub(super) fn start_sharing(repo: &Repo) -> Result<Child> {
+    start(repo, &["--share"])
+}
+
+/// The body of the process that `request_record` starts.
+pub fn record_when_quiet(
+    repo: &Repo,
+    config: impl FnOnce() -> Result<Config>,
+    ui: &Ui,
+) -> Result<()> {
+    let Some(waiting) = Lock::attempt(repo, WAITING)? else {
+        return Ok(());
+    };
+    let since = Instant::now();
+    let request = repo.state_folder().join(REQUEST);
+    let age = || fs::metadata(&request).ok()?.modified().ok()?.elapsed().ok();
+    while let Some(left) = age().and_then(|age| QUIET.checked_sub(age))
+        && since.elapsed() < LONGEST_WAIT
+    {
+        std::thread::sleep(left);
+    }
+    let _running = Lock::wait(repo, RUNNING)?;
+    drop(waiting);
+    diary::keep(repo, Task::Record, || record(repo, &config()?, ui))
+}
+
+/// The body of the process that `pre-push` starts.
+pub fn record_and_share(repo: &Repo, config: &Config, ui: &Ui) -> Result<()> {
+    let running = Lock::wait(repo, RUNNING)?;
+    // What was recorded earlier is worth sending even if this fails.
+    let recorded = diary::keep(repo, Task::Record, || record(repo, config, ui));
+    drop(running);
+    share(repo, config).and(recorded)
+}
+
+/// Syncs, with nobody watching, if the user has chosen to share.
+pub fn share(repo: &Repo, config: &Config) -> Result<()> {
+    if config.ledger.share != Some(true) {
+        return Ok(());
+    }
+    diary::keep(repo, Task::Sync, || {
+        let team = Team::of(repo, config)?;
+        Ledger::open(repo, config)?
+            .sync(&team, &SyncOptions::default())
+            .map(drop)
+    })
+}
+
+fn record(repo: &Repo, config: &Config, ui: &Ui) -> Result<()> {
+    rewrites::record(repo, config)?;
+    let outcome = run::record(repo, config, &run::Options::default(), ui)?;
+    outcome.failure.map_or(Ok(()), Err)
+}
+
+fn start(repo: &Repo, flags: &[&str]) -> Result<Child> {
+    let cannot = |cause| {
+        Error::new(
+            "hooks.cannot_start",
+            format!("cannot start the background run: {cause}"),
+        )
+        .with_hint("run `git decide` yourself; `git decide init` renews the hooks")
+    };
+    let mut command = Command::new(std::env::current_exe().map_err(cannot)?);
+    command
+        .args(["hook", "background"])
+        .args(flags)
+        .env(INSIDE, "1");
+    for variable in HOOK_VARIABLES {
+        command.env_remove(variable);
+    }
+    // Git sets these to the author of the commit at hand, who need not be the user.
+    for variable in ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"] {
+        command.env_remove(variable);
+    }
+    if let Some(root) = repo.work_tree() {
+        command.current_dir(root);
+    }
+    if repo
+        .work_tree()
+        .is_none_or(|root| !root.join(".git").exists())
+    {
+        command.env("GIT_DIR", repo.raw().path());
+        command.envs(repo.work_tree().map(|root| ("GIT_WORK_TREE", root)));
+    }
+    // A caller that captures git's output waits for every process that holds one of its streams.
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    program::own_group(&mut command);
+    command.spawn().map_err(cannot)
+}

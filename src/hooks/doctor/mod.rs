@@ -1,0 +1,112 @@
+//! Checks each link of the chain from transcript to remote, and says how to mend it.
+//!
+//! It uses no network and changes nothing. One check that fails never keeps the others from
+//! running.
+
+mod automation;
+mod identity;
+mod records;
+mod sessions;
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::ui::Ui;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Sound,
+    /// Figures may be incomplete.
+    Doubtful,
+    /// Something does not work.
+    Broken,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub topic: &'static str,
+    pub health: Health,
+    pub what: String,
+    pub mend: Option<String>,
+}
+
+/// The findings on one topic.
+struct Notes<'a> {
+    topic: &'static str,
+    findings: &'a mut Vec<Finding>,
+}
+
+/// With faulty settings, the rest is checked under the defaults.
+pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut check = |topic, check: &mut dyn FnMut(&mut Notes<'_>) -> Result<()>| {
+        let mut notes = Notes {
+            topic,
+            findings: &mut findings,
+        };
+        if let Err(error) = check(&mut notes) {
+            notes.relay(Health::Broken, &error);
+        }
+    };
+    let config = &config.unwrap_or_else(|error| {
+        check("Settings", &mut |_| Err(error.clone()));
+        Config::default()
+    });
+    let mut ours = Vec::new();
+    check("Transcripts", &mut |notes| {
+        sessions::found(repo, config, ui, notes).map(|found| ours = found)
+    });
+    check("Folders", &mut |notes| {
+        identity::folders(repo, config, &ours, ui, notes)
+    });
+    check("Addresses", &mut |notes| {
+        identity::addresses(repo, config, notes)
+    });
+    if !ours.is_empty() {
+        check("Prices", &mut |notes| sessions::prices(&ours, notes));
+        check("Recording", &mut |notes| {
+            sessions::recorded(repo, config, &ours, notes)
+        });
+    }
+    check("Hooks", &mut |notes| automation::hooks(repo, notes));
+    check("Last run", &mut |notes| automation::last_run(repo, notes));
+    check("Ledger", &mut |notes| {
+        records::integrity(repo, config, notes)
+    });
+    check("Sharing", &mut |notes| {
+        records::sharing(repo, config, notes)
+    });
+    findings
+}
+
+impl Notes<'_> {
+    fn sound(&mut self, what: impl Into<String>) {
+        self.add(Health::Sound, what.into(), None);
+    }
+
+    fn doubtful(&mut self, what: impl Into<String>, mend: impl Into<String>) {
+        self.add(Health::Doubtful, what.into(), Some(mend.into()));
+    }
+
+    fn broken(&mut self, what: impl Into<String>, mend: impl Into<String>) {
+        self.add(Health::Broken, what.into(), Some(mend.into()));
+    }
+
+    fn relay(&mut self, health: Health, error: &Error) {
+        self.add(
+            health,
+            format!("{error} [{}]", error.code()),
+            error.hint().map(Into::into),
+        );
+    }
+
+    fn add(&mut self, health: Health, what: String, mend: Option<String>) {
+        let topic = self.topic;
+        self.findings.push(Finding {
+            topic,
+            health,
+            what,
+            mend,
+        });
+    }
+}

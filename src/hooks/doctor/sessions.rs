@@ -1,0 +1,146 @@
+//! Whether this repository's sessions are found, priced, and recorded before they expire.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use super::{Health, Notes};
+use crate::analysis::{SessionKey, Source};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{Ledger, Shelf, State};
+use crate::run::claim;
+use crate::text::count;
+use crate::transcripts;
+use crate::ui::Ui;
+use crate::usage::{Session, day_of};
+
+/// Returns this repository's sessions.
+pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Result<Vec<Session>> {
+    let wanted = transcripts::Options {
+        scope: Some(claim::checkouts(repo, config)),
+        evidence: true,
+        ..transcripts::Options::default()
+    };
+    let found = transcripts::read(&wanted, &transcripts::prices(config)?, ui);
+    let ours = claim::select(repo, config, found.sessions)?;
+    let (used, unused): (Vec<_>, Vec<_>) = found.searched.iter().partition(|place| place.files > 0);
+    for place in &used {
+        let (harness, files) = (place.harness.title(), count(place.files, "file"));
+        notes.sound(format!("{harness}: {files} in {}", place.folder.display()));
+    }
+    if used.is_empty() {
+        let places = unused
+            .iter()
+            .map(|place| format!("\n  {}", place.folder.display()));
+        let places: String = places.collect();
+        notes.doubtful(
+            "none on this machine",
+            format!(
+                "if your agent keeps them elsewhere, see docs/transcripts.md. Looked in:{places}"
+            ),
+        );
+    } else if ours.is_empty() {
+        notes.doubtful(
+            "no session worked in this repository",
+            "`git decide sessions --all` shows where they worked; add a folder that was a checkout\n\
+             with `git config --add decide.path FOLDER`",
+        );
+    } else {
+        notes.sound(format!(
+            "{} in this repository",
+            count(ours.len(), "session")
+        ));
+    }
+    for warning in &found.warnings {
+        notes.relay(Health::Doubtful, warning);
+    }
+    Ok(ours)
+}
+
+pub fn prices(ours: &[Session], notes: &mut Notes<'_>) -> Result<()> {
+    let mut unpriced = BTreeMap::<&str, usize>::new();
+    let requests = ours.iter().flat_map(|session| &session.requests);
+    for request in requests.filter(|request| request.rates.is_none()) {
+        *unpriced.entry(&request.model).or_default() += 1;
+    }
+    if unpriced.is_empty() {
+        notes.sound("every model has a price");
+    }
+    for (model, requests) in unpriced {
+        notes.doubtful(
+            format!("{model} is unpriced, so totals leave out {}", count(requests, "request")),
+            format!("give it `input` and `output` prices under [prices.models.{model:?}] in .decide.toml"),
+        );
+    }
+    Ok(())
+}
+
+pub fn recorded(
+    repo: &Repo,
+    config: &Config,
+    ours: &[Session],
+    notes: &mut Notes<'_>,
+) -> Result<()> {
+    let mut state = State::default();
+    let days = ours
+        .iter()
+        .map(|session| Shelf::Day(day_of(session.start())));
+    Ledger::open(repo, config)?.load(&mut state, days)?;
+    let is_behind = |key: &SessionKey, records| {
+        let key = key.to_string();
+        let known = state
+            .sessions
+            .get(&key)
+            .filter(|known| known.source == Source::Transcript);
+        state.retractions.get(&key).is_none() && known.is_none_or(|known| known.records < records)
+    };
+    let behind = ours
+        .iter()
+        .map(|session| (SessionKey::of(session), session.records));
+    let behind: BTreeSet<_> = behind
+        .filter_map(|(key, records)| is_behind(&key, records).then_some(key))
+        .collect();
+
+    let own: BTreeSet<_> = ours.iter().map(SessionKey::of).collect();
+    let expiring = transcripts::expiring(Timestamp::now()).into_iter();
+    let expiring = expiring.map(|soon| {
+        (
+            SessionKey {
+                harness: soon.harness,
+                id: soon.session_id,
+            },
+            soon.on,
+        )
+    });
+    let (at_risk, safe): (Vec<_>, Vec<_>) = expiring
+        .filter(|(key, _)| own.contains(key))
+        .partition(|(key, _)| behind.contains(key));
+
+    match behind.len() {
+        0 => notes.sound("the ledger has every session"),
+        behind => notes.doubtful(
+            format!("the ledger is behind on {}", count(behind, "session")),
+            "run `git decide`",
+        ),
+    }
+    if let Some((first, on)) = at_risk.first() {
+        notes.doubtful(
+            format!(
+                "{} will expire unrecorded, the first ({}) by {}",
+                count(at_risk.len(), "transcript"),
+                first.id,
+                day_of(*on)
+            ),
+            "run `git decide` now; `cleanupPeriodDays` in Claude Code's settings keeps them longer",
+        );
+    }
+    if !safe.is_empty() {
+        let expire = count(safe.len(), "transcript");
+        notes.sound(format!(
+            "{expire} will expire within a week, and the ledger keeps the figures"
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! A hook's script: adding our lines to it, and giving it back as it was.
+//!
+//! A shell script gains a block and stays where it is, since many find their parts by their own
+//! path. Any other hook is moved aside, and run by a script of ours.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Hook, block, files};
+use crate::error::{Error, Result};
+
+const CREATED: &str = "#!/bin/sh\n# Created by git-decide.\n";
+const ASIDE: &str = "before-decide";
+const SHELLS: [&str; 3] = ["sh", "bash", "dash"];
+
+#[derive(Debug, Clone)]
+pub struct Script {
+    pub hook: Hook,
+    pub path: PathBuf,
+    /// Tried before `PATH`, which is short under an editor. Not for a file that a team shares.
+    pub binary: Option<PathBuf>,
+    /// Its hook manager runs it with `sh`, whatever its mode and first line.
+    pub is_run_by_sh: bool,
+}
+
+impl Script {
+    pub fn is_installed(&self) -> bool {
+        let text = fs::read_to_string(&self.path).unwrap_or_default();
+        let calls = [
+            format!("decide\" hook {}", self.hook),
+            format!("decide hook {}", self.hook),
+        ];
+        calls.iter().any(|call| text.contains(call))
+            && (self.is_run_by_sh || files::is_executable(&self.path))
+    }
+
+    /// Whether the program that the script calls is there.
+    pub fn finds_binary(&self) -> bool {
+        let text = fs::read_to_string(&self.path).unwrap_or_default();
+        let recorded = text
+            .lines()
+            .find_map(|line| line.strip_prefix("git_decide='"));
+        let recorded = recorded.and_then(|rest| Some(rest.rsplit_once("';")?.0));
+        let name = format!("git-decide{}", std::env::consts::EXE_SUFFIX);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let mut places = (recorded
+            .map(|quoted| quoted.replace(r"'\''", "'").into())
+            .into_iter())
+        .chain(std::env::split_paths(&path).map(|folder| folder.join(&name)));
+        places.any(|place: PathBuf| files::is_executable(&place))
+    }
+
+    /// Returns whether it had to change anything.
+    pub fn install(&self) -> Result<bool> {
+        let before = files::text(&self.path);
+        let theirs = before
+            .as_deref()
+            .map(|text| block::without(text).unwrap_or_else(|| text.into()));
+        let theirs = match theirs.filter(|text| self.takes_a_block(text)) {
+            Some(theirs) => theirs,
+            None => {
+                self.move_aside()?;
+                CREATED.to_owned()
+            }
+        };
+        let head = match theirs.split_inclusive('\n').next() {
+            _ if theirs.starts_with(CREATED) => CREATED,
+            Some(first) if first.starts_with("#!") => first,
+            _ => "",
+        };
+        let rest = &theirs[head.len()..];
+        let is_alone = rest.is_empty() && !self.is_run_by_sh && !files::is_there(&self.aside());
+        let after = [head, &block::around(&self.lines(is_alone)), rest].concat();
+        if before.as_ref() == Some(&after) && files::is_there(&self.path) {
+            return Ok(false);
+        }
+        files::replace(&self.path, &after, 0o755).map(|()| true)
+    }
+
+    /// Returns whether there was anything to take out.
+    pub fn uninstall(&self) -> Result<bool> {
+        let Some(theirs) = files::text(&self.path).as_deref().and_then(block::without) else {
+            return Ok(false);
+        };
+        if theirs != CREATED {
+            let theirs = theirs.replacen(CREATED, "#!/bin/sh\n", 1);
+            return files::replace(&self.path, &theirs, 0o755).map(|()| true);
+        }
+        if !files::is_there(&self.aside()) {
+            return files::remove(&self.path).map(|()| true);
+        }
+        files::rename(&self.aside(), &self.path)?;
+        files::remove(&self.namesake())?;
+        // It stays for as long as another hook has a link in it.
+        let _ = fs::remove_dir(self.path.with_file_name(ASIDE));
+        Ok(true)
+    }
+
+    fn takes_a_block(&self, text: &str) -> bool {
+        let in_a_shell = match text.strip_prefix("#!").map(|rest| rest.split_once('\n')) {
+            None => true,
+            Some(None) => false,
+            Some(Some((line, _))) => {
+                self.is_run_by_sh || line.split([' ', '/']).any(|word| SHELLS.contains(&word))
+            }
+        };
+        // A hook that is not executable is switched off, and must stay so.
+        in_a_shell && (self.is_run_by_sh || files::is_executable(&self.path))
+    }
+
+    fn move_aside(&self) -> Result<()> {
+        if !files::is_there(&self.path) {
+            return Ok(());
+        }
+        if files::text(&self.path).is_some_and(|text| text.starts_with(CREATED)) {
+            return files::remove(&self.path);
+        }
+        if files::is_there(&self.aside()) {
+            let cause = format!(
+                "cannot keep it, since {} is in the way",
+                self.aside().display()
+            );
+            return Err(Error::new("hooks.in_the_way", cause)
+                .in_file(&self.path)
+                .with_hint("delete the one of the two that you no longer need"));
+        }
+        let source = fs::read_to_string(&self.path).unwrap_or_default();
+        files::rename(&self.path, &self.aside())?;
+        if ["basename", "##*/"]
+            .iter()
+            .any(|idiom| source.contains(idiom))
+        {
+            self.link_namesake()?;
+        }
+        Ok(())
+    }
+
+    /// One script that serves many hooks tells them apart by the name that it is called under.
+    fn link_namesake(&self) -> Result<()> {
+        #[cfg(unix)]
+        {
+            let (link, target) = (self.namesake(), format!("../{}.{ASIDE}", self.hook));
+            files::remove(&link)?;
+            fs::create_dir_all(self.path.with_file_name(ASIDE))
+                .and_then(|()| std::os::unix::fs::symlink(target, &link))
+                .map_err(|cause| Error::writing(&link, cause))?;
+        }
+        Ok(())
+    }
+
+    fn aside(&self) -> PathBuf {
+        self.path.with_file_name(format!("{}.{ASIDE}", self.hook))
+    }
+
+    fn namesake(&self) -> PathBuf {
+        self.path.with_file_name(ASIDE).join(self.hook.name())
+    }
+
+    /// They fail under no shell option, print nothing, and start no process but ours.
+    fn lines(&self, is_alone: bool) -> String {
+        let hook = self.hook;
+        let mut lines = match self.binary.as_deref().and_then(Path::to_str).map(quoted) {
+            Some(path) => {
+                format!("git_decide={path}; [ -x \"$git_decide\" ] || git_decide=git-decide\n")
+            }
+            None => "git_decide=git-decide\n".to_owned(),
+        };
+        let call = format!("\"$git_decide\" hook {hook} \"$@\" >/dev/null 2>&1");
+        lines += &match (hook.reads_stdin(), is_alone) {
+            (false, _) => format!("{call} </dev/null &\n"),
+            (true, true) => format!("{call} || :\n"),
+            // Git sends its input once, and the rest of the script needs it too.
+            (true, false) => format!(
+                "git_decide_input=$(cat) || :\n\
+                 printf '%s\\n' \"$git_decide_input\" | {call} || :\n\
+                 [ -z \"$git_decide_input\" ] || exec <<GIT_DECIDE\n\
+                 $git_decide_input\n\
+                 GIT_DECIDE\n"
+            ),
+        };
+        if files::is_there(&self.aside()) {
+            let theirs = match files::is_there(&self.namesake()) {
+                true => format!("\"${{0%/*}}/{ASIDE}/{hook}\""),
+                false => format!("\"${{0%/*}}/{hook}.{ASIDE}\""),
+            };
+            lines += &format!("[ ! -x {theirs} ] || exec {theirs} \"$@\"\n");
+        }
+        lines
+    }
+}
+
+/// One word for a shell.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -1,0 +1,81 @@
+//! What runs while git waits. It hands the work on, and never fails.
+
+use std::io::{IsTerminal, Read};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use super::diary::{self, Task};
+use super::{Hook, background, rewrites};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::git::program::{self, Patience};
+use crate::ledger;
+
+const DEFAULT_PUSH_WAIT: u16 = 5;
+/// Git has its input ready. A hook manager may leave the stream open and send nothing.
+const INPUT_WAIT: Duration = Duration::from_secs(1);
+
+/// `config` is called only by the hook that needs it.
+pub fn fire(
+    repo: &Repo,
+    hook: Hook,
+    arguments: &[String],
+    config: impl FnOnce() -> Result<Config>,
+) {
+    if background::is_our_own_doing() {
+        return;
+    }
+    let outcome = match hook {
+        // `post-rewrite` comes at the end of the rebase, and speaks for all of it.
+        Hook::PostCommit if is_rebasing(repo) => Ok(()),
+        Hook::PostCommit => background::request_record(repo),
+        Hook::PostRewrite
+            if arguments.first().is_some_and(|why| why == "amend") && is_rebasing(repo) =>
+        {
+            Ok(())
+        }
+        Hook::PostRewrite => {
+            rewrites::note(repo, &input()).and_then(|()| background::request_record(repo))
+        }
+        Hook::PrePush => config().and_then(|config| before_push(repo, &config)),
+    };
+    if let Err(error) = outcome {
+        diary::write(repo, Task::Record, Some(Err(&error)));
+    }
+}
+
+fn before_push(repo: &Repo, config: &Config) -> Result<()> {
+    let ledger = ledger::ref_name(config)?;
+    // A sync would move the ref that this very push is about to move, and so make it fail.
+    let pushes_ledger = input().split_whitespace().any(|word| word == ledger);
+    if config.ledger.share != Some(true) || pushes_ledger {
+        return background::request_record(repo);
+    }
+    let wait = config.ledger.push_wait.unwrap_or(DEFAULT_PUSH_WAIT);
+    let patience = Patience::Until(Instant::now() + Duration::from_secs(wait.into()));
+    // Whether or not it ends in time, it keeps its own account.
+    let _ = program::wait_a_while(&mut background::start_sharing(repo)?, patience);
+    Ok(())
+}
+
+fn is_rebasing(repo: &Repo) -> bool {
+    let folders = ["rebase-merge", "rebase-apply/rebasing"];
+    folders
+        .iter()
+        .any(|folder| repo.raw().path().join(folder).exists())
+}
+
+fn input() -> String {
+    if std::io::stdin().is_terminal() {
+        return String::new();
+    }
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        let _ = std::io::stdin().read_to_end(&mut bytes);
+        sender.send(bytes)
+    });
+    let bytes = receiver.recv_timeout(INPUT_WAIT).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
