@@ -82,7 +82,7 @@ fn local_takes_back_an_earlier_yes() {
 
 #[test]
 fn hooks_of_every_kind_keep_running_and_are_put_back() {
-    let log = r#"{ echo "$(basename "$0") $1"; cat; } >>.git/log"#;
+    let log = r#"{ echo "$(basename "$0") ${1-}"; cat; } >>.git/log"#;
     let in_place =
         |repo: &Repo, hook: &str| script(repo, hook, &format!("#!/bin/sh\nset -eu\n{log}"));
     let linked = |repo: &Repo, hook: &str| {
