@@ -9,6 +9,7 @@ pub mod program;
 mod recorded;
 mod repo;
 mod revisions;
+mod squashes;
 mod whereabouts;
 
 pub use commit::{Commit, timestamp};

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 
 use super::commit::{keys_without_patch, subject_of, text_of};
 use super::history::pull_request_branch;
-use super::{History, Repo, diff, message};
+use super::{History, Repo, message};
 use crate::error::Result;
 use crate::link::{Attribution, Change, Match};
 
@@ -46,7 +46,7 @@ impl Repo {
             .partition(|c| survey.shipped.contains(&c.id()));
         survey.recognise(&shipped)?;
         survey.recognise(&unshipped)?;
-        survey.recognise_squashes(&shipped);
+        survey.recognise_squashes();
         Ok(attribution
             .changes
             .iter()
@@ -170,70 +170,25 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// A squash merge has the patch id of its whole branch, which may since have been deleted.
-    fn recognise_squashes(&mut self, shipped: &[&git2::Commit<'_>]) {
-        let Some((_, default)) = self.default else {
-            return;
-        };
-        let mut waiting: Vec<(usize, Oid)> = Vec::new();
-        for (index, change) in self.attribution.changes.iter().enumerate() {
-            if !self.copies[index]
-                .iter()
-                .any(|id| self.shipped.contains(id))
-            {
-                let copy = self.copies[index].last().copied();
-                waiting.extend(
-                    copy.or_else(|| Some(self.stored(change)?.id()))
-                        .map(|id| (index, id)),
-                );
+    fn recognise_squashes(&mut self) {
+        let waiting = |(index, change)| {
+            let copies: &Vec<Oid> = &self.copies[index];
+            if copies.iter().any(|id| self.shipped.contains(id)) {
+                return None;
             }
-        }
-        if waiting.is_empty() {
-            return;
-        }
-        let mut by_paths: HashMap<Vec<String>, Vec<&git2::Commit<'_>>> = HashMap::new();
-        for commit in shipped {
-            by_paths
-                .entry(self.repo.changed_paths(commit))
-                .or_default()
-                .push(commit);
-        }
-        let names: HashSet<&String> = waiting
-            .iter()
-            .filter_map(|(_, id)| self.branch_of.get(id))
-            .collect();
-        let tips = self
-            .history
-            .branches()
-            .iter()
-            .filter(|(name, _)| names.contains(name));
-        let heads = tips
-            .map(|(_, tip)| *tip)
-            .chain(waiting.iter().rev().map(|(_, id)| *id));
-        let raw = self.repo.raw();
-        let squash_of = |head: Oid| {
-            let [old, new] = self.repo.trees_since_fork(default, head)?;
-            let alike = by_paths.get(&diff::paths(raw, Some(old), new)?)?;
-            let patch_id = diff::between(raw, Some(old), new)?.patch_id?;
-            let written = raw.find_commit(head).ok()?.author().when().seconds();
-            let later = alike
-                .iter()
-                .filter(|commit| commit.time().seconds() >= written);
-            later.map(|commit| commit.id()).find(|&id| {
-                self.repo
-                    .describe(id)
-                    .is_ok_and(|commit| commit.keys.patch_id.as_ref() == Some(&patch_id))
-            })
+            Some((
+                index,
+                copies
+                    .last()
+                    .copied()
+                    .or_else(|| Some(self.stored(change)?.id()))?,
+            ))
         };
-        let squashes: Vec<(Oid, Oid)> = heads
-            .filter_map(|head| Some((head, squash_of(head)?)))
-            .collect();
-        for (head, squash) in squashes {
-            for &(change, id) in &waiting {
-                if id == head || raw.graph_descendant_of(head, id).unwrap_or(false) {
-                    self.copies[change].push(squash);
-                }
-            }
+        let changes = self.attribution.changes.iter().enumerate();
+        let (changes, ids): (Vec<usize>, Vec<Oid>) = changes.filter_map(waiting).unzip();
+        let squashes = self.repo.squash_merges(self.history, &ids);
+        for (change, id) in changes.into_iter().zip(ids) {
+            self.copies[change].extend(squashes.get(&id));
         }
     }
 

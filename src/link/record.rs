@@ -37,9 +37,6 @@ pub struct Link {
     pub session_records: u64,
     /// The version of the code that weighed the evidence.
     pub linker: u32,
-    /// Rises when the evidence changes while the session does not.
-    #[serde(default)]
-    pub revision: u32,
     pub commit: CommitKeys,
     pub files: u64,
     pub added: u64,

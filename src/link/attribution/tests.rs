@@ -60,7 +60,6 @@ fn link(session: usize, commit: CommitKeys, lines: u64, p: f64) -> Link {
         session_day: day_of(minute(0)),
         session_records: 1,
         linker: 1,
-        revision: 0,
         cut: commit.authored,
         commit,
         files: 1,

@@ -28,15 +28,15 @@ use crate::usage::{Session, day_of};
 /// A less likely pair gets no row, unless it has one that must be undone.
 const WORTH_A_ROW: f64 = 0.1;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Linked {
     pub links: Vec<Link>,
     /// The copies and squashes of those links' commits.
     pub rewrites: Vec<Rewrite>,
 }
 
-/// `known` holds the ledger's links of these sessions. One that still stands is returned as it
-/// is, and one whose commit is gone is left alone.
+/// `known` holds the ledger's links. One that still stands is returned as it is, and one whose
+/// commit is gone is left alone. Those of other sessions are only followed into squash merges.
 pub fn find(
     repo: &Repo,
     config: &Config,
@@ -45,7 +45,10 @@ pub fn find(
     ui: &Ui,
 ) -> Result<Linked> {
     if sessions.is_empty() {
-        return Ok(Linked::default());
+        return Ok(Linked {
+            links: Vec::new(),
+            rewrites: rewrites::squash_merges(repo, known)?,
+        });
     }
     let _spinner = ui.progress("Linking sessions to commits", None);
     let mut sessions: Vec<&Session> = sessions.iter().collect();
@@ -89,6 +92,8 @@ pub fn find(
             .iter()
             .flat_map(|&change| rewrites::copies(&changes[change])),
     );
+    let all: Vec<&Link> = links.iter().chain(known.iter().copied()).collect();
+    rewrites.extend(rewrites::squash_merges(repo, &all)?);
     rewrites.sort_by(|a, b| (&a.old, &a.new).cmp(&(&b.old, &b.new)));
     rewrites.dedup();
 
@@ -202,7 +207,6 @@ fn weigh(
         session_day: day_of(session.start()),
         session_records: session.records,
         linker: LINKER,
-        revision: 0,
         commit: commit.keys.clone(),
         files: commit.files,
         added: commit.added,
@@ -213,22 +217,18 @@ fn weigh(
     }
 }
 
-/// The row to keep: the old one if nothing is new, or else one that outranks it.
+/// The row to keep: the old one if nothing is new, so that a growing session adds no rows.
 fn renewed(fresh: Link, before: Option<&Link>) -> Link {
     let Some(before) = before.filter(|before| before.commit.sha == fresh.commit.sha) else {
         return fresh;
     };
     let restated = Link {
         session_records: before.session_records,
-        revision: before.revision,
         ..fresh.clone()
     };
     let sees_less = fresh.commit.patch_id.is_none() && before.commit.patch_id.is_some();
     if restated == *before || sees_less {
         return before.clone();
     }
-    Link {
-        revision: before.revision.saturating_add(1),
-        ..fresh
-    }
+    fresh
 }

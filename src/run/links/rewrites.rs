@@ -1,11 +1,16 @@
 //! Recognises, with no hook's help, what linked commits were rewritten into.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
+
+use git2::Oid;
 
 use super::changes::Change;
 use super::comparison::Comparison;
 use super::overlap::{Line, lines_of, tally};
-use crate::link::{Link, Rewrite};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::link::{ACCEPTED_FROM, CommitKeys, Link, Rewrite};
 use crate::usage::day_of;
 
 /// Fewer shared lines than this may be chance.
@@ -125,4 +130,28 @@ pub fn same_lines(
         });
     let (gained, change) = held.max()?;
     (gained > 0 && gained * 4 >= lost.evidence.lines_from_session).then_some(change)
+}
+
+/// From the commits of accepted links to the squash merges that shipped them, whoever merged.
+/// It needs no transcript.
+pub fn squash_merges(repo: &Repo, links: &[&Link]) -> Result<Vec<Rewrite>> {
+    let accepted = links.iter().filter(|link| link.p >= ACCEPTED_FROM);
+    let commits: HashMap<Oid, &CommitKeys> = accepted
+        .filter_map(|link| Some((link.commit.sha.parse().ok()?, &link.commit)))
+        .collect();
+    let Some(since) = commits.values().map(|commit| commit.authored).min() else {
+        return Ok(Vec::new());
+    };
+    let ids: Vec<Oid> = commits.keys().copied().collect();
+    let squashes = repo.squash_merges(&repo.history(since)?, &ids);
+    let mut described = HashMap::new();
+    let mut rewrites = Vec::new();
+    for (old, new) in squashes {
+        let new: &CommitKeys = match described.entry(new) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(repo.describe(new)?.keys),
+        };
+        rewrites.push(Rewrite::between(commits[&old], new));
+    }
+    Ok(rewrites)
 }

@@ -134,7 +134,6 @@ fn weigh(session: &Summary, commit: Commit, given: Option<f64>) -> Link {
         session_day: day_of(session.start),
         session_records: 0,
         linker: LINKER,
-        revision: 0,
         commit: commit.keys,
         files: commit.files,
         added: commit.added,

@@ -119,9 +119,8 @@ fn a_squash_merge_is_seen_to_ship_with_no_transcript() {
     forget_transcripts(&repo);
     let squash = squash_merge(&repo);
     repo.git(&["branch", "-qD", "topic"]);
-    assert_costs(&repo, "main", &[(&squash, 50)]);
     let rows = impact(&repo);
-    assert!(!rows.is_empty());
+    assert_eq!(rows[0]["commits"][0]["sha"], squash);
     assert!(
         rows.iter()
             .all(|row| row["commits"][0]["on_default_branch"] == true)
@@ -167,4 +166,14 @@ fn a_resumed_session_inherits_nothing_when_its_original_and_the_cache_are_gone()
     }
     assert_costs(&repo, "HEAD", &[(&tax, 30), (&cart, 10)]);
     assert_links(&repo, &[("original", &tax), ("resumed", &cart)]);
+}
+
+#[test]
+fn a_squash_merge_under_another_address_is_followed() {
+    let (repo, _) = branch();
+    repo.commit(&at("10:00"), "By hand", &[("tax", &code("levy"))]);
+    repo.git(&["config", "user.email", "1+dev@users.noreply.example"]);
+    let squash = squash_merge(&repo);
+    repo.git(&["config", "--unset", "user.email"]);
+    assert_costs(&repo, "main~..main", &[(&squash, 50)]);
 }
