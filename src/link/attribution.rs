@@ -152,10 +152,20 @@ pub fn attribute(
 }
 
 /// Of one session's links to the copies of a change, newest copy first, the one that holds.
+/// A later copy speaks for an earlier one, but a squash does not: its lines were spent already.
 fn deciding(links: &[Weighed<'_>], rows: &[usize]) -> Option<usize> {
-    rows.iter().copied().min_by_key(|&index| {
+    let mut rows = rows.to_vec();
+    rows.sort_by_key(|&index| {
         let Weighed { link, ruled, .. } = links[index];
-        Reverse((ruled, link.session_records, link.linker))
+        (
+            &link.commit.author_key,
+            Reverse((ruled, link.session_records, link.linker)),
+        )
+    });
+    rows.dedup_by_key(|index| &links[*index].link.commit.author_key);
+    rows.into_iter().max_by(|&a, &b| {
+        let (a, b) = (links[a], links[b]);
+        a.ruled.cmp(&b.ruled).then(a.p.total_cmp(&b.p))
     })
 }
 

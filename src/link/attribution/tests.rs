@@ -136,6 +136,17 @@ fn an_amended_commit_is_one_change_and_a_ruling_holds_for_its_copies() {
 }
 
 #[test]
+fn a_weak_link_to_a_squash_does_not_undo_the_link_to_its_part() {
+    let links = [
+        link(0, commit("a", "1", 10), 5, 0.9),
+        link(0, commit("s", "2", 90), 0, 0.2),
+    ];
+    let squash = Rewrite::between(&links[0].commit, &links[1].commit);
+    let attribution = attribute(&[&session(0, &[(10, 100)])], &weighed(&links), &[&squash]);
+    assert_eq!(cents(&attribution), [100]);
+}
+
+#[test]
 fn each_key_finds_a_rewritten_commit() {
     let links = [
         link(0, commit("a", "1", 10), 5, 0.9),

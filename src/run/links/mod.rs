@@ -190,18 +190,23 @@ fn weigh(
     before: Option<&Link>,
 ) -> Link {
     let mut evidence = comparison.evidence(session, change);
-    if let Some(before) = before.map(|link| &link.evidence) {
-        // Branches are merged and deleted, and a rewrite drops a commit's note and id. What was
-        // seen nearer the time stands.
-        evidence.on_session_branch = before.on_session_branch.or(evidence.on_session_branch);
-        evidence.recorded |= before.recorded;
-        evidence.in_session_pull_request |= before.in_session_pull_request;
+    let commit = comparison.changes[change].newest();
+    if let Some(Link {
+        evidence: seen,
+        commit: old,
+        ..
+    }) = before
+    {
+        // Branches are merged and deleted, and a rewrite drops a commit's note, id and perhaps
+        // its subject. What was seen nearer the time stands.
+        let rewritten = old.sha != commit.keys.sha || commit.committed != commit.keys.authored;
+        evidence.committed_by_session |= rewritten && seen.committed_by_session;
+        evidence.on_session_branch = seen.on_session_branch.or(evidence.on_session_branch);
+        evidence.recorded |= seen.recorded;
+        evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
     let cut = comparison.cut(session, change);
-    let (session, commit) = (
-        comparison.sessions[session],
-        comparison.changes[change].newest(),
-    );
+    let session = comparison.sessions[session];
     Link {
         session: key(session),
         session_day: day_of(session.start()),

@@ -5,6 +5,7 @@ mod claims;
 mod evidence;
 mod rewrites;
 mod shipping;
+mod stage;
 
 use std::collections::BTreeMap;
 

@@ -177,3 +177,21 @@ fn a_squash_merge_under_another_address_is_followed() {
     repo.git(&["config", "--unset", "user.email"]);
     assert_costs(&repo, "main~..main", &[(&squash, 50)]);
 }
+
+#[test]
+fn a_commit_known_only_by_its_command_survives_a_new_message() {
+    let repo = project();
+    let commit = repo.commit(&at("09:01"), "Regenerate", &[("table", &code("table"))]);
+    let output = format!("[main {}] Regenerate", &commit[..7]);
+    session(&repo, "s", "09:00")
+        .shell("make && git commit -aF msg", &output)
+        .save(&repo.sandbox);
+    assert_costs(&repo, "main", &[(&commit, 10)]);
+    repo.git_at(
+        &at("12:00"),
+        &["commit", "-q", "--amend", "-m", "Update the tables"],
+    );
+    for _ in 0..2 {
+        assert_costs(&repo, "main", &[(&id(&repo, "main"), 10)]);
+    }
+}
