@@ -1,1 +1,105 @@
-//! Tests of review.
+//! Questions and answers at a terminal. Those on a pull request are in `src/review/tests`.
+
+use serde_json::Value;
+
+use crate::support::{Repo, Sandbox};
+
+/// A branch with three files: one committed, one staged and one untracked.
+fn branch(config: &str) -> Repo {
+    let repo = Sandbox::new().repo("app");
+    repo.commit(
+        "2026-03-01T09:00:00Z",
+        "Start",
+        &[(".decide.toml", config), (".gitignore", "*.log\n")],
+    );
+    repo.git(&["switch", "-qc", "secret-feature"]);
+    repo.commit("2026-03-01T10:00:00Z", "One", &[("one.rs", "1")]);
+    for file in ["one.rs", "two.rs", "new/three.rs", "ignored.log"] {
+        repo.write(file, "2");
+    }
+    repo.git(&["add", "two.rs"]);
+    repo
+}
+
+fn open(repo: &Repo) -> Vec<Value> {
+    let agenda = repo.decide(&["questions", "--json"]).success().json();
+    agenda["questions"].as_array().unwrap().clone()
+}
+
+#[test]
+fn with_no_config_there_is_nothing_to_ask() {
+    for repo in [branch(""), Sandbox::new().repo("empty")] {
+        assert_eq!(
+            repo.decide(&["questions"]).success().stdout,
+            "No questions are open.\n"
+        );
+        repo.decide(&["answer", "Q1: A"])
+            .fails(1, "review.unclear_reply");
+        repo.decide(&["answer", " "])
+            .fails(1, "review.unclear_reply");
+        assert_eq!(repo.git(&["for-each-ref", "refs/decide"]), "");
+    }
+}
+
+#[test]
+fn scope_counts_work_that_is_not_committed_yet() {
+    let repo = branch("review.max_files = 2");
+    let index = std::fs::read(repo.path.join(".git/index")).unwrap();
+    insta::assert_snapshot!(repo.decide(&["questions"]).success().stdout, @"");
+    assert_eq!(std::fs::read(repo.path.join(".git/index")).unwrap(), index);
+}
+
+#[test]
+fn a_ruling_is_kept_without_names_and_can_be_revoked() {
+    let repo = branch("review.max_files = 2");
+    assert_eq!(open(&repo).len(), 1);
+    let recorded = repo.decide(&["answer", "q1", "a"]).success().stdout;
+    assert_eq!(recorded, "Recorded Q1: Continue (the scope of a branch)\n");
+    assert!(open(&repo).is_empty());
+
+    let rows = repo.git(&["log", "-p", "refs/decide/ledger"]);
+    assert!(rows.contains(r#""choice":"continue""#));
+    assert!(
+        ["secret", "two.rs", "dev@example.com"]
+            .iter()
+            .all(|private| !rows.contains(private))
+    );
+
+    assert!(
+        repo.decide(&["questions", "--all"])
+            .success()
+            .stdout
+            .contains("Q1: Continue")
+    );
+    repo.decide(&["answer", "Q1: revoke"]).success();
+    assert_eq!(open(&repo)[0]["number"], 1);
+}
+
+#[test]
+fn a_ruling_ends_with_a_schema_file_and_stays_on_its_branch() {
+    let repo = branch("review.max_files = 2");
+    open(&repo);
+    repo.decide(&["answer", "Q1: A"]).success();
+    repo.git(&["switch", "-qc", "other"]);
+    assert_eq!(open(&repo)[0]["number"], 2);
+
+    repo.git(&["switch", "-q", "secret-feature"]);
+    repo.write("tables.sql", "");
+    assert!(
+        open(&repo)[0]["facts"]
+            .as_str()
+            .unwrap()
+            .contains("a schema (tables.sql)")
+    );
+    std::fs::remove_file(repo.path.join("tables.sql")).unwrap();
+    assert_eq!(open(&repo).len(), 1);
+}
+
+#[test]
+fn damaged_numbers_are_never_guessed() {
+    let repo = branch("review.max_files = 2");
+    open(&repo);
+    repo.write(".git/decide/questions.json", "[{");
+    repo.decide(&["answer", "Q1: A"])
+        .fails(1, "review.damaged_numbers");
+}
