@@ -14,23 +14,26 @@
 
 mod apply;
 mod assessment;
+mod branch;
+mod case;
+mod desk;
 mod guardrail;
 mod pull;
 mod questions;
 mod reply;
 mod scope;
-mod terminal;
 #[cfg(test)]
 mod tests;
 mod trust;
 
 pub use apply::{Acknowledgement, Reply, apply_reply, is_applied};
 pub use assessment::Assessment;
+pub use branch::assess_branch;
+pub use desk::{Agenda, Desk};
 pub use guardrail::{Guardrail, unknown_names};
 pub use pull::{Label, Outcome, Pull, Status, review_pull};
 pub use questions::{Asked, Select, form};
 pub use reply::Command;
-pub use terminal::{Agenda, Desk, assess_branch};
 pub use trust::{Verify, Witness};
 
 /// Makes other people's text safe for the medium that will show it.

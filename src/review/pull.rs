@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use git2::Oid;
 use jiff::civil::Date;
 
-use super::assessment::{Assessment, Case, Decision};
+use super::assessment::{Assessment, Decision};
+use super::case::Case;
 use super::guardrail::{Action, Guardrail};
-use super::questions::{self, Asked, Numbers, form};
+use super::questions::{Asked, Asking, Numbers, form};
 use super::scope::{self, ScopeReview};
 use super::trust::{Court, Verify};
 use crate::config::{Config, ReviewConfig};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{Event, Finding, Happening, Ruling, State, Subject, Table, Workflow};
+use crate::ledger::{Event, Finding, Happening, State, Subject, Table, Workflow};
 use crate::report::{Fallback, Report, Scope};
 use crate::text;
 use crate::usage::Usd;
@@ -78,31 +79,23 @@ pub fn review_pull(
     let guardrail = Guardrail::of(config)?;
     let mut assessment = assess(repo, config, guardrail.as_ref(), state, pull, verify)?;
 
-    let (workflow, today) = (Workflow::Pull(pull.number), pull.today);
     let mut numbers = Numbers::of_pull(state, pull.number);
-    let mut asked = Vec::new();
-    if let Some(assessment) = &mut assessment {
-        asked = questions::about_gates(assessment, &workflow, &mut numbers, today, text::markdown);
-    }
+    let mut asking = Asking {
+        repo,
+        state,
+        numbers: &mut numbers,
+        today: pull.today,
+        escape: text::markdown,
+    };
+    let mut asked = match &mut assessment {
+        Some(assessment) => asking.about_gates(assessment, &Workflow::Pull(pull.number)),
+        None => Vec::new(),
+    };
     let gates = asked.len();
-    let worth = (config.max_questions, config.min_stake);
-    asked.extend(questions::about_links(
-        state,
-        pull.report,
-        worth,
-        &mut numbers,
-        today,
-        text::markdown,
-    ));
-    let room = (config.max_questions + gates - asked.len()).min(1);
-    asked.extend(questions::about_advice(
-        state,
-        pull.report,
-        room,
-        Some(pull.number),
-        &mut numbers,
-        today,
-    )?);
+    let links = asking.about_links(pull.report, config.max_questions, config.min_stake);
+    let room = usize::from(links.len() < config.max_questions);
+    asked.extend(links);
+    asked.extend(asking.about_advice(pull.report, room, Some(pull.number))?);
     for question in numbers.questions() {
         state.add(question.clone());
     }
@@ -154,7 +147,7 @@ fn assess(
         scope.invalidate_rulings(state, &workflow);
     }
     let mut court = Court::new(state, pull.number, verify);
-    let rulings = upheld(state, &mut court, state.gate_rulings(&workflow))?;
+    let rulings = court.gate_rulings(state)?;
     let stricter = if guardrail.is_some() {
         without_hearsay(repo, state, pull, &mut court)?
     } else {
@@ -172,7 +165,16 @@ fn assess(
     };
     let (head, usd, findings) = (pull.head.to_string(), report.usd(), case.findings());
     let history = History::of(state, pull.number);
-    let assessment = case.assess(&history.pushes_before(&head))?;
+    let mut assessment = case.assess(&history.pushes_before(&head))?;
+    if let Some(on_cost) = assessment
+        .decisions
+        .first_mut()
+        .filter(|_| stricter.is_some())
+    {
+        let ruled_out = usd - pull.report.usd();
+        on_cost.facts +=
+            &format!(" That counts {ruled_out} that was ruled out, but not in a comment here.");
+    }
     if guardrail.is_some()
         && let Some(happening) = history.news(head, usd, findings)
     {
@@ -184,20 +186,6 @@ fn assess(
     Ok(Some(assessment))
 }
 
-fn upheld<'a>(
-    state: &State,
-    court: &mut Court,
-    rulings: impl Iterator<Item = &'a Ruling>,
-) -> Result<Vec<Ruling>> {
-    let mut upheld = Vec::new();
-    for ruling in rulings {
-        if court.upholds(state, ruling)? {
-            upheld.push(ruling.clone());
-        }
-    }
-    Ok(upheld)
-}
-
 /// Ruling a link out lowers the cost, and so could lift a block. This is the report without the
 /// link rulings that no comment here bears out, if it is the dearer one.
 fn without_hearsay(
@@ -206,12 +194,16 @@ fn without_hearsay(
     pull: &Pull,
     court: &mut Court,
 ) -> Result<Option<Report>> {
-    let on_links = || {
-        (state.rulings.values())
-            .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }))
-    };
-    let upheld = upheld(state, court, on_links())?;
-    if upheld.len() == on_links().count() {
+    let on_links = (state.rulings.values())
+        .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }));
+    let (mut upheld, mut any_hearsay) = (Vec::new(), false);
+    for ruling in on_links {
+        match court.upholds(state, ruling)? {
+            true => upheld.push(ruling.clone()),
+            false => any_hearsay = true,
+        }
+    }
+    if !any_hearsay {
         return Ok(None);
     }
     let mut trusted = state.clone();

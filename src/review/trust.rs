@@ -3,14 +3,15 @@
 //! Anyone who can push can write a row, so the row is only a pointer to a comment. What counts is
 //! the comment as the forge has it now. Whatever is missing or ambiguous authorises nothing.
 
-use std::collections::HashMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::apply;
 use super::questions::Numbers;
 use super::questions::options::{self, Answer};
 use super::reply::Command;
 use crate::error::Result;
-use crate::ledger::{Basis, Ruling, State};
+use crate::ledger::{Basis, Choice, Reason, Ruling, State, Status, Topic};
 
 /// A comment, as the forge has it now.
 #[derive(Debug, Clone)]
@@ -23,11 +24,17 @@ pub struct Witness {
 /// never edited, and is by a person who has write permission. An error ends the review.
 pub type Verify<'a> = &'a mut dyn FnMut(u64) -> Result<Option<Witness>>;
 
+/// What a comment, fetched again, says to one question.
+struct Testimony {
+    login: String,
+    answer: Answer,
+}
+
 pub(super) struct Court<'a> {
     pull: u64,
     numbers: Numbers,
     verify: Verify<'a>,
-    heard: HashMap<u64, Option<Witness>>,
+    heard: BTreeMap<u64, Option<Witness>>,
 }
 
 impl<'a> Court<'a> {
@@ -36,50 +43,107 @@ impl<'a> Court<'a> {
             pull,
             numbers: Numbers::of_pull(state, pull),
             verify,
-            heard: HashMap::new(),
+            heard: BTreeMap::new(),
         }
     }
 
-    pub fn upholds(&mut self, state: &State, ruling: &Ruling) -> Result<bool> {
-        let id = match ruling.basis {
-            Basis::Comment { pull, id } if pull == self.pull && ruling.is_active() => id,
-            _ => return Ok(false),
-        };
-        let [(_, ruled_on)] = apply::replies(state, self.pull)
-            .filter(|(comment, _)| *comment == id)
-            .collect::<Vec<_>>()[..]
-        else {
-            return Ok(false);
-        };
-        if !self.heard.contains_key(&id) {
-            self.heard.insert(id, (self.verify)(id)?);
+    /// The rulings on cost and scope, as the comments have them. So a forged row neither lifts a
+    /// block nor brings one back.
+    pub fn gate_rulings(&mut self, state: &State) -> Result<Vec<Ruling>> {
+        let gates = self
+            .numbers
+            .topics()
+            .filter(|(_, topic)| matches!(topic, Topic::Gate { .. }));
+        let rows: Vec<(u32, &Ruling)> = gates
+            .filter_map(|(number, topic)| {
+                Some((
+                    number,
+                    state
+                        .rulings
+                        .get(&options::subjects(topic).first()?.key())?,
+                ))
+            })
+            .filter(|(_, row)| matches!(row.reason, Reason::Answered | Reason::Revoked))
+            .collect();
+        let mut rulings = Vec::new();
+        for (number, row) in rows {
+            for (age, comment) in self.replies_to(state, number).into_iter().enumerate() {
+                let Some(Testimony { login, answer }) = self.hear(comment, number)? else {
+                    continue;
+                };
+                // Past a reply that cannot be heard, an objection still stands but no approval does.
+                if let Answer::Rule(choices) = answer
+                    && let [choice] = choices[..]
+                    && (age == 0 || choice != Choice::Continue)
+                {
+                    let basis = Basis::Comment {
+                        pull: self.pull,
+                        id: comment,
+                    };
+                    rulings.push(Ruling {
+                        choice,
+                        by: login,
+                        basis,
+                        status: Status::Active,
+                        ..row.clone()
+                    });
+                }
+                break;
+            }
         }
-        let witness = self.heard[&id]
-            .as_ref()
-            .filter(|witness| witness.login.eq_ignore_ascii_case(&ruling.by));
-        let Some(command) = witness.and_then(|witness| Command::find(&witness.text)) else {
-            return Ok(false);
+        Ok(rulings)
+    }
+
+    /// Whether `ruling` is what the last reply to its question says.
+    pub fn upholds(&mut self, state: &State, ruling: &Ruling) -> Result<bool> {
+        let asked = self.numbers.topics().filter_map(|(number, topic)| {
+            let position = options::subjects(topic)
+                .iter()
+                .position(|subject| *subject == ruling.subject)?;
+            Some((number, position))
+        });
+        for (number, position) in asked.collect::<Vec<_>>() {
+            let last = self.replies_to(state, number).first().copied();
+            let cited = last.filter(|&id| {
+                ruling.basis
+                    == Basis::Comment {
+                        pull: self.pull,
+                        id,
+                    }
+            });
+            if let Some(comment) = cited
+                && let Some(Testimony {
+                    answer: Answer::Rule(choices),
+                    ..
+                }) = self.hear(comment, number)?
+            {
+                return Ok(choices.get(position) == Some(&ruling.choice));
+            }
+        }
+        Ok(false)
+    }
+
+    /// The comments that ruled on a question, newest first. One that was read before the question
+    /// was asked is not among them.
+    fn replies_to(&self, state: &State, number: u32) -> Vec<u64> {
+        let replies =
+            apply::replies(state, self.pull).filter(|(_, numbers)| numbers.contains(&number));
+        let comments: BTreeSet<u64> = replies.map(|(comment, _)| comment).collect();
+        comments.into_iter().rev().collect()
+    }
+
+    fn hear(&mut self, comment: u64, number: u32) -> Result<Option<Testimony>> {
+        let witness = match self.heard.entry(comment) {
+            Entry::Occupied(heard) => heard.into_mut(),
+            Entry::Vacant(unheard) => unheard.insert((self.verify)(comment)?),
         };
-        // Or a row could bring back an answer that was changed or revoked since.
-        let is_last_word = |number: u32| {
-            let mut replies = apply::replies(state, self.pull);
-            ruled_on.contains(&number)
-                && !replies.any(|(later, numbers)| later > id && numbers.contains(&number))
-        };
-        let says_so = |(number, answer)| {
-            let (Some(number), Ok(Answer::Rule(choices))) = (number, answer) else {
-                return false;
-            };
-            let subjects = self
-                .numbers
-                .topic(number)
-                .map(options::subjects)
-                .unwrap_or_default();
-            let mut rulings = subjects.iter().zip(choices);
-            is_last_word(number) && rulings.any(|said| said == (&ruling.subject, ruling.choice))
-        };
-        Ok(apply::read(&self.numbers, &command.reply)
-            .into_iter()
-            .any(says_so))
+        Ok(witness.as_ref().and_then(|Witness { login, text }| {
+            let mut answers = apply::read(&self.numbers, &Command::find(text)?.reply);
+            let answer = answers.remove(&Some(number))?.ok()?;
+            Some(Testimony {
+                login: login.clone(),
+                answer,
+            })
+        }))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::{Asked, Numbers};
+use super::{Asked, Asking};
 use crate::analysis::{Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
 use crate::ledger::{AdviceChoice, State, Topic};
@@ -24,41 +24,58 @@ const HELPED_FROM: f64 = 0.02;
 /// A session's neighbours are this many before it and after it, by the same person.
 const NEIGHBOURS: usize = 2;
 
-/// The first `most` suggestions that are open. `pull` is where they would be asked.
-pub fn about_advice(
-    state: &State,
-    report: &Report,
-    most: usize,
-    pull: Option<u64>,
-    numbers: &mut Numbers,
-    today: Date,
-) -> Result<Vec<Asked>> {
-    let is_recent = |day: Date| today < day.saturating_add(REST_DAYS.days());
-    let is_open = |recommendation: &&Recommendation| {
-        let put_off = (recommendation.ruling.as_ref())
-            .is_some_and(|ruling| ruling.choice == AdviceChoice::Later && is_recent(ruling.day));
-        let asked_elsewhere = |pull: u64| {
-            let identity = topic(&recommendation.advice).identity();
-            let advice = state
-                .questions
-                .values()
-                .filter(|question| matches!(question.topic, Topic::Advice { .. }));
-            let asked: Vec<_> = advice
-                .filter(|question| question.topic.identity() == identity)
-                .collect();
-            asked.iter().all(|question| question.pull != pull)
-                && asked.iter().any(|question| is_recent(question.day))
+impl Asking<'_> {
+    /// The first `most` suggestions that are open. `pull` is where they would be asked.
+    pub fn about_advice(
+        &mut self,
+        report: &Report,
+        most: usize,
+        pull: Option<u64>,
+    ) -> Result<Vec<Asked>> {
+        let Self {
+            state,
+            today,
+            escape,
+            ..
+        } = *self;
+        let is_recent = |day: Date| today < day.saturating_add(REST_DAYS.days());
+        let is_open = |recommendation: &&Recommendation| {
+            let put_off = (recommendation.ruling.as_ref()).is_some_and(|ruling| {
+                ruling.choice == AdviceChoice::Later && is_recent(ruling.day)
+            });
+            let asked_elsewhere = |pull: u64| {
+                let identity = topic(&recommendation.advice).identity();
+                let advice = state
+                    .questions
+                    .values()
+                    .filter(|question| matches!(question.topic, Topic::Advice { .. }));
+                let asked: Vec<_> = advice
+                    .filter(|question| question.topic.identity() == identity)
+                    .collect();
+                asked.iter().all(|question| question.pull != pull)
+                    && asked.iter().any(|question| is_recent(question.day))
+            };
+            recommendation.verdict() == Some(points::Verdict::Suggest)
+                && !put_off
+                && !pull.is_some_and(asked_elsewhere)
         };
-        recommendation.verdict() == Some(points::Verdict::Suggest)
-            && !put_off
-            && !pull.is_some_and(asked_elsewhere)
-    };
-    let open = report.recommendations.iter().filter(is_open).take(most);
-    open.map(|recommendation| {
-        let topic = topic(&recommendation.advice);
-        word(numbers.assign(&topic, today), &topic, state, recommendation)
-    })
-    .collect()
+        let open = report.recommendations.iter().filter(is_open).take(most);
+        open.map(|recommendation| {
+            let topic = topic(&recommendation.advice);
+            let mut asked = word(
+                self.numbers.assign(&topic, today),
+                &topic,
+                state,
+                recommendation,
+            )?;
+            // A comment has said how already.
+            if pull.is_none() {
+                asked.facts = format!("{} {}", escape(&recommendation.advice.action), asked.facts);
+            }
+            Ok(asked)
+        })
+        .collect()
+    }
 }
 
 fn topic(advice: &Advice) -> Topic {
@@ -96,7 +113,7 @@ fn word(
     let question = format!("Adopt this advice: {}?", advice.title);
     Ok(Asked {
         facts: format!(
-            "Over {WINDOW_DAYS} days it would have saved the team {}, in {} of {}.",
+            "Over {WINDOW_DAYS} days it would have saved the team {}, across {} in {}.",
             words::saving(advice.saving, advice.ceiling),
             text::count(sessions.len(), "session"),
             advice.harness,

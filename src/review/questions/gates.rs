@@ -1,8 +1,6 @@
 //! Asks whether a change may go on past its budget, its scope or a policy.
 
-use jiff::civil::Date;
-
-use super::{Asked, Numbers};
+use super::{Asked, Asking, Numbers};
 use crate::ledger::{Finding, Gate, Topic, Workflow};
 use crate::policy::Verdict;
 use crate::review::Escape;
@@ -13,53 +11,48 @@ use crate::usage::Usd;
 /// An approval leaves this much room, so that the next small push does not ask again.
 const HEADROOM: f64 = 1.25;
 
-/// Asks about each decision that needs a person, and notes its number there.
-pub fn about_gates(
-    assessment: &mut Assessment,
-    workflow: &Workflow,
-    numbers: &mut Numbers,
-    today: Date,
-    escape: Escape,
-) -> Vec<Asked> {
-    let usd = assessment.usd.unwrap_or_default();
-    let mut asked = Vec::new();
-    for decision in &mut assessment.decisions {
-        if let Some(ruled) = &decision.ruling {
-            let topic = Topic::Gate {
-                workflow: workflow.clone(),
-                gate: ruled.gate.clone(),
-            };
-            decision.question = numbers
-                .find(|known| *known == topic)
-                .map(|(number, _)| number);
-        } else if decision.asks() {
-            let scope = assessment
-                .scope
-                .as_ref()
-                .filter(|_| decision.finding == Finding::ScopeExceeded);
-            let gate = scope.map_or_else(
-                || cost_gate(decision.finding, usd, workflow, numbers),
-                ScopeReview::gate,
-            );
-            let topic = Topic::Gate {
-                workflow: workflow.clone(),
-                gate: gate.clone(),
-            };
-            let number = numbers.assign(&topic, today);
-            decision.question = Some(number);
-            let question = Asked::new(
-                number,
-                &topic,
-                title(decision.finding).into(),
-                effects(decision, &gate, workflow),
-            );
-            asked.push(match scope {
-                Some(scope) => about_scope(question, scope, escape),
-                None => about_cost(question, decision),
-            });
+impl Asking<'_> {
+    /// Asks about each decision that needs a person, and notes its number there.
+    pub fn about_gates(&mut self, assessment: &mut Assessment, workflow: &Workflow) -> Vec<Asked> {
+        let (numbers, today, escape) = (&mut *self.numbers, self.today, self.escape);
+        let usd = assessment.usd.unwrap_or_default();
+        let mut asked = Vec::new();
+        for decision in &mut assessment.decisions {
+            if let Some(ruled) = &decision.ruling {
+                let topic = Topic::Gate {
+                    workflow: workflow.clone(),
+                    gate: ruled.gate.clone(),
+                };
+                decision.question = numbers.number_of(&topic);
+            } else if decision.asks() {
+                let scope = assessment
+                    .scope
+                    .as_ref()
+                    .filter(|_| decision.finding == Finding::ScopeExceeded);
+                let gate = scope.map_or_else(
+                    || cost_gate(decision.finding, usd, workflow, numbers),
+                    ScopeReview::gate,
+                );
+                let topic = Topic::Gate {
+                    workflow: workflow.clone(),
+                    gate: gate.clone(),
+                };
+                let number = numbers.assign(&topic, today);
+                decision.question = Some(number);
+                let question = Asked::new(
+                    number,
+                    &topic,
+                    title(decision.finding).into(),
+                    effects(decision, &gate, workflow),
+                );
+                asked.push(match scope {
+                    Some(scope) => about_scope(question, scope, escape),
+                    None => about_cost(question, decision),
+                });
+            }
         }
+        asked
     }
-    asked
 }
 
 /// The question already asked, for as long as its ceiling holds.

@@ -5,52 +5,46 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::{Asked, Numbers, options};
+use super::{Asked, Asking, Numbers, options};
 use crate::analysis::SessionKey;
 use crate::ledger::{State, Topic};
 use crate::link::CommitKeys;
 use crate::report::words::{short_session, short_sha};
 use crate::report::{Report, UnsureLink};
-use crate::review::Escape;
 use crate::text;
 use crate::usage::Usd;
 
 /// Nearer to even than this, the evidence recommends nothing.
 const LEAN: f64 = 0.1;
 
-/// One question for each session, the `most` with most at stake.
-pub fn about_links(
-    state: &State,
-    report: &Report,
-    (most, floor): (usize, Usd),
-    numbers: &mut Numbers,
-    today: Date,
-    escape: Escape,
-) -> Vec<Asked> {
-    let mut by_session: BTreeMap<&SessionKey, Vec<&UnsureLink>> = BTreeMap::new();
-    for unsure in &report.unsure_links {
-        let links = by_session.entry(&unsure.link.session).or_default();
-        if links.len() < Topic::MAX_COMMITS {
-            links.push(unsure);
+impl Asking<'_> {
+    /// One question for each session, the `most` with most at stake.
+    pub fn about_links(&mut self, report: &Report, most: usize, floor: Usd) -> Vec<Asked> {
+        let mut by_session: BTreeMap<&SessionKey, Vec<&UnsureLink>> = BTreeMap::new();
+        for unsure in &report.unsure_links {
+            let links = by_session.entry(&unsure.link.session).or_default();
+            if links.len() < Topic::MAX_COMMITS {
+                links.push(unsure);
+            }
         }
+        let mut groups: Vec<_> = by_session
+            .into_values()
+            .filter(|links| at_stake(links) >= floor)
+            .collect();
+        groups.sort_by_key(|links| Reverse(at_stake(links)));
+        groups.truncate(most);
+        let ask = |mut links: Vec<&UnsureLink>| {
+            links.sort_by_key(|unsure| {
+                (
+                    unsure.link.commit.authored,
+                    unsure.link.commit.patch_id.clone(),
+                )
+            });
+            let (number, topic) = number(self.state, &links, self.numbers, self.today);
+            word(number, &topic, &links, self)
+        };
+        groups.into_iter().map(ask).collect()
     }
-    let mut groups: Vec<_> = by_session
-        .into_values()
-        .filter(|links| at_stake(links) >= floor)
-        .collect();
-    groups.sort_by_key(|links| Reverse(at_stake(links)));
-    groups.truncate(most);
-    let ask = |mut links: Vec<&UnsureLink>| {
-        links.sort_by_key(|unsure| {
-            (
-                unsure.link.commit.authored,
-                unsure.link.commit.patch_id.clone(),
-            )
-        });
-        let (number, topic) = number(state, &links, numbers, today);
-        word(number, &topic, &links, escape)
-    };
-    groups.into_iter().map(ask).collect()
 }
 
 fn at_stake(links: &[&UnsureLink]) -> Usd {
@@ -74,7 +68,7 @@ fn number(
             || old.patch_id.is_some() && old.patch_id == new.patch_id;
         old.sha == new.sha || alike && commits.iter().all(|commit| commit.sha != old.sha)
     };
-    let earlier = numbers.find(|topic| match topic {
+    let earlier = numbers.topics().find(|(_, topic)| match topic {
         Topic::Link {
             session: asked,
             commits: old,
@@ -92,6 +86,7 @@ fn number(
         }
         _ => false,
     });
+    let earlier = earlier.map(|(number, topic)| (number, topic.clone()));
     earlier.unwrap_or_else(|| {
         let topic = Topic::Link {
             session: session.clone(),
@@ -101,7 +96,19 @@ fn number(
     })
 }
 
-fn word(number: u32, topic: &Topic, links: &[&UnsureLink], escape: Escape) -> Asked {
+fn word(number: u32, topic: &Topic, links: &[&UnsureLink], asking: &Asking) -> Asked {
+    let Asking { repo, escape, .. } = *asking;
+    // A hash alone tells nobody which commit is meant.
+    let named = |unsure: &UnsureLink| {
+        let commit = repo.commit_by_id(&unsure.sha);
+        let subject = commit
+            .as_ref()
+            .and_then(git2::Commit::summary_bytes)
+            .map(String::from_utf8_lossy);
+        let quoted =
+            subject.map(|subject| format!(" \"{}\"", escape(&text::shorten(&subject, 50))));
+        format!("{}{}", short_sha(&unsure.sha), quoted.unwrap_or_default())
+    };
     let link = &links[0].link;
     let session = format!(
         "{} session {} of {}",
@@ -125,7 +132,7 @@ fn word(number: u32, topic: &Topic, links: &[&UnsureLink], escape: Escape) -> As
         let question = "Which of these commits did this session write?".into();
         let mut asked = Asked::new(number, topic, question, effects.collect());
         for (offer, unsure) in asked.options.iter_mut().zip(links) {
-            offer.approach = short_sha(&unsure.sha).into();
+            offer.approach = named(unsure);
         }
         asked.facts = format!("The {session} may be behind any of them. {stake} is at stake.");
         asked.reason = "the evidence does not tell these commits apart.".into();
@@ -147,7 +154,7 @@ fn word(number: u32, topic: &Topic, links: &[&UnsureLink], escape: Escape) -> As
         ..Asked::new(
             number,
             topic,
-            format!("Did this session write {sha}?"),
+            format!("Did this session write {}?", named(only)),
             effects,
         )
     }
@@ -159,11 +166,11 @@ fn evidence(unsure: &UnsureLink) -> String {
         return "ran at about that time, but left no transcript to compare".into();
     }
     format!(
-        "edited {} of the commit's {} and wrote {} of its {}, {} before it",
+        "edited {} of the commit's {}, {} earlier, and wrote {} of its {}",
         evidence.files_from_session,
         text::count(evidence.files, "file"),
-        evidence.lines_from_session,
-        text::count(evidence.lines, "telling line"),
         text::count(evidence.minutes_to_commit, "minute"),
+        evidence.lines_from_session,
+        text::count(evidence.lines, "distinctive line"),
     )
 }

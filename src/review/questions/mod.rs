@@ -7,15 +7,24 @@ mod links;
 mod numbers;
 pub(super) mod options;
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(super) use self::advice::about_advice;
-pub(super) use self::gates::about_gates;
-pub(super) use self::links::about_links;
 pub(super) use self::numbers::Numbers;
-use crate::ledger::Topic;
+use super::Escape;
+use crate::git::Repo;
+use crate::ledger::{State, Topic};
 use crate::policy::Check;
+
+/// One round of asking. Each file beside this one adds a kind of question.
+pub(super) struct Asking<'a> {
+    pub repo: &'a Repo,
+    pub state: &'a State,
+    pub numbers: &'a mut Numbers,
+    pub today: Date,
+    pub escape: Escape,
+}
 
 /// An open question, ready to show.
 #[derive(Debug, Clone, Serialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! Gives each question a number that keeps its meaning and is never used again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::civil::Date;
 
@@ -11,6 +11,10 @@ use crate::ledger::{Question, State, Topic};
 pub struct Numbers {
     pull: u64,
     claims: BTreeMap<u32, Vec<Question>>,
+    /// The lowest sound number of each topic.
+    by_identity: HashMap<String, u32>,
+    /// No number below this is free.
+    next: u32,
 }
 
 impl Numbers {
@@ -19,7 +23,17 @@ impl Numbers {
         for question in questions {
             claims.entry(question.number).or_default().push(question);
         }
-        Self { pull, claims }
+        let mut numbers = Self {
+            pull,
+            claims,
+            by_identity: HashMap::new(),
+            next: 1,
+        };
+        let highest_first = numbers.topics().rev();
+        numbers.by_identity = highest_first
+            .map(|(number, topic)| (topic.identity(), number))
+            .collect();
+        numbers
     }
 
     pub fn of_pull(state: &State, pull: u64) -> Self {
@@ -38,44 +52,34 @@ impl Numbers {
     }
 
     /// Lowest number first.
-    pub fn topics(&self) -> impl Iterator<Item = (u32, &Topic)> {
+    pub fn topics(&self) -> impl DoubleEndedIterator<Item = (u32, &Topic)> {
         self.claims
             .keys()
             .filter_map(|&number| Some((number, self.topic(number)?)))
     }
 
-    pub fn find(&self, mut is_wanted: impl FnMut(&Topic) -> bool) -> Option<(u32, Topic)> {
-        let (number, topic) = self.topics().find(|(_, topic)| is_wanted(topic))?;
-        Some((number, topic.clone()))
+    pub fn number_of(&self, topic: &Topic) -> Option<u32> {
+        self.by_identity.get(&topic.identity()).copied()
     }
 
-    /// The number that `topic` has, or else the next.
+    /// The number that `topic` has, or else the first free one: a stray huge number must not use
+    /// up the rest.
     pub fn assign(&mut self, topic: &Topic, today: Date) -> u32 {
-        let identity = topic.identity();
-        let Some((number, _)) = self.find(|known| known.identity() == identity) else {
-            return self.assign_afresh(topic, today);
-        };
-        for question in self.claims.entry(number).or_default() {
-            question.topic = topic.clone();
+        while self.claims.contains_key(&self.next) {
+            self.next += 1;
         }
-        number
-    }
-
-    fn assign_afresh(&mut self, topic: &Topic, day: Date) -> u32 {
-        // The first free one, so that a stray huge number cannot use up the rest.
-        let number = (1..u32::MAX)
-            .find(|n| !self.claims.contains_key(n))
-            .unwrap_or(u32::MAX);
-        let (pull, topic) = (self.pull, topic.clone());
-        self.claims.insert(
+        let number = *self
+            .by_identity
+            .entry(topic.identity())
+            .or_insert(self.next);
+        let claims = self.claims.entry(number).or_default();
+        let day = claims.pop().map_or(today, |earlier| earlier.day);
+        claims.push(Question {
+            pull: self.pull,
             number,
-            vec![Question {
-                pull,
-                number,
-                day,
-                topic,
-            }],
-        );
+            day,
+            topic: topic.clone(),
+        });
         number
     }
 

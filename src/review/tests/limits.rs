@@ -1,7 +1,9 @@
 //! Cost limits: when they act, and who can lift a block.
 
 use super::*;
-use crate::ledger::{self, Basis, Choice, Finding, Gate, Question, Reason, Topic, Workflow};
+use crate::ledger::{
+    self, Basis, Choice, Event, Finding, Gate, Happening, Question, Reason, Topic, Workflow,
+};
 use crate::policy::Verdict;
 use crate::usage::Usd;
 
@@ -27,7 +29,27 @@ fn with_no_config_nothing_is_said_or_written() {
 #[test]
 fn a_pull_request_over_its_limit_is_blocked_and_asks() {
     let outcome = blocked().run();
-    insta::assert_snapshot!(outcome.notice + &outcome.form, @"");
+    insta::assert_snapshot!(outcome.notice + &outcome.form, @r"
+    ⛔ Agent cost of $40.00 is over the $25.00 limit. This pull request is blocked. See Q1.
+
+    💬 **Q1｜Continue over the cost limit? (single-select)**
+
+    Agent cost of $40.00 is over the $25.00 limit.
+
+    | Option | Approach | Effect |
+    |---|---|---|
+    | A | Continue | Allowed up to $50.00; the block is lifted |
+    | B | Adjust | The author reworks the change; it stays blocked |
+    | C | Split | The author divides it into smaller ones; it stays blocked |
+
+    💡 **Input needed**
+
+    Reason: whether the work is worth its cost is the team's call.
+
+    ---
+
+    Anyone with write access can answer in a comment, such as `/decide Q1: A`. That is only an example: nothing is decided until someone replies.
+    ");
 }
 
 #[test]
@@ -114,33 +136,49 @@ fn an_unclear_reply_rules_nothing_and_says_why() {
 }
 
 #[test]
-fn a_ruling_lifts_nothing_unless_its_comment_bears_it_out() {
-    let changes: [fn(&mut Story, &mut Ruling); 5] = [
-        |story, _| story.comments.clear(),
-        |story, _| {
-            story
-                .comments
-                .values_mut()
-                .for_each(|c| c.text = "/decide Q1: C".into())
-        },
-        |_, ruling| ruling.by = "someone-else".into(),
-        |_, ruling| ruling.basis = Basis::Terminal,
-        |_, ruling| ruling.basis = Basis::Comment { pull: 8, id: 101 },
-    ];
-    for (index, change) in changes.into_iter().enumerate() {
-        let mut story = blocked();
-        story.reply("Q1: A");
-        let mut ruling = Ruling {
-            generation: 1,
-            ..story.only_ruling()
-        };
-        change(&mut story, &mut ruling);
-        assert!(story.state.add(ruling));
-        assert!(story.is_blocked(), "{index}");
-        assert_eq!(story.open_numbers(), [1]);
-        story.reply("Q1: A");
-        assert!(!story.is_blocked(), "{index}");
+fn an_approval_lasts_only_while_its_comment_does() {
+    let mut story = blocked();
+    story.reply("Q1: A");
+    story.comments.clear();
+    assert!(story.is_blocked());
+    assert_eq!(story.open_numbers(), [1]);
+}
+
+#[test]
+fn a_forged_ruling_changes_nothing_either_way() {
+    let mut story = blocked();
+    story.reply("Q1: C");
+    let real = story.only_ruling();
+    let stranger = Basis::Comment {
+        pull: story.pull,
+        id: 500,
+    };
+    let happening = Happening::Replied {
+        comment: 500,
+        numbers: vec![1],
+    };
+    story.state.add(Event {
+        pull: story.pull,
+        happening,
+    });
+    for (generation, basis) in (1..).zip([real.basis, stranger, Basis::Terminal]) {
+        let choice = Choice::Continue;
+        assert!(story.state.add(Ruling {
+            choice,
+            basis,
+            generation,
+            ..real.clone()
+        }));
+        let outcome = story.run();
+        assert!(outcome.status.unwrap().blocked && outcome.notice.contains("maintainer: split"));
     }
+    story.last_comment = 500;
+    story.reply("Q1: A");
+    assert!(story.state.add(Ruling {
+        generation: 9,
+        ..real
+    }));
+    assert!(!story.is_blocked());
 }
 
 #[test]
@@ -198,11 +236,9 @@ fn a_row_cannot_give_an_answered_number_another_meaning() {
 fn a_forge_that_cannot_be_asked_ends_the_review() {
     let mut story = blocked();
     story.reply("Q1: A");
-    let (ruling, mut down) = (story.only_ruling(), |_| {
-        Err(crate::error::Error::new("io.read", "down"))
-    });
+    let mut down = |_| Err(crate::error::Error::new("io.read", "down"));
     let mut court = trust::Court::new(&story.state, story.pull, &mut down);
-    assert!(court.upholds(&story.state, &ruling).is_err());
+    assert!(court.gate_rulings(&story.state).is_err());
 }
 
 #[test]

@@ -8,7 +8,24 @@ fn an_unsure_link_is_asked_about_and_the_answer_moves_the_cost() {
     let mut story = Story::new("");
     story.session("maybe", &[(6.2, 0.35)]);
     let sha = story.head.to_string();
-    insta::assert_snapshot!(story.run().form.replace(&sha[..7], "1a2b3c4"), @"");
+    insta::assert_snapshot!(story.run().form.replace(&sha[..7], "1a2b3c4"), @r#"
+    💬 **Q1｜Did this session write 1a2b3c4 "Work"? (single-select)**
+
+    The claude-code session maybe of 2026-03-02 edited 2 of the commit's 5 files, 40 minutes earlier, and wrote 0 of its 30 distinctive lines. $6.20 is at stake.
+
+    | Option | Approach | Effect |
+    |---|---|---|
+    | A | Link it | 1a2b3c4 carries the $6.20 |
+    | B | Leave it out | 1a2b3c4 carries none of it |
+
+    💡 **Recommended answer: B (Leave it out)**
+
+    Reason: the evidence gives the link a chance of 35%.
+
+    ---
+
+    Anyone with write access can answer in a comment, such as `/decide Q1: A`. That is only an example: nothing is decided until someone replies.
+    "#);
     assert_eq!(story.report().usd().dollars(), 0.0);
 
     story.reply("Q1: yes");
@@ -102,5 +119,9 @@ fn only_a_link_ruled_out_in_a_comment_lowers_what_the_guardrail_sees() {
     };
     story.state.add(hearsay);
     assert_eq!(story.report().usd().dollars(), 20.0);
-    assert!(story.is_blocked());
+    let outcome = story.run();
+    assert!(
+        outcome.status.unwrap().blocked
+            && outcome.notice.contains("counts $20.00 that was ruled out")
+    );
 }

@@ -28,7 +28,7 @@ fn a_ruling_on_the_count_is_reused_and_each_reuse_is_reported() {
     story.reword();
     let outcome = story.run();
     assert!(outcome.questions.is_empty());
-    insta::assert_snapshot!(outcome.notice, @"");
+    insta::assert_snapshot!(outcome.notice, @"✅ This change has 6 files, over the threshold of 3: 4 source, 2 test. Path rules found no sign of a new module, public interface, schema, new capability, work across modules or architectural risk. Ruled by maintainer: continue on the file count only, for files of these kinds. To take it back: `/decide Q1: revoke`.");
 }
 
 #[test]

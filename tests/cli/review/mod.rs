@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Repo, Sandbox};
+use crate::support::{Repo, Sandbox, write};
 
 /// A branch with three files: one committed, one staged and one untracked.
 fn branch(config: &str) -> Repo {
@@ -45,7 +45,21 @@ fn with_no_config_there_is_nothing_to_ask() {
 fn scope_counts_work_that_is_not_committed_yet() {
     let repo = branch("review.max_files = 2");
     let index = std::fs::read(repo.path.join(".git/index")).unwrap();
-    insta::assert_snapshot!(repo.decide(&["questions"]).success().stdout, @"");
+    insta::assert_snapshot!(repo.decide(&["questions"]).success().stdout, @r#"
+    Q1｜Continue with a change of this size? (single-select)
+    This change has 3 files, over the threshold of 2: 3 source. Path rules found no sign of a new module, public interface, schema, new capability, work across modules or architectural risk.
+
+      A  Continue: More files of these kinds need no new review; a pull request asks for itself
+      B  Adjust: The author reworks the change
+      C  Split: The author divides it into smaller ones
+
+    Recommended answer: A (Continue)
+    Reason: only the file count tripped.
+
+    ---
+
+    Reply in this form, with your own choices: git decide answer "Q1: A"
+    "#);
     assert_eq!(std::fs::read(repo.path.join(".git/index")).unwrap(), index);
 }
 
@@ -102,4 +116,34 @@ fn damaged_numbers_are_never_guessed() {
     repo.write(".git/decide/questions.json", "[{");
     repo.decide(&["answer", "Q1: A"])
         .fails(1, "review.damaged_numbers");
+}
+
+/// A clone whose ledger links $6 of work to its one commit, with a probability of 0.55.
+fn with_unsure_link() -> Repo {
+    let source = Sandbox::new().repo("app");
+    source.agent_commit("maybe", "2026-03-02T09", 60);
+    source.decide(&[]).success();
+    let folder = source.sandbox.path("exported").display().to_string();
+    source.decide(&["export", &folder]).success();
+    let impact = source.sandbox.path("exported/impact.jsonl");
+    let mut row: Value = serde_json::from_slice(&std::fs::read(&impact).unwrap()).unwrap();
+    (row["link"], row["link_p"]) = ("trailer".into(), 0.55.into());
+    write(&impact, row.to_string());
+    let clone = Sandbox::new().clone_repo(&source, "app");
+    clone.decide(&["--in", &folder]).success();
+    clone
+}
+
+#[test]
+fn a_ruling_on_a_link_changes_the_report_at_once() {
+    let repo = with_unsure_link();
+    let unattributed =
+        || repo.decide(&["report", "--format=json"]).success().json()["unattributed_usd"].clone();
+    let question = open(&repo)[0]["question"].as_str().unwrap().to_owned();
+    assert!(question.contains("Add maybe"), "{question}");
+    assert_eq!(unattributed(), 0.0);
+    repo.decide(&["answer", "Q1: leave it out"]).success();
+    assert_eq!(unattributed(), 6.0);
+    repo.decide(&["answer", "revoke Q1"]).success();
+    assert_eq!(unattributed(), 0.0);
 }

@@ -1,4 +1,4 @@
-//! Review on a laptop: the guardrail's view of a branch, and questions put at the terminal.
+//! Questions put at a terminal.
 //!
 //! Only CI numbers the questions of a pull request. A clone numbers its own, in a local file.
 
@@ -6,23 +6,20 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use git2::Oid;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::apply::{Acknowledgement, Speaker};
-use super::assessment::{Assessment, Case};
+use super::branch::{assess_branch, checked_out};
 use super::for_terminal;
-use super::guardrail::Guardrail;
-use super::questions::{self, Asked, Numbers, options};
-use super::scope::{Delivery, ScopeReview};
+use super::questions::{Asked, Asking, Numbers, options};
 use crate::analysis::WINDOW_DAYS;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
-use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic, Workflow};
+use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic};
 use crate::report::words::{short_session, short_sha};
 use crate::report::{self, Fallback, Period, Report, Scope};
 use crate::{digest, files};
@@ -31,90 +28,6 @@ const NUMBERS_FILE: &str = "questions.json";
 /// Unless all are asked for.
 const MOST_LINKS: usize = 5;
 const MOST_ADVICE: usize = 3;
-
-/// What the guardrail and the scope review would say of the range that `report` covers.
-/// `None` if it covers none, or if neither is configured.
-pub fn assess_branch(
-    repo: &Repo,
-    config: &Config,
-    state: &State,
-    report: &Report,
-) -> Result<Option<Assessment>> {
-    let config = &config.review;
-    let guardrail = Guardrail::of(config)?;
-    let Some(range) = report
-        .range
-        .as_ref()
-        .filter(|_| guardrail.is_some() || config.max_files.is_some())
-    else {
-        return Ok(None);
-    };
-    let commits = repo.range(&range.name)?;
-    let head = repo.raw().head().ok().and_then(|head| head.target());
-    // A branch with no commit yet still has its work tree.
-    let Some(tip) = commits
-        .first()
-        .copied()
-        .or(head.filter(|_| range.name.ends_with("..HEAD")))
-    else {
-        return Ok(None);
-    };
-    let is_checked_out = Some(tip) == head && repo.work_tree().is_some();
-    let scope = ScopeReview::of(config, "", || {
-        let base = if commits.is_empty() {
-            Some(tip)
-        } else {
-            base_of(repo, &commits)?
-        };
-        let committed = Delivery::committed(repo, base, tip)?;
-        if is_checked_out {
-            committed.with_work_tree(repo)
-        } else {
-            Ok(committed)
-        }
-    })?;
-    let workflow = checked_out(repo).filter(|_| is_checked_out);
-    let rulings = workflow
-        .iter()
-        .flat_map(|workflow| state.gate_rulings(workflow))
-        .cloned()
-        .collect();
-    let case = Case {
-        config,
-        guardrail: guardrail.as_ref(),
-        state,
-        report,
-        scope,
-        rulings,
-    };
-    case.assess(&[]).map(Some)
-}
-
-/// The newest commit that `commits` build on.
-fn base_of(repo: &Repo, commits: &[Oid]) -> Result<Option<Oid>> {
-    let own: std::collections::HashSet<&Oid> = commits.iter().collect();
-    let mut base = None;
-    for &commit in commits {
-        for parent in repo
-            .raw()
-            .find_commit(commit)?
-            .parent_ids()
-            .filter(|parent| !own.contains(parent))
-        {
-            if base.map_or(Ok(true), |base| {
-                repo.raw().graph_descendant_of(parent, base)
-            })? {
-                base = Some(parent);
-            }
-        }
-    }
-    Ok(base)
-}
-
-fn checked_out(repo: &Repo) -> Option<Workflow> {
-    let head = repo.raw().head().ok().filter(git2::Reference::is_branch)?;
-    Some(Workflow::Branch(digest::sha256_hex(head.name_bytes(), 12)))
-}
 
 /// What waits for a person in this clone.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -179,23 +92,9 @@ impl Desk<'_> {
         } else {
             (MOST_LINKS, MOST_ADVICE)
         };
-        let worth = (links, self.config.review.min_stake);
-        asked.extend(questions::about_links(
-            &state,
-            &report,
-            worth,
-            &mut numbers,
-            self.today,
-            for_terminal,
-        ));
-        asked.extend(questions::about_advice(
-            &state,
-            &report,
-            advice,
-            None,
-            &mut numbers,
-            self.today,
-        )?);
+        let mut asking = self.asking(&state, &mut numbers);
+        asked.extend(asking.about_links(&report, links, self.config.review.min_stake));
+        asked.extend(asking.about_advice(&report, advice, None)?);
 
         let in_force = state
             .rulings
@@ -246,6 +145,16 @@ impl Desk<'_> {
         Ok(acknowledgement)
     }
 
+    fn asking<'a>(&'a self, state: &'a State, numbers: &'a mut Numbers) -> Asking<'a> {
+        Asking {
+            repo: self.repo,
+            state,
+            numbers,
+            today: self.today,
+            escape: for_terminal,
+        }
+    }
+
     fn report(&self, ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<Report> {
         report::load(ledger, state, scope)?;
         Report::new(self.repo, state, scope, &Fallback::embedded())
@@ -276,13 +185,9 @@ impl Desk<'_> {
         if let Some(scope) = &assessment.scope {
             scope.invalidate_rulings(state, &workflow);
         }
-        Ok(questions::about_gates(
-            &mut assessment,
-            &workflow,
-            numbers,
-            self.today,
-            for_terminal,
-        ))
+        Ok(self
+            .asking(state, numbers)
+            .about_gates(&mut assessment, &workflow))
     }
 
     /// A ruling on a pull request's cost or scope is changed there, and not here.
@@ -300,10 +205,7 @@ impl Desk<'_> {
             }
             Subject::Gate { .. } => return None,
         };
-        let identity = topic.identity();
-        let known = numbers
-            .find(|known| known.identity() == identity)
-            .map(|(number, _)| number);
+        let known = numbers.number_of(&topic);
         let number = known.unwrap_or_else(|| numbers.assign(&topic, self.today));
         Some(Settled {
             number,
