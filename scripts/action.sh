@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# The steps of action.yml. Usage: action.sh download|build|run
+set -euo pipefail
+
+home=$RUNNER_TEMP/git-decide
+binary=$home/bin/git-decide
+[[ $RUNNER_OS == Windows ]] && binary+=.exe
+
+fail() {
+  echo "::error title=git-decide::$1"
+  exit 1
+}
+
+# Reads stdin, since both tools mark a file name that holds a backslash.
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+}
+
+archive_name() {
+  case $RUNNER_OS-$RUNNER_ARCH in
+    Linux-X64) echo git-decide-x86_64-unknown-linux-musl.tar.gz ;;
+    Linux-ARM64) echo git-decide-aarch64-unknown-linux-musl.tar.gz ;;
+    macOS-X64) echo git-decide-x86_64-apple-darwin.tar.gz ;;
+    macOS-ARM64) echo git-decide-aarch64-apple-darwin.tar.gz ;;
+    Windows-X64) echo git-decide-x86_64-pc-windows-msvc.zip ;;
+  esac
+}
+
+fetch() {
+  curl --fail --silent --location --retry 3 --connect-timeout 10 --max-time 120 --output "$2" "$1"
+}
+
+# Installs the release of this action's version. With none, it names the cache of a source build.
+download() {
+  local version archive release expected
+  version=$(sed -n 's/^version = "\([0-9A-Za-z.+-]*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml" | head -n 1)
+  archive=$(archive_name)
+  release=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version
+  mkdir -p "$home/bin"
+  cd "$home"
+
+  if [[ -z $archive ]] || ! fetch "$release/$archive" "$archive"; then
+    echo "No release v$version for $RUNNER_OS $RUNNER_ARCH; using a build from source."
+    echo "build-key=git-decide-$RUNNER_OS-$RUNNER_ARCH-$(source_digest)" >>"$GITHUB_OUTPUT"
+    return
+  fi
+
+  # Sums committed beside the action pin the binary as firmly as the action itself is pinned.
+  cp "$GITHUB_ACTION_PATH/.github/sums/v$version" SHA256SUMS 2>/dev/null ||
+    fetch "$release/SHA256SUMS" SHA256SUMS ||
+    fail "release v$version has no SHA256SUMS, so its binary cannot be checked"
+  expected=$(tr -d '\r' <SHA256SUMS | awk -v name="$archive" '$2 == name { print $1 }')
+  [[ $(sha256 <"$archive") == "$expected" ]] || fail "$archive does not match its SHA-256 sum"
+
+  case $archive in
+    *.zip) unzip -q -o "$archive" "${binary##*/}" -d bin ;;
+    *) tar -xzf "$archive" -C bin "${binary##*/}" ;;
+  esac
+}
+
+source_digest() {
+  cd "$GITHUB_ACTION_PATH"
+  find Cargo.toml Cargo.lock points.json src -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | sha256
+}
+
+build() {
+  [[ -x $binary ]] && return
+  command -v cargo >/dev/null || fail "there is no release to download, and no cargo to build one with"
+  # Outside the workspace, a pull request's cargo settings and toolchain file do not apply.
+  cd "$home"
+  cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$home" --target-dir "$home/target"
+}
+
+run() {
+  local flags=()
+  [[ -n $INPUT_AUTHOR ]] && flags+=("--author=$INPUT_AUTHOR")
+  [[ -n $INPUT_COMMENT ]] && flags+=("--comment=$INPUT_COMMENT")
+  [[ -n $INPUT_VENDOR ]] && flags+=("--vendor=$INPUT_VENDOR")
+  [[ -n $INPUT_MAX_CALLS ]] && flags+=("--max-calls=$INPUT_MAX_CALLS")
+  [[ -n $INPUT_IN ]] && flags+=("--in=$INPUT_IN")
+  case $INPUT_TRANSCRIPTS in
+    true | True | TRUE) flags+=(--transcripts) ;;
+    false | False | FALSE | '') ;;
+    *) fail "the input transcripts must be true or false" ;;
+  esac
+  # Secrets go by variable: any process can read another's arguments.
+  [[ -n $INPUT_VENDOR_KEY ]] && export TYPESAFE_API_KEY=$INPUT_VENDOR_KEY
+  [[ -n $INPUT_LEDGER_REMOTE ]] && export GIT_DECIDE_LEDGER_REMOTE=$INPUT_LEDGER_REMOTE
+  [[ -n $INPUT_LEDGER_TOKEN ]] && export GIT_DECIDE_LEDGER_TOKEN=$INPUT_LEDGER_TOKEN
+  exec "$binary" ci ${flags[@]+"${flags[@]}"}
+}
+
+case ${1:-} in
+  download) download ;;
+  build) build ;;
+  run) run ;;
+  *) fail "usage: action.sh download|build|run" ;;
+esac
