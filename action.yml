@@ -16,7 +16,7 @@ inputs:
   vendor:
     description: Who answers questions, one vendor or a ladder such as `local,jev`. The default is `local`
   vendor-key:
-    description: The key of the remote vendor
+    description: The key of the first remote vendor in `vendor`
   max-calls:
     description: The most vendor calls that this run may make
   in:

@@ -84,7 +84,12 @@ run() {
     *) fail "the input transcripts must be true or false" ;;
   esac
   # Secrets go by variable: any process can read another's arguments.
-  [[ -n $INPUT_VENDOR_KEY ]] && export TYPESAFE_API_KEY=$INPUT_VENDOR_KEY
+  if [[ -n $INPUT_VENDOR_KEY ]]; then
+    local vendor
+    vendor=$(tr ',a-z-' '\nA-Z_' <<<"${INPUT_VENDOR// /}" | grep -Ex '[A-Z0-9_]+' | grep -vx -m 1 LOCAL) ||
+      fail "the input vendor-key needs a remote vendor in the input vendor"
+    export "GIT_DECIDE_VENDORS_${vendor}_API_KEY=$INPUT_VENDOR_KEY"
+  fi
   [[ -n $INPUT_LEDGER_REMOTE ]] && export GIT_DECIDE_LEDGER_REMOTE=$INPUT_LEDGER_REMOTE
   [[ -n $INPUT_LEDGER_TOKEN ]] && export GIT_DECIDE_LEDGER_TOKEN=$INPUT_LEDGER_TOKEN
   exec "$binary" ci ${flags[@]+"${flags[@]}"}

@@ -1,30 +1,15 @@
 //! Pull requests, permissions, commit statuses and labels.
 
 use ::http::Method;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Call, NOT_FOUND};
 use super::pull::is_path_segment;
 use super::{Client, PullRequest, Sha};
 use crate::error::Result;
-use crate::text;
 
 const STATUS_CONTEXT: &str = "git-decide";
-const MAX_DESCRIPTION_CHARS: usize = 140;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Status {
-    pub state: StatusState,
-    pub description: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum StatusState {
-    Success,
-    Failure,
-}
 
 impl Client {
     pub fn pull(&self, number: u64) -> Result<PullRequest> {
@@ -69,11 +54,11 @@ impl Client {
     }
 
     /// The latest status on a commit replaces those before it.
-    pub fn set_status(&self, commit: &Sha, status: &Status) -> Result<()> {
+    pub fn set_status(&self, commit: &Sha, passes: bool, description: &str) -> Result<()> {
         let body = json!({
-            "state": status.state,
+            "state": if passes { "success" } else { "failure" },
             "context": STATUS_CONTEXT,
-            "description": text::shorten(&status.description, MAX_DESCRIPTION_CHARS),
+            "description": description,
         });
         let url = self.repository_url(format_args!("statuses/{commit}"));
         let call = Call {
@@ -87,6 +72,20 @@ impl Client {
         let url = self.repository_url(format_args!("issues/{number}/labels"));
         let call = Call::write(Method::POST, url, json!({"labels": [label]}));
         self.send(&call).map(drop)
+    }
+
+    pub fn remove_label(&self, number: u64, label: &str) -> Result<()> {
+        let escape = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'-' {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        let label: String = label.bytes().map(escape).collect();
+        let call = Call {
+            method: Method::DELETE,
+            needs: "pull-requests: write",
+            ..Call::get(self.repository_url(format_args!("issues/{number}/labels/{label}")))
+        };
+        found(self.send(&call)).map(drop)
     }
 }
 

@@ -75,14 +75,18 @@ pub struct Draft<'a> {
     pub run_id: Option<u64>,
     /// Whether to open a comment if we have none yet.
     pub may_open: bool,
+    /// Whether to edit the comment that we have.
+    pub may_replace: bool,
 }
 
 impl Draft<'_> {
     /// GitHub refuses more than 65,536 characters.
     pub const LIMIT_BYTES: usize = 59_900;
 
-    fn body(&self, run_id: Option<u64>) -> serde_json::Value {
-        let stamp = run_id.map(|run| format!("{RUN_OPENS}{run}{RUN_CLOSES}\n"));
+    fn body(&self) -> serde_json::Value {
+        let stamp = self
+            .run_id
+            .map(|run| format!("{RUN_OPENS}{run}{RUN_CLOSES}\n"));
         json!({"body": format!("{MARKER}\n{}{}", stamp.unwrap_or_default(), self.content)})
     }
 }
@@ -94,8 +98,6 @@ pub enum Published {
     CreatedAs(String),
     Updated,
     Unchanged,
-    /// A later run has written it.
-    Superseded,
     NotOpened,
 }
 
@@ -142,7 +144,7 @@ impl Client {
         let url = self.repository_url(format_args!("issues/{number}/comments"));
         let call = Call {
             repeatable: false,
-            ..Call::write(Method::POST, url, draft.body(draft.run_id))
+            ..Call::write(Method::POST, url, draft.body())
         };
         let mut pauses = pauses();
         loop {
@@ -168,15 +170,13 @@ impl Client {
         let Some(ours) = self.ours(comments)? else {
             return Ok(None);
         };
-        let (writer, content) = ours.run_and_content();
-        if content.replace("\r\n", "\n") == draft.content.trim() {
+        let (_, content) = ours.run_and_content();
+        let is_same = content.replace("\r\n", "\n") == draft.content.trim();
+        if is_same || !draft.may_replace || self.is_superseded(comments, draft.run_id)? {
             return Ok(Some(Published::Unchanged));
         }
-        if self.is_superseded(comments, draft.run_id)? {
-            return Ok(Some(Published::Superseded));
-        }
         let url = self.repository_url(format_args!("issues/comments/{}", ours.id));
-        let call = Call::write(Method::PATCH, url, draft.body(draft.run_id.or(writer)));
+        let call = Call::write(Method::PATCH, url, draft.body());
         Ok(found(self.send(&call))?.map(|_| Published::Updated))
     }
 
@@ -242,8 +242,9 @@ mod tests {
                 content: "### Cost\n",
                 run_id,
                 may_open: true,
+                may_replace: true,
             };
-            let body = draft.body(run_id);
+            let body = draft.body();
             let posted = comment(
                 "ann",
                 body["body"].as_str().unwrap(),

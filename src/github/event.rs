@@ -18,7 +18,7 @@ pub struct Event {
 #[derive(Debug)]
 pub enum Trigger {
     PullRequest {
-        pull: PullRequest,
+        pull: Box<PullRequest>,
         /// Whether a fork's pull request runs with the base repository's rights.
         privileged: bool,
     },
@@ -39,7 +39,7 @@ pub enum Trigger {
 struct Payload {
     action: Option<String>,
     number: Option<u64>,
-    pull_request: Option<PullRequest>,
+    pull_request: Option<Box<PullRequest>>,
     issue: Option<Issue>,
     comment: Option<Comment>,
     #[serde(rename = "ref")]
@@ -53,6 +53,14 @@ struct Payload {
 struct Issue {
     number: u64,
     pull_request: Option<serde::de::IgnoredAny>,
+}
+
+impl Trigger {
+    /// Whether a fork's pull request started the job itself, which leaves it no secrets and a token
+    /// that cannot write.
+    pub fn is_forks_own(&self) -> bool {
+        matches!(self, Self::PullRequest { pull, privileged: false } if pull.is_from_fork())
+    }
 }
 
 impl Event {

@@ -11,7 +11,6 @@ mod pull;
 mod retry;
 mod runner;
 
-pub use api::{Status, StatusState};
 pub use client::{Client, REFUSED};
 pub use comments::{Comment, Draft, Published, Reaction};
 pub use event::{Event, Trigger};

@@ -33,6 +33,12 @@ impl TryFrom<String> for Sha {
     }
 }
 
+impl From<git2::Oid> for Sha {
+    fn from(id: git2::Oid) -> Self {
+        Self(id.to_string())
+    }
+}
+
 impl fmt::Display for Sha {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -44,10 +50,11 @@ pub struct PullRequest {
     /// Events may give the number only beside the pull request.
     #[serde(default)]
     pub number: u64,
+    pub title: Option<String>,
+    state: Option<String>,
+    labels: Option<Vec<Label>>,
     pub head: Side,
     pub base: Side,
-    /// How many commits it has. Lists of pull requests leave this out.
-    pub commits: Option<u32>,
     pub merged_at: Option<Timestamp>,
     merged: Option<bool>,
     /// Before the merge this is a throwaway commit, or empty.
@@ -71,7 +78,21 @@ pub struct Repository {
     pub default_branch: Option<String>,
 }
 
+#[derive(Debug, Clone, Deserialize)]
+struct Label {
+    name: String,
+}
+
 impl PullRequest {
+    pub fn is_open(&self) -> bool {
+        self.state.as_deref() != Some("closed") && self.landed_as().is_none()
+    }
+
+    pub fn has_label(&self, name: &str) -> bool {
+        let mut labels = self.labels.iter().flatten();
+        labels.any(|label| label.name.eq_ignore_ascii_case(name))
+    }
+
     pub fn is_from_fork(&self) -> bool {
         match (&self.head.repo, &self.base.repo) {
             (Some(None), _) => true,

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Runs action.yml under act, with a release, a damaged release and no release.
+set -euo pipefail
+# shellcheck source=.ci/forge.sh
+source "$(dirname "$0")/../forge.sh"
+python3 "$ROOT/.ci/checks/action_under_act.py"

@@ -1,0 +1,182 @@
+//! Gets commits into the job's checkout, which usually starts with just one.
+//!
+//! Only what is missing is fetched, and only as objects: nothing is checked out or run.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use git2::Oid;
+
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::git::program::{Git, Remote};
+use crate::github::{PullRequest, Sha};
+
+/// The depths to try in turn. The last is git's word for all of it.
+const DEPTHS: [u32; 5] = [16, 128, 1024, 8192, i32::MAX as u32];
+
+pub struct Checkout {
+    git_folder: PathBuf,
+    origin: Option<Remote>,
+}
+
+/// The commits of a pull request or a push.
+pub struct Commits {
+    pub head: Oid,
+    /// A commit of the branch that they were made for.
+    pub base: Oid,
+    /// Newest first.
+    pub ids: Vec<Oid>,
+}
+
+impl Checkout {
+    pub fn new(repo: &Repo, origin: Option<Remote>) -> Self {
+        let git_folder = repo.raw().path().to_owned();
+        Self { git_folder, origin }
+    }
+
+    /// libgit2 reads a shallow clone's boundary only once, so open it anew after any fetch.
+    pub fn open(&self) -> Result<Repo> {
+        Repo::open(&self.git_folder)
+    }
+
+    /// The tip of a branch of `origin`; or, if that cannot be asked, what the checkout has for it.
+    pub fn tip_of(&self, branch: &str) -> Option<Oid> {
+        let tracking = format!("refs/remotes/origin/{branch}");
+        if branch.contains('\0') || !git2::Reference::is_valid_name(&tracking) {
+            return None;
+        }
+        let local = format!("refs/heads/{branch}");
+        if let Err(error) = self.fetch(&[format!("+{local}:{tracking}")], DEPTHS[0]) {
+            tracing::debug!(%error, "using the checkout's copy of a branch");
+        }
+        let repo = self.open().ok()?;
+        let read = |name: &String| repo.raw().refname_to_id(name).ok();
+        read(&tracking).or_else(|| read(&local))
+    }
+
+    /// Makes sure that the checkout has this commit.
+    pub fn obtain(&self, sha: &Sha) -> Result<Oid> {
+        let id = Oid::from_str(sha.as_str())?;
+        if self.open()?.raw().find_commit(id).is_err() {
+            self.fetch(&[sha.to_string()], DEPTHS[0])
+                .map_err(|cause| missing(id, &cause))?;
+        }
+        Ok(id)
+    }
+
+    /// Whether `other` is a later head than `ours`. The API can lag behind an event, so a head that
+    /// merely differs is not.
+    pub fn is_newer(&self, other: &Sha, ours: Oid) -> bool {
+        let compare = || {
+            let (other, repo) = (self.obtain(other)?, self.open()?);
+            let time = |id| {
+                repo.raw()
+                    .find_commit(id)
+                    .map(|commit| commit.time().seconds())
+            };
+            Ok::<_, Error>(
+                time(other)? > time(ours)? || repo.raw().graph_descendant_of(other, ours)?,
+            )
+        };
+        compare() == Ok(true)
+    }
+
+    /// The commits that an unmerged pull request would add to its base, which may be another's head.
+    pub fn of_open(&self, pull: &PullRequest) -> Result<Commits> {
+        let head = self.obtain(&pull.head.sha)?;
+        // The event's base can be older than what the head has merged in, or lost to a force push.
+        let tip = pull
+            .base
+            .branch
+            .as_deref()
+            .and_then(|branch| self.tip_of(branch));
+        if let Some(tip) = tip {
+            let named = self.obtain(&pull.base.sha).ok();
+            let commits =
+                self.between(&[tip].into_iter().chain(named).collect::<Vec<_>>(), head)?;
+            if !commits.ids.is_empty() || named.is_none() {
+                return Ok(commits);
+            }
+        }
+        self.between(&[self.obtain(&pull.base.sha)?], head)
+    }
+
+    /// The commits that `head` has and none of `bases` has. The first base is the main one.
+    pub fn between(&self, bases: &[Oid], head: Oid) -> Result<Commits> {
+        let wanted: Vec<String> = bases.iter().chain([&head]).map(Oid::to_string).collect();
+        let mut depths = DEPTHS.into_iter();
+        loop {
+            let repo = self.open()?;
+            let ids = walk(&repo, &[head], bases)?;
+            let base = bases.first().copied().unwrap_or(head);
+            let cut_off = ids.iter().copied().find(|&id| repo.is_cut_off(id));
+            if cut_off.is_none() && !may_hide_more(&repo, bases, &ids)? {
+                return Ok(Commits { head, base, ids });
+            }
+            let deepened = depths.next().map(|depth| self.fetch(&wanted, depth));
+            match (
+                deepened.unwrap_or_else(|| Err(unavailable("`origin` is shallow too"))),
+                cut_off,
+            ) {
+                (Ok(()), _) => {}
+                (Err(cause), Some(id)) => return Err(missing(id, &cause)),
+                (Err(_), None) => return Ok(Commits { head, base, ids }),
+            }
+        }
+    }
+
+    fn fetch(&self, wanted: &[String], depth: u32) -> Result<()> {
+        let origin = self.origin.as_ref();
+        let origin = origin.ok_or_else(|| unavailable("the checkout has no remote `origin`"))?;
+        let repo = self.open()?;
+        let depth = format!("--depth={depth}");
+        let mut args = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+        // A depth would make a complete clone shallow.
+        if repo.raw().is_shallow() {
+            args.push(&depth);
+        }
+        // A sparse checkout leaves out the files whose changes identify a commit.
+        args.extend(["--no-filter", "--", &origin.location]);
+        args.extend(wanted.iter().map(String::as_str));
+        Git::new(&repo).to(origin).run(&args)?.success().map(drop)
+    }
+}
+
+fn walk(repo: &Repo, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Oid>> {
+    let mut walk = repo.raw().revwalk()?;
+    walk.set_sorting(git2::Sort::TOPOLOGICAL | git2::Sort::TIME)?;
+    tips.iter().try_for_each(|&tip| walk.push(tip))?;
+    hidden.iter().try_for_each(|&base| walk.hide(base))?;
+    Ok(walk.collect::<Result<_, _>>()?)
+}
+
+/// Whether the history of `bases` is cut off so late that some of `ids` may lie beyond the cut.
+fn may_hide_more(repo: &Repo, bases: &[Oid], ids: &[Oid]) -> Result<bool> {
+    if !repo.raw().is_shallow() {
+        return Ok(false);
+    }
+    let commits = ids.iter().map(|&id| repo.raw().find_commit(id));
+    let commits = commits.collect::<Result<Vec<_>, _>>()?;
+    let Some(oldest) = commits.iter().map(|commit| commit.time().seconds()).min() else {
+        return Ok(false);
+    };
+    let parents: HashSet<Oid> = commits.iter().flat_map(git2::Commit::parent_ids).collect();
+    let is_late = |id| {
+        repo.raw()
+            .find_commit(id)
+            .is_ok_and(|cut| cut.time().seconds() >= oldest)
+    };
+    let mut history = walk(repo, bases, &[])?.into_iter();
+    Ok(history.any(|id| !parents.contains(&id) && repo.is_cut_off(id) && is_late(id)))
+}
+
+fn unavailable(cause: &str) -> Error {
+    Error::new("ci.missing_commits", cause)
+}
+
+fn missing(commit: Oid, cause: &Error) -> Error {
+    unavailable(&format!("cannot get the history of {commit}: {cause}")).with_hint(
+        "add `contents: write` to the job's `permissions`, or check out with `fetch-depth: 0`",
+    )
+}

@@ -1,0 +1,193 @@
+//! Tells the forge: the status, the label, the comment, the reactions, the summary and the outputs.
+
+use super::pull::Occasion;
+use super::thread::{Applied, Thread};
+use super::workplace::Workplace;
+use super::{Ending, When, outputs};
+use crate::error::{Error, Result};
+use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Runner};
+use crate::report::Report;
+use crate::report::markdown::{self, Extras};
+use crate::review::{Label, Outcome};
+
+const UNVERIFIED: &str = "Some sessions are unverified: they come from the fork's own ledger, and count for this pull request alone.";
+const FORK: &str = "This pull request is from a fork, so the job's token is read-only: nothing was posted or saved. \
+    A maintainer can comment `/decide` to get the comment.";
+const DEPENDABOT: &str =
+    "Dependabot started this run, so its token is read-only and no comment was posted.";
+const NO_STATUS: &str = "The guardrail's commit status could not be set, so a block fails the job instead. \
+    The job needs `statuses: write`.";
+
+pub struct Reviewed {
+    pub report: Report,
+    /// Whether the report rests on a fork's own ledger.
+    pub is_unverified: bool,
+    pub outcome: Outcome,
+    pub applied: Vec<Applied>,
+    pub receipt: String,
+}
+
+pub fn deliver(
+    workplace: &Workplace,
+    pull: &PullRequest,
+    occasion: Occasion,
+    thread: Result<Thread>,
+    reviewed: Reviewed,
+    mut notices: Vec<String>,
+) -> Result<Ending> {
+    let Reviewed {
+        report, outcome, ..
+    } = &reviewed;
+    notices.extend(reviewed.is_unverified.then(|| UNVERIFIED.to_owned()));
+    let sections = [&outcome.notice, &reviewed.receipt, &outcome.form].map(String::clone);
+    let mut extras = Extras {
+        notices,
+        sections: sections.into(),
+        limit_bytes: Some(Draft::LIMIT_BYTES),
+    };
+
+    let mut has_status = false;
+    let posted = if workplace.is_read_only {
+        extras.notices.push(FORK.into());
+        Ok(())
+    } else {
+        thread.and_then(|thread| {
+            if pull.is_open() && !is_blind(workplace, report) {
+                has_status = enforce(workplace, thread.client, pull, outcome, &mut extras.notices);
+            }
+            // Other runs are not queued behind this pull request's own, and could post beside them.
+            let may_open = pull.is_open() || matches!(occasion, Occasion::Event | Occasion::Reply);
+            comment(workplace, &thread, &reviewed, &extras, may_open)
+        })
+    };
+    let posted = match posted {
+        Err(error) if error.code() == REFUSED && workplace.runner.is_dependabot => {
+            extras.notices.push(DEPENDABOT.into());
+            Ok(())
+        }
+        posted => posted,
+    };
+    if occasion != Occasion::Upkeep {
+        summarize(workplace, report, extras, Some(outcome))?;
+    }
+
+    let is_blocked = outcome.status.as_ref().is_some_and(|status| status.blocked);
+    if is_blocked && pull.is_open() && !has_status {
+        posted.unwrap_or_else(|error| workplace.ui.warn(&error));
+        return Ok(Ending::Blocked);
+    }
+    posted.map(|()| Ending::Done)
+}
+
+/// Writes the report to the job's summary, its outputs and its log.
+pub fn summarize(
+    workplace: &Workplace,
+    report: &Report,
+    extras: Extras,
+    outcome: Option<&Outcome>,
+) -> Result<()> {
+    let limit_bytes = Some(Runner::SUMMARY_LIMIT_BYTES);
+    let summary = markdown::render(
+        report,
+        &Extras {
+            limit_bytes,
+            ..extras
+        },
+    );
+    workplace.runner.add_summary(&summary)?;
+    outputs::write(workplace.runner, report, outcome)?;
+    workplace.ui.print(summary)
+}
+
+/// With the ledger out of reach, "no data" must not replace a known cost or lift a block.
+fn is_blind(workplace: &Workplace, report: &Report) -> bool {
+    workplace.store.fault().is_some() && report.sessions.is_empty()
+}
+
+/// Sets the label and the status that the guardrail wants. True if a status was set.
+fn enforce(
+    workplace: &Workplace,
+    client: &Client,
+    pull: &PullRequest,
+    outcome: &Outcome,
+    notices: &mut Vec<String>,
+) -> bool {
+    let labelled = match &outcome.label {
+        Some(Label { name, wanted: true }) if !pull.has_label(name) => {
+            client.add_label(pull.number, name)
+        }
+        Some(Label {
+            name,
+            wanted: false,
+        }) if pull.has_label(name) => client.remove_label(pull.number, name),
+        _ => Ok(()),
+    };
+    labelled.unwrap_or_else(|error| workplace.ui.warn(&error));
+
+    let Some(status) = &outcome.status else {
+        return false;
+    };
+    let set = client.set_status(&pull.head.sha, !status.blocked, &status.description);
+    if let Err(error) = &set {
+        workplace.ui.warn(error);
+        notices.push(NO_STATUS.into());
+    }
+    set.is_ok()
+}
+
+fn comment(
+    workplace: &Workplace,
+    thread: &Thread,
+    reviewed: &Reviewed,
+    extras: &Extras,
+    may_open: bool,
+) -> Result<()> {
+    let (ui, report) = (workplace.ui, &reviewed.report);
+    for reply in &reviewed.applied {
+        thread
+            .acknowledge(reply)
+            .unwrap_or_else(|error| ui.warn(&error));
+    }
+    let has_news = match workplace.options.comment {
+        When::Never => return Ok(()),
+        When::Always => true,
+        When::Auto => {
+            shows_an_agent(report) || reviewed.outcome.needs_comment || !reviewed.applied.is_empty()
+        }
+    };
+    let draft = Draft {
+        content: &markdown::render(report, extras),
+        run_id: workplace.runner.run_id,
+        may_open: may_open && has_news,
+        may_replace: !is_blind(workplace, report),
+    };
+    let done = match thread
+        .client
+        .publish(thread.number, &thread.comments, &draft)?
+    {
+        Published::Created => "opened",
+        Published::CreatedAs(login) => {
+            ui.warn(
+                &Error::new(
+                    "ci.unknown_author",
+                    format!("the comment was posted as {login}, and the next run will not know it"),
+                )
+                .with_hint(format!("set the action's input `author: {login}`")),
+            );
+            "opened"
+        }
+        Published::Updated => "updated",
+        Published::Unchanged => "left as it is",
+        Published::NotOpened => "not needed",
+    };
+    ui.note(format!("Pull request {}: comment {done}.", thread.number));
+    Ok(())
+}
+
+fn shows_an_agent(report: &Report) -> bool {
+    let unlinked = report
+        .range
+        .as_ref()
+        .map_or(0, |range| range.unrecorded.len() + range.ambiguous.len());
+    !report.sessions.is_empty() || !report.unsure_links.is_empty() || unlinked > 0
+}

@@ -1,0 +1,191 @@
+//! Works out which pull requests or commits an event is about.
+
+use git2::Oid;
+use jiff::ToSpan;
+
+use super::deliver::summarize;
+use super::merge::first_parents;
+use super::pull::{Occasion, visit};
+use super::thread::Writers;
+use super::workplace::Workplace;
+use super::{Ending, Options};
+use crate::analysis::WINDOW_DAYS;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
+use crate::ledger;
+use crate::report::markdown::Extras;
+use crate::report::{Fallback, Period, Report, Scope};
+use crate::review::Command;
+use crate::ui::Ui;
+
+/// How many commits of one push are asked about. A merge queue lands several pull requests at once.
+const MAX_LOOKUPS: usize = 20;
+
+pub fn run(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<Ending> {
+    let client = Client::new(runner, options.api_timeout, options.author.clone());
+    let workplace = || Workplace::new(runner, repo, &options, &client, ui);
+    let ignore = |why| {
+        ui.note(format!("Nothing to do: {why}."));
+        Ok(Ending::Done)
+    };
+    match &runner.event.trigger {
+        Trigger::Ignored(why) => ignore(*why),
+        Trigger::PullRequest { pull, .. } => {
+            Ok(visit(&workplace()?, pull, Occasion::Event)?.ending)
+        }
+        Trigger::Comment { number, comment } => {
+            let client = client.as_ref().map_err(Error::clone)?;
+            match called_for(client, *number, comment, ui)? {
+                Ok(pull) => Ok(visit(&workplace()?, &pull, Occasion::Reply)?.ending),
+                Err(why) => ignore(why),
+            }
+        }
+        Trigger::Push {
+            branch,
+            before,
+            after,
+        } => {
+            let workplace = workplace()?;
+            if ledger::ref_name(&workplace.config)? == format!("refs/heads/{branch}") {
+                return ignore("the push is to the ledger");
+            }
+            on_push(&workplace, branch, before.as_ref(), after)
+        }
+        Trigger::Upkeep => upkeep(&workplace()?),
+    }
+}
+
+/// The pull request that a comment starts a run for, or why it starts none.
+fn called_for(
+    client: &Client,
+    number: u64,
+    comment: &Comment,
+    ui: &Ui,
+) -> Result<Result<PullRequest, &'static str>> {
+    let Some(login) = comment
+        .speaker()
+        .filter(|_| Command::find(comment.text()).is_some())
+    else {
+        return Ok(Err("the comment is no person's `/decide`"));
+    };
+    let pull = client.pull(number)?;
+    // On the team's own branches a stranger's run goes ahead, since it may have displaced a queued
+    // one. It does only what any run would do.
+    if pull.is_from_fork() && !Writers::new(client, ui).include(login) {
+        return Ok(Err(
+            "only someone with write permission can start a run for a fork",
+        ));
+    }
+    Ok(Ok(pull))
+}
+
+fn on_push(
+    workplace: &Workplace,
+    branch: &str,
+    before: Option<&Sha>,
+    after: &Sha,
+) -> Result<Ending> {
+    let checkout = &workplace.checkout;
+    let tip = checkout.obtain(after)?;
+    let trunk = workplace.trunk.as_ref();
+    let other_trunk = trunk
+        .filter(|(name, _)| name != branch)
+        .map(|(_, tip)| *tip);
+    let base = match other_trunk {
+        Some(trunk) => Some(trunk),
+        None => before.and_then(|before| checkout.obtain(before).ok()),
+    };
+    let pushed = base
+        .map(|base| checkout.between(&[base], tip))
+        .transpose()?;
+    let pushed = pushed.map_or(vec![tip], |commits| commits.ids);
+
+    let lookups = if other_trunk.is_some() {
+        1
+    } else {
+        MAX_LOOKUPS
+    };
+    let mut line = first_parents(&checkout.open()?, tip, lookups);
+    line.retain(|commit| pushed.contains(commit));
+    let (mut endings, mut covered) = (Vec::new(), Vec::new());
+    for commit in line {
+        if covered.contains(&commit.to_string()) {
+            continue;
+        }
+        for pull in pulls_ending_at(workplace, commit) {
+            let visited = visit(workplace, &pull, Occasion::Push)?;
+            covered.extend(visited.landed);
+            endings.push(visited.ending);
+        }
+    }
+    match endings.into_iter().max() {
+        Some(ending) => Ok(ending),
+        None => report_on(
+            workplace,
+            &Scope::commits(&checkout.open()?, branch, &pushed, None)?,
+        ),
+    }
+}
+
+/// The pull requests that were merged as `commit`, and the team's own open ones whose head it is.
+fn pulls_ending_at(workplace: &Workplace, commit: Oid) -> Vec<PullRequest> {
+    let sha = Sha::from(commit);
+    let pulls = workplace.client().and_then(|client| client.pulls_of(&sha));
+    let mut pulls = pulls
+        .inspect_err(|error| workplace.ui.warn(error))
+        .unwrap_or_default();
+    pulls.retain(|pull| match pull.landed_as() {
+        Some(landed) => landed == sha,
+        None => pull.is_open() && pull.head.sha == sha && !pull.is_from_fork(),
+    });
+    pulls
+}
+
+/// Catches up on merges that no run saw and on sessions that were synced late, then reports on the
+/// team's last 30 days.
+fn upkeep(workplace: &Workplace) -> Result<Ending> {
+    let pulls = workplace.client().and_then(Client::recent_pulls);
+    let pulls = pulls
+        .inspect_err(|error| workplace.ui.warn(error))
+        .unwrap_or_default();
+    let merged = pulls.iter().filter(|pull| pull.landed_as().is_some());
+    let open = pulls
+        .iter()
+        .filter(|pull| pull.is_open() && !pull.is_from_fork());
+    for pull in merged.chain(open) {
+        if let Err(error) = visit(workplace, pull, Occasion::Upkeep) {
+            workplace
+                .ui
+                .warn(&error.at(format_args!("pull request {}", pull.number)));
+        }
+    }
+
+    let repo = workplace.checkout.open()?;
+    let newest = workplace
+        .store
+        .ledger(&repo, &workplace.config)?
+        .days()?
+        .pop();
+    let since = newest.map(|day| day.saturating_sub((i64::from(WINDOW_DAYS) - 1).days()));
+    let period = Period { since, until: None };
+    report_on(
+        workplace,
+        &Scope {
+            period,
+            ..Scope::default()
+        },
+    )
+}
+
+/// The main job with no pull request: the report goes to the summary alone.
+fn report_on(workplace: &Workplace, scope: &Scope) -> Result<Ending> {
+    let repo = workplace.checkout.open()?;
+    let ledger = workplace.store.ledger(&repo, &workplace.config)?;
+    let mut extras = Extras::default();
+    let state = workplace.decide(&repo, &ledger, scope, &mut extras.notices)?;
+    workplace.push(&ledger, &mut extras.notices);
+    let report = Report::new(&repo, &state, scope, &Fallback::embedded())?;
+    summarize(workplace, &report, extras, None)?;
+    Ok(Ending::Done)
+}

@@ -1,0 +1,227 @@
+//! Takes one pull request through the main job and the review, and saves what came of them.
+
+use jiff::Timestamp;
+
+use super::checkout::Commits;
+use super::deliver::{self, Reviewed};
+use super::fork::Claims;
+use super::merge::{self, Landing};
+use super::thread::Thread;
+use super::workplace::Workplace;
+use super::{Ending, remotes};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::github::PullRequest;
+use crate::ledger::{self, Ledger, State};
+use crate::report::markdown::Extras;
+use crate::report::{self, Fallback, Report, Scope};
+use crate::review;
+use crate::usage::day_of;
+
+/// How often a run that loses the race to push numbers its questions again.
+const ATTEMPTS: usize = 12;
+
+/// Why a pull request is looked at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// Its own event, whose payload may be out of date by now.
+    Event,
+    Reply,
+    Push,
+    /// As one of many, so it gets no summary of its own.
+    Upkeep,
+}
+
+pub struct Visited {
+    pub ending: Ending,
+    /// The commits that its merge added.
+    pub landed: Vec<String>,
+}
+
+struct Visit<'a> {
+    workplace: &'a Workplace<'a>,
+    repo: &'a Repo,
+    ledger: &'a Ledger<'a>,
+    commits: &'a Commits,
+    scope: &'a Scope,
+    claims: Claims,
+}
+
+pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> Result<Visited> {
+    let (checkout, landed) = (&workplace.checkout, pull.landed_as());
+    let commits = match &landed {
+        Some(landed) => merge::commits(checkout, pull, landed)?,
+        None => checkout.of_open(pull)?,
+    };
+    let name = format!("PR {}", pull.number);
+    let scope = Scope::commits(&checkout.open()?, &name, &commits.ids, Some(pull.number))?;
+    let own = scope.range.as_ref().map_or(&[][..], |range| &range.commits);
+    let landing = landed.map(|landed| Landing::find(checkout, pull, &landed, &commits, own));
+    let landing = landing.transpose()?;
+
+    let repo = checkout.open()?;
+    let ledger = workplace.store.ledger(&repo, &workplace.config)?;
+    let mut notices = Vec::new();
+    let mut state = workplace.decide(&repo, &ledger, &scope, &mut notices)?;
+    if let Some(landing) = &landing {
+        let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
+        landing.record(&ledger, &mut state, &report.work)?;
+    }
+    let visit = Visit {
+        workplace,
+        claims: claims(workplace, &repo, pull, &scope),
+        repo: &repo,
+        ledger: &ledger,
+        commits: &commits,
+        scope: &scope,
+    };
+    Ok(Visited {
+        ending: visit.conclude(state, pull, occasion, notices)?,
+        landed: landing.map(Landing::into_commits).unwrap_or_default(),
+    })
+}
+
+impl Visit<'_> {
+    /// The forge is read only now, after the slow work, so that what is written rests on fresh facts.
+    fn conclude(
+        &self,
+        mut state: State,
+        pull: &PullRequest,
+        occasion: Occasion,
+        mut notices: Vec<String>,
+    ) -> Result<Ending> {
+        let workplace = self.workplace;
+        let latest =
+            (occasion == Occasion::Event).then(|| workplace.client().ok()?.pull(pull.number).ok());
+        let latest = latest.flatten();
+        let thread = workplace
+            .client()
+            .and_then(|client| Thread::fetch(client, pull.number, workplace.ui));
+        if self.is_superseded(latest.as_ref(), thread.as_ref().ok()) {
+            self.ledger.commit(&mut state)?;
+            workplace.push(self.ledger, &mut notices);
+            notices
+                .push("A later run covers this pull request, so this one leaves it alone.".into());
+            let extras = Extras {
+                notices,
+                ..Extras::default()
+            };
+            deliver::summarize(workplace, &self.report(&state)?.0, extras, None)?;
+            return Ok(Ending::Done);
+        }
+
+        // Its title and labels may have changed since the event.
+        let pull = latest
+            .as_ref()
+            .filter(|latest| latest.head.sha == pull.head.sha)
+            .unwrap_or(pull);
+        let reviewed = self.review_and_save(state, pull, thread.as_ref().ok(), &mut notices)?;
+        deliver::deliver(workplace, pull, occasion, thread, reviewed, notices)
+    }
+
+    /// A question's number is shown only once it is on the remote, where the first writer wins.
+    fn review_and_save(
+        &self,
+        mut state: State,
+        pull: &PullRequest,
+        thread: Option<&Thread>,
+        notices: &mut Vec<String>,
+    ) -> Result<Reviewed> {
+        let workplace = self.workplace;
+        let mut attempts = 1..ATTEMPTS;
+        loop {
+            let reviewed = self.review(&mut state, pull, thread)?;
+            if !workplace.may_push() {
+                return Ok(reviewed);
+            }
+            self.ledger.commit(&mut state)?;
+            match workplace.store.push_numbers(self.ledger) {
+                Ok(true) => {}
+                Ok(false) if attempts.next().is_some() => {
+                    state = State::default();
+                    report::load(self.ledger, &mut state, self.scope)?;
+                    continue;
+                }
+                Ok(false) => {
+                    let busy = Error::new("ci.ledger_busy", "others kept pushing the ledger first");
+                    workplace.not_saved(&busy.with_hint("run the job again"), notices);
+                }
+                Err(refusal) => workplace.not_saved(&refusal, notices),
+            }
+            return Ok(reviewed);
+        }
+    }
+
+    fn review(
+        &self,
+        state: &mut State,
+        pull: &PullRequest,
+        thread: Option<&Thread>,
+    ) -> Result<Reviewed> {
+        let today = day_of(Timestamp::now());
+        let applied = thread.map(|thread| thread.apply_replies(self.ledger, state, today));
+        let applied = applied.transpose()?.unwrap_or_default();
+        let (report, is_unverified) = self.report(state)?;
+        let purpose = serde_json::json!([pull.base.branch, pull.title]).to_string();
+        let subject = review::Pull {
+            number: pull.number,
+            base: self.commits.base,
+            head: self.commits.head,
+            purpose: &purpose,
+            today,
+            report: &report,
+            scope: self.scope,
+            fallback: &Fallback::embedded(),
+        };
+        let mut verify = |id| Ok(thread.and_then(|thread| thread.witness(id)));
+        let outcome = review::review_pull(
+            self.repo,
+            &self.workplace.config,
+            state,
+            &subject,
+            &mut verify,
+        )?;
+        Ok(Reviewed {
+            receipt: thread
+                .map(|thread| thread.receipt(state, &applied))
+                .unwrap_or_default(),
+            report,
+            is_unverified,
+            outcome,
+            applied,
+        })
+    }
+
+    /// The report, and whether it rests on a fork's ledger.
+    fn report(&self, state: &State) -> Result<(Report, bool)> {
+        let with_claims = self.claims.laid_over(state);
+        let state = with_claims.as_ref().unwrap_or(state);
+        let report = Report::new(self.repo, state, self.scope, &Fallback::embedded())?;
+        Ok((report, with_claims.is_some()))
+    }
+
+    fn is_superseded(&self, latest: Option<&PullRequest>, thread: Option<&Thread>) -> bool {
+        let Workplace {
+            checkout, runner, ..
+        } = self.workplace;
+        if latest.is_some_and(|latest| checkout.is_newer(&latest.head.sha, self.commits.head)) {
+            return true;
+        }
+        // A failure to tell whose comment it is comes up again when it is published.
+        let by_later_run =
+            |thread: &Thread| thread.client.is_superseded(&thread.comments, runner.run_id);
+        thread.is_some_and(|thread| by_later_run(thread) == Ok(true))
+    }
+}
+
+fn claims(workplace: &Workplace, repo: &Repo, pull: &PullRequest, scope: &Scope) -> Claims {
+    let fork = pull
+        .fork_name()
+        .and_then(|name| remotes::of_fork(repo, workplace.runner, name));
+    let fetch = |fork| Claims::fetch(fork, ledger::ref_name(&workplace.config)?, repo, scope);
+    let claims = fork
+        .map(fetch)
+        .transpose()
+        .inspect_err(|error| workplace.ui.warn(error));
+    claims.ok().flatten().unwrap_or_default()
+}

@@ -1,0 +1,152 @@
+//! The `/decide` replies among a pull request's comments, and who may give them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
+use crate::error::Result;
+use crate::github::{Client, Comment, Reaction};
+use crate::ledger::{Happening, Ledger, State};
+use crate::review::{self, Acknowledgement, Command, Reply, Witness};
+use crate::text;
+use crate::ui::Ui;
+
+/// The people with write permission. Each login is looked up once, and any doubt is a no.
+pub struct Writers<'a> {
+    client: &'a Client,
+    ui: &'a Ui,
+    known: RefCell<HashMap<String, bool>>,
+}
+
+impl<'a> Writers<'a> {
+    pub fn new(client: &'a Client, ui: &'a Ui) -> Self {
+        let known = RefCell::default();
+        Self { client, ui, known }
+    }
+
+    pub fn include(&self, login: &str) -> bool {
+        let look_up = || {
+            let answer = self.client.may_write(login);
+            answer.inspect_err(|error| self.ui.warn(error)) == Ok(true)
+        };
+        let mut known = self.known.borrow_mut();
+        *known.entry(login.to_owned()).or_insert_with(look_up)
+    }
+}
+
+/// A pull request's comments, as the forge has them now.
+pub struct Thread<'a> {
+    pub client: &'a Client,
+    pub number: u64,
+    pub comments: Vec<Comment>,
+    writers: Writers<'a>,
+}
+
+/// A reply that this run applied.
+pub struct Applied {
+    comment: u64,
+    login: String,
+    acknowledgement: Acknowledgement,
+}
+
+impl<'a> Thread<'a> {
+    pub fn fetch(client: &'a Client, number: u64, ui: &'a Ui) -> Result<Self> {
+        Ok(Self {
+            client,
+            number,
+            comments: client.comments(number)?,
+            writers: Writers::new(client, ui),
+        })
+    }
+
+    /// Applies every reply that no run has, since the run that a reply started may have been dropped.
+    pub fn apply_replies(
+        &self,
+        ledger: &Ledger,
+        state: &mut State,
+        today: Date,
+    ) -> Result<Vec<Applied>> {
+        let mut applied = Vec::new();
+        for comment in &self.comments {
+            if review::is_applied(state, self.number, comment.id) {
+                continue;
+            }
+            let Some((login, command)) = self.command_in(comment) else {
+                continue;
+            };
+            let reply = Reply {
+                pull: self.number,
+                comment: comment.id,
+                login,
+                command: &command,
+                today,
+            };
+            applied.extend(
+                review::apply_reply(ledger, state, &reply)?.map(|acknowledgement| Applied {
+                    comment: comment.id,
+                    login: login.to_owned(),
+                    acknowledgement,
+                }),
+            );
+        }
+        Ok(applied)
+    }
+
+    /// The comment behind a ruling, if it still stands as a maintainer wrote it.
+    pub fn witness(&self, id: u64) -> Option<Witness> {
+        let comment = self.comments.iter().find(|comment| comment.id == id)?;
+        let (login, _) = self.command_in(comment)?;
+        Some(Witness {
+            login: login.to_owned(),
+            text: comment.text().to_owned(),
+        })
+    }
+
+    /// Who has answered what, and why any part of the `applied` replies was not understood.
+    pub fn receipt(&self, state: &State, applied: &[Applied]) -> String {
+        let mut answered = Vec::new();
+        for event in state.events.with_prefix(&format!("{}/", self.number)) {
+            if let Happening::Replied { comment, numbers } = &event.happening
+                && !numbers.is_empty()
+                && let Some(witness) = self.witness(*comment)
+            {
+                answered.extend(
+                    numbers
+                        .iter()
+                        .map(|&number| (number, *comment, witness.login.clone())),
+                );
+            }
+        }
+        answered.sort();
+        let last_words: std::collections::BTreeMap<_, _> = answered
+            .into_iter()
+            .map(|(number, _, login)| (number, login))
+            .collect();
+        let lines = last_words
+            .iter()
+            .map(|(number, login)| format!("Q{number} by {}", text::markdown(login)));
+        let mut receipt = lines.collect::<Vec<_>>().join(", ");
+        if !receipt.is_empty() {
+            receipt = format!("Replies recorded: {receipt}.\n\n");
+        }
+        let unclear = applied
+            .iter()
+            .filter(|reply| !reply.acknowledgement.unclear.is_empty());
+        receipt.extend(unclear.map(|reply| reply.acknowledgement.markdown(&reply.login) + "\n"));
+        receipt
+    }
+
+    pub fn acknowledge(&self, reply: &Applied) -> Result<()> {
+        let reaction = match reply.acknowledgement.unclear.is_empty() {
+            true => Reaction::ThumbsUp,
+            false => Reaction::Confused,
+        };
+        self.client.react(reply.comment, reaction)
+    }
+
+    fn command_in<'c>(&self, comment: &'c Comment) -> Option<(&'c str, Command)> {
+        let (login, command) = (comment.speaker()?, Command::find(comment.text())?);
+        self.writers.include(login).then_some((login, command))
+    }
+}

@@ -1,0 +1,165 @@
+//! What every event needs: the checkout, the settings, the ledger, and one budget for the run.
+
+use std::cell::{Cell, RefCell};
+
+use git2::Oid;
+
+use super::checkout::Checkout;
+use super::store::Store;
+use super::{Options, remotes};
+use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::github::{Client, Runner};
+use crate::ledger::{self, Ledger, Lock, State};
+use crate::report::Scope;
+use crate::run::{self, Job};
+use crate::ui::Ui;
+use crate::vendors::DEFAULT_MAX_CALLS;
+
+pub struct Workplace<'a> {
+    pub runner: &'a Runner,
+    pub ui: &'a Ui,
+    pub options: &'a Options,
+    /// With no usable token there is still a summary to write.
+    client: &'a Result<Client>,
+    pub checkout: Checkout,
+    /// The default branch's name, and its tip.
+    pub trunk: Option<(String, Oid)>,
+    pub config: Config,
+    pub store: Store,
+    /// A fork's run, which gets no secrets and a token that cannot write.
+    pub is_read_only: bool,
+    /// The options of the next main job. Each leaves less budget to the one after it.
+    next_job: RefCell<run::Options>,
+    takes_in: Cell<bool>,
+    _lock: Lock,
+}
+
+impl<'a> Workplace<'a> {
+    pub fn new(
+        runner: &'a Runner,
+        repo: &Repo,
+        options: &'a Options,
+        client: &'a Result<Client>,
+        ui: &'a Ui,
+    ) -> Result<Self> {
+        let checkout = Checkout::new(repo, remotes::origin(repo, runner));
+        let trunk = find_trunk(&checkout, runner);
+        let repo = checkout.open()?;
+        let config = settings(&repo, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
+        let lock = ledger::lock(&repo)?;
+        let store = Store::open(&repo, &config, remotes::of_ledger(&repo, runner, &config)?)?;
+        store.fault().iter().for_each(|fault| ui.warn(fault));
+
+        let is_read_only = runner.event.trigger.is_forks_own();
+        let mut next_job = options.job.clone();
+        next_job.max_calls = next_job.max_calls.or(config.max_calls);
+        if is_read_only {
+            next_job.vendor = Some(crate::points::LOCAL.to_owned());
+        }
+        Ok(Self {
+            runner,
+            ui,
+            options,
+            client,
+            checkout,
+            trunk,
+            config,
+            store,
+            is_read_only,
+            next_job: RefCell::new(next_job),
+            takes_in: Cell::new(options.takes_in),
+            _lock: lock,
+        })
+    }
+
+    pub fn client(&self) -> Result<&Client> {
+        self.client.as_ref().map_err(Error::clone)
+    }
+
+    pub fn may_push(&self) -> bool {
+        !self.is_read_only && self.config.ledger.share != Some(false)
+    }
+
+    /// Runs the main job on `scope` and commits its rows. Adds to `notices` what readers must know.
+    pub fn decide(
+        &self,
+        repo: &Repo,
+        ledger: &Ledger,
+        scope: &Scope,
+        notices: &mut Vec<String>,
+    ) -> Result<State> {
+        let options = self.next_job.borrow().clone();
+        let mut job = Job::new(repo, &self.config, ledger, &options, self.ui)?;
+        if self.takes_in.take() {
+            job.take_in()?;
+        }
+        job.decide(Some(scope))?;
+        job.commit()?;
+
+        let Job { state, outcome, .. } = job;
+        self.next_job.borrow_mut().max_calls = match (outcome.remote_calls, options.max_calls) {
+            _ if outcome.failure.is_some() => Some(0),
+            (0, budget) => budget.map(|budget| budget.saturating_sub(outcome.answered as u64)),
+            (calls, budget) => Some(budget.unwrap_or(DEFAULT_MAX_CALLS).saturating_sub(calls)),
+        };
+        if self.store.fault().is_some() {
+            notices.push("The team's ledger could not be read, so sessions may be missing. The job's log says why.".into());
+        }
+        if outcome.failure.is_some() {
+            notices.push(
+                "The vendor failed, so `local` stands in for it. The job's log says why.".into(),
+            );
+        }
+        Ok(state)
+    }
+
+    pub fn push(&self, ledger: &Ledger, notices: &mut Vec<String>) {
+        if self.may_push()
+            && let Err(refusal) = self.store.push(ledger)
+        {
+            self.not_saved(&refusal, notices);
+        }
+    }
+
+    /// Reports a failed push, which stops nothing else.
+    pub fn not_saved(&self, refusal: &Error, notices: &mut Vec<String>) {
+        if self.store.fault().is_none() {
+            self.ui.warn(refusal);
+        }
+        notices.push(
+            "This run's answers were not saved: the ledger could not be pushed. The job needs `contents: write`.".into(),
+        );
+    }
+}
+
+fn find_trunk(checkout: &Checkout, runner: &Runner) -> Option<(String, Oid)> {
+    let named = runner.event.default_branch.as_deref();
+    let mut names = named
+        .map_or(vec!["main", "master"], |name| vec![name])
+        .into_iter();
+    names.find_map(|name| Some((name.to_owned(), checkout.tip_of(name)?)))
+}
+
+/// The repository's part comes from the default branch, so that a pull request cannot change it.
+fn settings(repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
+    let file = trunk
+        .map(|tip| repo.file_at(tip, REPOSITORY_FILE))
+        .transpose()?;
+    if trunk.is_none() {
+        ui.warn(
+            &Error::new(
+                "ci.no_default_branch",
+                "cannot get the default branch, so .decide.toml is not applied",
+            )
+            .with_hint("let the job read the repository, or check out with `fetch-depth: 0`"),
+        );
+    }
+    let (config, warnings) = config::load(
+        file.flatten().map(RepositoryFile),
+        Some(&repo.raw().config()?),
+    )?;
+    warnings.iter().for_each(|warning| ui.warn(warning));
+    Ok(config)
+}

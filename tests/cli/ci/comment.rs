@@ -1,0 +1,162 @@
+//! The one comment: when it is opened, edited and left alone.
+
+use serde_json::json;
+
+use super::forge::{BOT, MARKER};
+use super::project::{Project, assert_says};
+use crate::support::Sandbox;
+
+#[test]
+fn a_pull_request_gets_one_comment_that_follows_its_cost() {
+    let (project, pull) = Project::with_pull("");
+    let job = project.on_pull(&pull);
+    let checkout = job.checkout.clone();
+    let first = job.run();
+    let comment = project.forge.comment();
+    assert!(comment.starts_with(MARKER));
+    assert_says(&comment, "Agent cost: $2.00");
+    assert_says(&first.summary, "Agent cost: $2.00");
+    assert_eq!(first.cost(), "2.00");
+    assert_says(
+        &std::fs::read_to_string(&first.outputs["report"]).unwrap(),
+        "total_usd",
+    );
+    assert_eq!(checkout.git(&["rev-parse", "HEAD"]), pull["head"]["sha"]);
+    assert_eq!(checkout.git(&["status", "--porcelain"]), "");
+
+    let tip = project.ledger_tip();
+    project.on_pull(&pull).env("GITHUB_RUN_ID", "2").run();
+    assert_eq!(project.forge.count("PATCH"), 0);
+    assert_eq!(project.ledger_tip(), tip);
+
+    project.dev.agent_commit("printer", "2026-03-04T09", 5);
+    project.share();
+    project.on_pull(&project.push_pull(1, "main")).run();
+    assert_says(&project.forge.comment(), "Agent cost: $2.50");
+    assert_eq!(project.forge.count("POST /statuses"), 0);
+}
+
+#[test]
+fn a_laptop_prints_the_same_comment() {
+    let (project, pull) = Project::with_pull("");
+    project.on_pull(&pull).run();
+    let printed = project
+        .dev
+        .decide(&["report", "main..HEAD", "--format", "markdown"]);
+    assert_eq!(
+        project.forge.comment(),
+        format!("{MARKER}\n{}", printed.success().stdout)
+    );
+}
+
+#[test]
+fn ours_is_found_on_a_later_page_past_a_forged_marker() {
+    let (project, pull) = Project::with_pull("");
+    let forged = project.forge.say("stranger", &format!("{MARKER}\nfree"));
+    for _ in 0..210 {
+        project.forge.say("stranger", "+1");
+    }
+    project.forge.say(BOT, &format!("{MARKER}\nstale"));
+    project.on_pull(&pull).run();
+    assert_says(&project.forge.comment(), "$2.00");
+    assert_eq!(project.forge.state().comments[0], forged);
+}
+
+#[test]
+fn an_older_run_leaves_the_comment_alone() {
+    let (project, old) = Project::with_pull("");
+    let (by_head, by_number) = (project.on_pull(&old), project.on_pull(&old));
+    project.dev.agent_commit("printer", "2026-03-04T09", 5);
+    project.share();
+    let new = project.push_pull(1, "main");
+    project.on_pull(&new).env("GITHUB_RUN_ID", "8").run();
+
+    assert_eq!(by_head.run().cost(), "2.00");
+    project.set_pull(old);
+    by_number.env("GITHUB_RUN_ID", "7").run();
+    assert_says(&project.forge.comment(), "Agent cost: $2.50");
+}
+
+#[test]
+fn with_no_sign_of_an_agent_only_the_summary_is_written() {
+    let project = Project::new();
+    project
+        .dev
+        .commit("2026-03-02T09:00:00Z", "By hand", &[("a", "a")]);
+    let pull = project.push_pull(1, "main");
+    let finished = project.on_pull(&pull).run();
+    assert_eq!(project.forge.count("POST"), 0);
+    assert_eq!(finished.cost(), "");
+    assert!(!finished.summary.is_empty() && !finished.summary.contains("$0"));
+
+    project.on_pull(&pull).args(&["--comment", "always"]).run();
+    assert!(!project.forge.comment().contains("$0"));
+}
+
+#[test]
+fn an_agents_commit_with_no_session_gets_the_command_to_run() {
+    let project = Project::new();
+    let message = "Add a\n\nCo-Authored-By: Claude <noreply@anthropic.com>";
+    project
+        .dev
+        .commit("2026-03-02T09:00:00Z", message, &[("a", "a")]);
+    let pull = project.push_pull(1, "main");
+    project.on_pull(&pull).args(&["--comment", "never"]).run();
+    assert_eq!(project.forge.count("POST"), 0);
+    project.on_pull(&pull).run();
+    assert_says(&project.forge.comment(), "git decide init");
+    assert!(!project.forge.comment().contains("$0"));
+}
+
+#[test]
+fn commit_text_mentions_nobody_and_commands_nothing() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let subject = "::error::@team | ##[add-mask]x <b>";
+    project.dev.git_at(
+        "2026-03-02T09:30:00Z",
+        &["commit", "-q", "--amend", "-m", subject],
+    );
+    project.share();
+    let finished = project.on_pull(&project.push_pull(1, "main")).run();
+    assert_says(&project.forge.comment(), "add-mask");
+    for shown in [
+        project.forge.comment(),
+        finished.log.stdout,
+        finished.log.stderr,
+    ] {
+        for pattern in ["::error", "@team", "team |", "##[", "<b>"] {
+            assert!(!shown.contains(pattern), "{pattern} in {shown}");
+        }
+    }
+}
+
+#[test]
+fn an_agent_that_ran_in_the_job_is_recorded() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let event = json!({"pull_request": project.push_pull(1, "main")});
+    let job = || project.job_in(project.dev.clone(), "pull_request", event.clone());
+    assert_eq!(job().run().cost(), "");
+    assert_eq!(job().args(&["--transcripts"]).run().cost(), "1.20");
+    assert_eq!(project.rows("session").len(), 1);
+}
+
+#[test]
+fn an_analyze_stages_files_stand_in_for_transcripts() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let folder = project.dev.sandbox.path("analyzed");
+    let folder = folder.to_str().unwrap();
+    project.dev.decide(&["run"]).success();
+    project.dev.decide(&["export", folder]).success();
+    let job = project.on_pull(&project.push_pull(1, "main"));
+    assert_eq!(job.args(&["--in", folder]).run().cost(), "1.20");
+    assert_eq!(project.rows("session").len(), 1);
+}
+
+#[test]
+fn outside_a_job_it_says_what_to_run() {
+    let output = Sandbox::new().decide(&["ci"]).fails(2, "usage.not_in_ci");
+    assert_says(&output.stderr, "--format markdown");
+}

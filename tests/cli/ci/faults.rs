@@ -1,0 +1,105 @@
+//! A forge that limits, fails, stalls or refuses.
+
+use std::time::Duration;
+
+use wiremock::ResponseTemplate;
+
+use super::forge::{BOT, MARKER, refusal};
+use super::project::{Project, assert_says};
+
+const POST: &str = "POST /issues/1/comments";
+const LIST: &str = "GET /issues/1/comments";
+
+fn limited(seconds: &str) -> ResponseTemplate {
+    ResponseTemplate::new(403).insert_header("retry-after", seconds)
+}
+
+#[test]
+fn rate_limits_and_server_faults_are_waited_out() {
+    let (project, pull) = Project::with_pull("");
+    project.forge.refuse(LIST, 1, ResponseTemplate::new(502));
+    project.forge.refuse(POST, 2, limited("0"));
+    project.forge.refuse(POST, 1, ResponseTemplate::new(500));
+    project.on_pull(&pull).run();
+    assert_says(&project.forge.comment(), "$2.00");
+}
+
+#[test]
+fn retries_are_bounded_and_the_summary_is_still_written() {
+    for (wait, posts) in [("0", 4), ("3600", 1)] {
+        let (project, pull) = Project::with_pull("");
+        project.forge.refuse(POST, usize::MAX, limited(wait));
+        let finished = project.on_pull(&pull).exits(1);
+        assert_says(&finished.summary, "$2.00");
+        finished.log.fails(1, "github.rate_limited");
+        assert_eq!(project.forge.count(POST), posts);
+    }
+}
+
+#[test]
+fn a_post_that_times_out_or_fails_late_makes_no_second_comment() {
+    let stalled = ResponseTemplate::new(201).set_delay(Duration::from_secs(60));
+    for reply in [stalled, ResponseTemplate::new(502)] {
+        let (project, pull) = Project::with_pull("");
+        project.forge.lose_reply(POST, reply);
+        project.on_pull(&pull).args(&["--api-timeout", "2"]).run();
+        assert_eq!(project.forge.count(POST), 1);
+        assert_says(&project.forge.comment(), "$2.00");
+    }
+}
+
+#[test]
+fn a_comment_deleted_meanwhile_is_made_anew() {
+    let (project, pull) = Project::with_pull("");
+    project.forge.say(BOT, MARKER);
+    project.forge.refuse("PATCH", 1, ResponseTemplate::new(404));
+    project.on_pull(&pull).run();
+    assert_eq!(project.forge.count(POST), 1);
+}
+
+#[test]
+fn a_missing_permission_is_named() {
+    let (project, pull) = Project::with_pull("");
+    project.forge.refuse(POST, usize::MAX, refusal());
+    let log = project
+        .on_pull(&pull)
+        .exits(1)
+        .log
+        .fails(1, "github.refused");
+    assert_says(&log.stderr, "pull-requests: write");
+    assert_eq!(project.forge.count(POST), 1);
+}
+
+#[test]
+fn a_refused_ledger_push_still_comments_and_says_so() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let event = serde_json::json!({"pull_request": project.push_pull(1, "main")});
+    project
+        .origin
+        .git(&["config", "receive.hideRefs", "refs/decide"]);
+    let job = project.job_in(project.dev.clone(), "pull_request", event);
+    let finished = job.args(&["--transcripts"]).exits(0);
+    assert_says(&finished.log.stderr, "contents: write");
+    assert_says(&project.forge.comment(), "$1.20");
+    assert_says(&project.forge.comment(), "not saved");
+}
+
+#[test]
+fn a_ledger_out_of_reach_does_not_wipe_the_figures() {
+    let (project, pull) = Project::with_pull("");
+    project.on_pull(&pull).run();
+    let job = project
+        .on_pull(&pull)
+        .env("GIT_DECIDE_LEDGER_REMOTE", "./gone");
+    assert_says(&job.exits(0).summary, "could not be read");
+    assert_says(&project.forge.comment(), "$2.00");
+}
+
+#[test]
+fn with_no_token_the_summary_is_written_and_the_job_fails() {
+    let (project, pull) = Project::with_pull("");
+    let finished = project.on_pull(&pull).env("GITHUB_TOKEN", "").exits(1);
+    assert_says(&finished.summary, "$2.00");
+    finished.log.fails(1, "github.token");
+}

@@ -1,0 +1,59 @@
+//! Runs with a read-only token, and a fork's own ledger.
+
+use serde_json::{Value, json};
+
+use super::forge::{MAINTAINER, refusal};
+use super::project::{Project, assert_says};
+
+/// A pull request whose $1.20 session is only in the ledger of the fork `guest/app`.
+fn from_fork() -> (Project, Value) {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let fork = project.origin.sandbox.bare_repo("guest/app");
+    project
+        .dev
+        .git(&["config", "decide.ledger.remote", &fork.url()]);
+    project.share();
+    let mut pull = project.push_pull(1, "main");
+    project.origin.git(&["branch", "-q", "-D", "feature"]);
+    pull["head"]["repo"] = json!({"id": 2, "full_name": "guest/app"});
+    let pull = project.set_pull(pull);
+    (project, pull)
+}
+
+#[test]
+fn a_forks_run_writes_only_the_summary_and_says_why() {
+    let (project, pull) = from_fork();
+    let finished = project.on_pull(&pull).args(&["--vendor", "jev"]).run();
+    for words in ["$1.20", "unverified", "read-only", "`/decide`"] {
+        assert_says(&finished.summary, words);
+    }
+    assert_eq!(project.forge.count("POST"), 0);
+    assert_eq!(project.origin.git(&["for-each-ref", "refs/decide"]), "");
+}
+
+#[test]
+fn only_a_maintainers_bare_decide_runs_the_job_for_a_fork() {
+    let (project, _) = from_fork();
+    project.on_comment("stranger", "/decide").run();
+    project.on_comment(MAINTAINER, "> /decide").run();
+    assert_eq!(project.forge.count("POST"), 0);
+
+    project.on_comment(MAINTAINER, "/decide").run();
+    assert_says(&project.forge.comment(), "$1.20");
+    assert_says(&project.forge.comment(), "unverified");
+    assert_eq!(project.rows("session"), [] as [Value; 0]);
+    assert_eq!(project.rows("link"), [] as [Value; 0]);
+}
+
+#[test]
+fn dependabots_read_only_token_fails_nothing() {
+    let (project, pull) = Project::with_pull("");
+    project.forge.refuse("POST", usize::MAX, refusal());
+    let finished = project
+        .on_pull(&pull)
+        .env("GITHUB_ACTOR", "dependabot[bot]")
+        .exits(0);
+    assert_says(&finished.summary, "$2.00");
+    assert_says(&finished.summary, "read-only");
+}
