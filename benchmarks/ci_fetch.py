@@ -50,7 +50,9 @@ def main(folder: Path) -> None:
 
     whole = sum(pack.stat().st_size for pack in ledger.glob("objects/pack/*.pack"))
     fetched = packs.stat().st_size
-    print(f"ci fetched {fetched / 1e6:.1f} MB; the ledger is {whole / 1e6:.0f} MB, at {ROWS_A_DAY} rows a day")
+    print(
+        f"ci fetched {fetched / 1e6:.1f} MB; the ledger is {whole / 1e6:.0f} MB, at {ROWS_A_DAY} rows a day"
+    )
     print(f"ci took {cost.seconds:.1f} s and {cost.peak_mb:.0f} MB")
     figure("ci: share of the ledger's bytes fetched", fetched / whole, 0.2)
     figure("ci: API calls", len(calls), 6)

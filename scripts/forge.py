@@ -39,7 +39,9 @@ Reply = tuple[int, bytes]
 
 def send(origin: str, request: Request) -> Reply:
     headers = {name: value for name, value in request.headers.items() if name.lower() != "host"}
-    built = urllib.request.Request(origin + request.path, request.body or None, headers, method=request.method)
+    built = urllib.request.Request(
+        origin + request.path, request.body or None, headers, method=request.method
+    )
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(built, timeout=60) as reply:
             return reply.status, reply.read()
@@ -212,7 +214,9 @@ class Job:
 
     def run(self, event: str, payload: Mapping[str, object], env: Mapping[str, str]) -> dict[str, str]:
         """Runs `git decide ci`, which must warn of nothing and show no token, and returns its outputs."""
-        done = self.machine.run([BINARY, "-v", "ci"], self.workspace, {**self.variables(event, payload), **env})
+        done = self.machine.run(
+            [BINARY, "-v", "ci"], self.workspace, {**self.variables(event, payload), **env}
+        )
         expect("warning[" not in done.stderr, f"{event} warned:\n{done.stderr}")
         expect(env["GITHUB_TOKEN"] not in done.stdout + done.stderr, "the token is in the log")
         outputs = self.machine.folder / "outputs"
@@ -225,7 +229,12 @@ def agent_commit(machine: Machine, clone: Path, name: str, hour: str, requests: 
     path = clone / (file or f"{name}.rs")
     code = "".join(f'const VALUE_{line}: &str = "{name}";\n' for line in range(12))
     usage = {"input_tokens": 0, "output_tokens": 2000, "cache_read_input_tokens": 100_000}
-    write = {"type": "tool_use", "id": name, "name": "Write", "input": {"file_path": str(path), "content": code}}
+    write = {
+        "type": "tool_use",
+        "id": name,
+        "name": "Write",
+        "input": {"file_path": str(path), "content": code},
+    }
     blocks: list[object] = [{"type": "text", "text": "Done."} for _ in range(requests - 1)]
     records: list[dict[str, object]] = [{"type": "user", "message": {"role": "user", "content": "Add it"}}]
     for index, block in enumerate([*blocks, write]):
@@ -237,7 +246,9 @@ def agent_commit(machine: Machine, clone: Path, name: str, hour: str, requests: 
     branch = machine.git("branch", "--show-current", cwd=clone)
     for index, record in enumerate(records):
         clock = f"{hour}:{index * 5 // 60:02}:{index * 5 % 60:02}Z"
-        record.update(uuid=f"{name}-{index}", sessionId=name, timestamp=clock, cwd=str(clone), gitBranch=branch)
+        record.update(
+            uuid=f"{name}-{index}", sessionId=name, timestamp=clock, cwd=str(clone), gitBranch=branch
+        )
     project = "".join(letter if letter.isalnum() else "-" for letter in str(clone))
     transcript = machine.home / ".claude/projects" / project / f"{name}.jsonl"
     transcript.parent.mkdir(parents=True, exist_ok=True)

@@ -5,9 +5,9 @@ import json
 import platform
 import shutil
 import subprocess
-import tomllib
 from pathlib import Path
 
+import tomllib
 from forge import MARKER, REPOSITORY, Reply, Request, agent_commit, empty_thread, serve
 from harness import BINARY, ROOT, Machine, expect, scratch
 
@@ -29,7 +29,9 @@ jobs:
         run: test -s "$REPORT" && echo "$OUTPUTS" > "$RESULT"
 """
 # act would fetch the real cache action from github.com.
-NO_CACHE = "name: cache\ninputs: {path: {}, key: {}}\nruns: {using: composite, steps: [{run: ':', shell: bash}]}\n"
+NO_CACHE = (
+    "name: cache\ninputs: {path: {}, key: {}}\nruns: {using: composite, steps: [{run: ':', shell: bash}]}\n"
+)
 # A real build takes minutes, so this one only puts the binary where cargo would.
 CARGO = f'#!/bin/sh\nwhile [ "$1" != --root ]; do shift; done\ncp "{BINARY}" "$2/bin/"\n'
 
@@ -78,7 +80,11 @@ def act(machine: Machine, clone: Path, origin: str) -> subprocess.CompletedProce
 def main(folder: Path) -> None:
     machine = Machine(folder)
     clone, event = repository(machine)
-    for name, text in {"event.json": json.dumps(event), "cache/action.yml": NO_CACHE, "bin/cargo": CARGO}.items():
+    for name, text in {
+        "event.json": json.dumps(event),
+        "cache/action.yml": NO_CACHE,
+        "bin/cargo": CARGO,
+    }.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
     (folder / "bin/cargo").chmod(0o755)

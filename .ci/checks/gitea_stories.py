@@ -88,12 +88,16 @@ class Team:
 
     def on_pull(self, number: int, head: str, **env: str) -> dict[str, str]:
         eventually(lambda: self.pull(number)["head"]["sha"] == head, "the pull request has its new head")
-        return self.run("pull_request", head, {"action": "synchronize", "pull_request": self.pull(number)}, **env)
+        return self.run(
+            "pull_request", head, {"action": "synchronize", "pull_request": self.pull(number)}, **env
+        )
 
     def on_comment(self, number: int, user: str, body: str, **env: str) -> dict[str, str]:
         comment = self.forge.api(user, "POST", f"{REPO}/issues/{number}/comments", {"body": body})
         issue = self.forge.api(user, "GET", f"{REPO}/issues/{number}")
-        return self.run("issue_comment", "main", {"action": "created", "issue": issue, "comment": comment}, **env)
+        return self.run(
+            "issue_comment", "main", {"action": "created", "issue": issue, "comment": comment}, **env
+        )
 
     def comment(self, number: int) -> tuple[int, str]:
         comments = self.forge.api("owner", "GET", f"{REPO}/issues/{number}/comments")
@@ -130,7 +134,9 @@ def cost_story(team: Team, ann: Developer, bob: Developer) -> None:
     expect(second[0] == first[0] and head[:7] in second[1], f"the comment was not edited:\n{second}")
 
     merge = {"Do": "squash", "delete_branch_after_merge": True}
-    eventually(lambda: team.forge.call("bob", "POST", f"{REPO}/pulls/{number}/merge", merge)[0] == 200, "it merges")
+    eventually(
+        lambda: team.forge.call("bob", "POST", f"{REPO}/pulls/{number}/merge", merge)[0] == 200, "it merges"
+    )
     pull = team.pull(number)
     team.run("push", "main", {"ref": "refs/heads/main", "before": before, "after": pull["merge_commit_sha"]})
     team.run("pull_request", "main", {"action": "closed", "pull_request": pull})
@@ -217,7 +223,9 @@ def main(folder: Path, forge: Gitea) -> None:
         guardrail_story(team, ann)
 
     # `/commits/SHA/pull` is Gitea's own, and is tried only where GitHub's route is not found.
-    requests = [replace(it, path=it.path.removeprefix("/api/v1")) for it in seen if not it.path.endswith("/pull")]
+    requests = [
+        replace(it, path=it.path.removeprefix("/api/v1")) for it in seen if not it.path.endswith("/pull")
+    ]
     prism.check(requests, folder)
     print(f"ok: Prism accepts all {len(requests)} requests")
 
