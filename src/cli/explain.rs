@@ -1,8 +1,13 @@
 //! `git decide explain`.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::report::explain;
+use crate::report::explain::{self, Explanation};
+use crate::report::{self, Fallback, Report, Scope};
+use crate::review::{self, Assessment};
 
 /// Show the facts, distribution, gates and vendor behind a verdict
 ///
@@ -18,13 +23,38 @@ pub struct Args {
     json: bool,
 }
 
+/// The output of `git decide explain --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(title = "git-decide explanation")]
+pub struct Output {
+    #[serde(flatten)]
+    explanation: Explanation,
+    /// For a range, where the team has set limits: what they make of it, with each check's values.
+    guardrail: Option<Assessment>,
+}
+
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let (ui, repo) = (&context.ui, context.repo()?);
-    let explanation = explain::explain(&repo, &context.config(Some(&repo))?, &args.subject)?;
+    let config = context.config(Some(&repo))?;
+    let explanation = explain::explain(&repo, &config, &args.subject)?;
+    let mut guardrail = None;
+    if args.subject.contains("..") {
+        let scope = Scope::range(&repo, args.subject.trim())?;
+        let state = report::read(&repo, &config, &scope)?;
+        let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
+        guardrail = review::assess_branch(&repo, &config, &state, &report)?;
+    }
+
     if args.json {
-        ui.print_json(&explanation)?;
-    } else {
-        ui.print_styled(&explain::render(&explanation, ui.width()))?;
+        ui.print_json(&Output {
+            explanation,
+            guardrail,
+        })?;
+        return Ok(Exit::Done);
+    }
+    ui.print_styled(&explain::render(&explanation, ui.width()))?;
+    if let Some(guardrail) = guardrail {
+        ui.print(format!("\n{guardrail:#}"))?;
     }
     Ok(Exit::Done)
 }

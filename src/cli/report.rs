@@ -4,6 +4,7 @@ use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
 use crate::report::{self, Fallback, Report, Scope};
+use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
 ///
@@ -47,6 +48,11 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
     args.view.print(&report, ui)?;
+    if args.view.format == Format::Text
+        && let Some(guardrail) = review::assess_branch(&repo, &config, &state, &report)?
+    {
+        ui.print(format!("\n{guardrail}"))?;
+    }
     if state.sessions.values().next().is_none()
         && period.is_open()
         && args.view.format == Format::Text

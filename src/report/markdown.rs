@@ -141,7 +141,7 @@ fn verdicts(report: &Report) -> String {
         Some(format!(
             "- **{}** was adopted. {}",
             words::advice_title(report, one),
-            words::effect(one.effect.as_ref()?)
+            one.effect.as_ref()?
         ))
     });
     blocks.push(actions.chain(effects).collect::<Vec<_>>().join("\n"));

@@ -130,7 +130,7 @@ fn advice(screen: &mut Screen, report: &Report) {
         })
         .collect();
     rows.extend(report.recommendations.iter().filter_map(|one| {
-        let detail = Some(words::effect(one.effect.as_ref()?));
+        let detail = Some(one.effect.as_ref()?.to_string());
         Some(Row {
             detail,
             ..Row::new("adopted", words::advice_title(report, one))

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
-use crate::analysis::{self, Saving, Work};
+use crate::analysis::{self, Cause, Saving, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
 use crate::points::{UNSURE, Verdict};
@@ -100,20 +100,13 @@ pub fn gap(usd: Usd, comparison: &Comparison, rows: usize) -> (String, Vec<(&'st
     } else {
         "Below"
     };
-    let mut causes: Vec<_> = comparison
-        .causes
-        .iter()
-        .map(|(cause, usd)| (cause.title(), *usd))
-        .collect();
-    let position = |title: &str| {
-        comparison
-            .causes
-            .iter()
-            .position(|(cause, _)| cause.title() == title)
-    };
-    causes.sort_by_key(|(_, usd)| -usd.abs());
-    let mut causes = fold(causes, rows, "Other causes");
-    causes.sort_by_key(|(title, _)| position(title).unwrap_or(usize::MAX));
+    let titled = |&(cause, usd): &(Cause, Usd)| (cause.title_for(usd), usd);
+    let in_order: Vec<_> = comparison.causes.iter().map(titled).collect();
+    let mut by_size = in_order.clone();
+    by_size.sort_by_key(|(_, usd)| -usd.abs());
+    let mut causes = fold(by_size, rows, "Other causes");
+    let position = |title| in_order.iter().position(|row| row.0 == title);
+    causes.sort_by_key(|row| position(row.0).unwrap_or(usize::MAX));
     (format!("{side} the usual {}", comparison.usual), causes)
 }
 
@@ -228,28 +221,6 @@ pub fn outlier(ExplainedOutlier { outlier, answer }: &ExplainedOutlier) -> Strin
         }
     };
     format!("{} the usual: {cause}", times(outlier.usd, outlier.usual))
-}
-
-/// What sessions cost before and after advice was adopted.
-pub fn effect(effect: &analysis::Comparison) -> String {
-    let Some(change) = effect.change else {
-        return format!(
-            "Too early to tell: {} before and {} after, where each side needs {}.",
-            count(effect.sessions_before, "session"),
-            effect.sessions_after,
-            effect.sessions_needed,
-        );
-    };
-    let by_chance = if change.low <= Usd::ZERO && Usd::ZERO <= change.high {
-        ", which may be chance"
-    } else {
-        ""
-    };
-    format!(
-        "The median session went from {} to {}: a change of {:+} to {:+}{by_chance}. \
-         That does not show that the advice caused it.",
-        change.median_before, change.median_after, change.low, change.high,
-    )
 }
 
 pub fn matched_by(by: MatchedBy) -> &'static str {

@@ -24,9 +24,7 @@ use crate::text::count;
 use crate::usage::Usd;
 use crate::vendors;
 
-/// The output of `git decide explain --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-#[schemars(title = "git-decide explanation")]
 pub struct Explanation {
     v: u32,
     /// `session`, `commits` or `recommendation`.
@@ -245,7 +243,7 @@ fn of_advice(repo: &Repo, state: &State, name: &str) -> Result<Explanation> {
             words::saving(advice.saving, advice.ceiling),
         ));
         summary.push(advice.action.clone());
-        summary.extend(one.effect.iter().map(words::effect));
+        summary.extend(one.effect.iter().map(ToString::to_string));
         let outcome = format!("{}: {}", advice.subject, words::verdict(one));
         let decision = decision(state, questions::about_advice(advice), outcome);
         decisions.push(Decision {
