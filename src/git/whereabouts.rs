@@ -16,7 +16,8 @@ const MARGIN: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Whereabouts {
-    /// The copy on the default branch, else the newest on any branch, else the newest known.
+    /// The copy on the default branch, else the newest on any branch. Once no branch has one, the
+    /// commit that it was squashed into, else the newest known.
     pub sha: String,
     pub on_default_branch: bool,
     pub reverted_by: Option<String>,
@@ -202,7 +203,17 @@ impl<'a> Survey<'a> {
 
     fn place(&self, change: &Change, copies: &[Oid]) -> Whereabouts {
         let shipped = copies.iter().find(|id| self.shipped.contains(id));
-        let shown = shipped.or(copies.last());
+        let is_own = |id: &&Oid| {
+            let keys = self.history.get(**id).map(keys_without_patch);
+            keys.is_some_and(|keys| {
+                change
+                    .commits
+                    .iter()
+                    .any(|own| own.author_key == keys.author_key)
+            })
+        };
+        let own = shipped.filter(is_own).or(copies.iter().rfind(is_own));
+        let shown = own.or(shipped).or(copies.last());
         let made_for = shown
             .into_iter()
             .chain(copies.iter().rev())

@@ -170,12 +170,13 @@ fn a_resumed_session_inherits_nothing_when_its_original_and_the_cache_are_gone()
 
 #[test]
 fn a_squash_merge_under_another_address_is_followed() {
-    let (repo, _) = branch();
+    let (repo, [tax, cart]) = branch();
     repo.commit(&at("10:00"), "By hand", &[("tax", &code("levy"))]);
     repo.git(&["config", "user.email", "1+dev@users.noreply.example"]);
     let squash = squash_merge(&repo);
     repo.git(&["config", "--unset", "user.email"]);
     assert_costs(&repo, "main~..main", &[(&squash, 50)]);
+    assert_links(&repo, &[("s", &tax), ("s", &cart)]);
 }
 
 #[test]
