@@ -1,6 +1,7 @@
 //! What every network client shares: TLS, time-outs, the runtime, and secrets that never print.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use crate::error::{Error, Result};
@@ -37,9 +38,32 @@ pub fn env(variable: &str) -> Option<String> {
 
 /// A client that follows no redirect, so that a key goes only to the host it was meant for.
 pub fn client(timeout: Duration) -> Result<reqwest::Client> {
+    build(reqwest::Client::builder(), timeout)
+}
+
+/// The same for plain HTTP to this machine, which needs neither a proxy nor the system's certificates.
+pub fn loopback_client(timeout: Duration) -> Result<reqwest::Client> {
+    build(
+        reqwest::Client::builder().no_proxy().tls_certs_only([]),
+        timeout,
+    )
+}
+
+/// Whether a URL's host, such as `localhost` or `[::1]`, is this machine.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+}
+
+fn build(builder: reqwest::ClientBuilder, timeout: Duration) -> Result<reqwest::Client> {
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; aws-lc is a far heavier build"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
     // Fails only when a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder()
+    let _ = provider.install_default();
+    builder
         .user_agent(concat!("git-decide/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT.min(timeout))

@@ -1,14 +1,170 @@
 //! `git decide ask`.
 
+use std::io::{self, IsTerminal, Read};
+
+use serde_json::json;
+
 use super::{Context, Exit};
+use crate::decide::{MAX_INPUT_BYTES, Request};
 use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::serve::{Engine, plain};
+use crate::text;
+use crate::ui::Ui;
+use crate::vendors::{Cache, Decided, Ladder, Spent};
 
+/// Ask a question of your own, and get a probability for each answer
+///
+/// With STATE and QUESTION it asks yes or no, or a choice among the OPTIONs. With no arguments it
+/// reads a request in canonical JSON, or a list of them, from stdin. Act on an answer only if its
+/// outcome is `accept` or `verified`; word overlap, which is all that vendor `local` has for such
+/// questions, is never accepted. See docs/engine.md.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// What the question is about; `-` reads it from stdin
+    #[arg(requires = "question")]
+    state: Option<String>,
 
-pub fn run(_args: Args, _context: &Context) -> Result<Exit> {
-    Err(Error::new(
-        "usage.unavailable",
-        "this command is not built yet",
-    ))
+    /// The question
+    question: Option<String>,
+
+    /// The answers to choose from [default: yes and no]
+    #[arg(value_name = "OPTION")]
+    options: Vec<String>,
+
+    /// Print JSON, as for a request on stdin
+    #[arg(long)]
+    json: bool,
+
+    /// Print JSON with the facts behind each step
+    #[arg(long)]
+    trace: bool,
+
+    /// Print what would be sent to the first remote vendor, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Ask a remote vendor anew, though its answer is in the cache
+    #[arg(long)]
+    again: bool,
+
+    #[command(flatten)]
+    vendors: Vendors,
+}
+
+// Shared with `serve` and `mcp`.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Vendors")]
+pub struct Vendors {
+    /// Who answers: one vendor, or a ladder such as local,jev [default: local]
+    #[arg(long, value_name = "NAME[,NAME]")]
+    vendor: Option<String>,
+
+    /// Who gives a second opinion when the outcome is `verify`
+    #[arg(long, value_name = "NAME")]
+    verifier: Option<String>,
+
+    /// The most calls to remote vendors [default: 1000]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_calls: Option<u64>,
+}
+
+impl Vendors {
+    pub fn engine(&self, context: &Context, again: bool) -> Result<Engine> {
+        let config = context.config(Repo::discover()?.as_ref())?;
+        let mut ladder = Ladder::chosen(self.vendor.as_deref(), &config)?;
+        if let Some(verifier) = &self.verifier {
+            ladder = ladder.with_verifier(verifier, &config)?;
+        }
+        Ok(Engine::new(
+            ladder,
+            self.max_calls.or(config.max_calls),
+            Cache::of_user(again),
+        ))
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let (ui, engine) = (&context.ui, args.vendors.engine(context, args.again)?);
+    let (batch, is_list) = args.requests()?;
+    if args.dry_run {
+        return preview(&engine.ladder, &batch, ui);
+    }
+    let decided = engine.decide_all(batch, args.trace)?;
+    let responses: Vec<_> = decided.iter().map(|decided| &decided.response).collect();
+    match responses[..] {
+        [only] if args.state.is_some() && !args.json && !args.trace => {
+            ui.print_styled(&only.answers.iter().map(plain::render).collect::<String>())?;
+            if !engine.ladder.has_remote() && !engine.ladder.is_stub() {
+                ui.note("This is only word overlap. For a model's answer add --vendor; see docs/vendors.md.");
+            }
+        }
+        [only] if !is_list => ui.print_json(only)?,
+        _ => ui.print_json(&responses)?,
+    }
+    conclude(decided, ui)
+}
+
+impl Args {
+    /// The requests, and whether they came as a list.
+    fn requests(&self) -> Result<(Vec<Request>, bool)> {
+        if let (Some(state), Some(question)) = (&self.state, &self.question) {
+            let piped = (state == "-").then(read_stdin).transpose()?;
+            let piped = piped.as_deref().map(String::from_utf8_lossy);
+            let state = piped.as_deref().map_or(&**state, text::strip_bom);
+            return Ok((vec![Request::simple(state, question, &self.options)], false));
+        }
+        let input = if io::stdin().is_terminal() {
+            Vec::new()
+        } else {
+            read_stdin()?
+        };
+        match input.iter().find(|byte| byte.is_ascii_graphic()) {
+            None => Err(
+                Error::new("usage.no_question", "there is nothing to ask").with_hint(
+                    "try `git decide ask STATE QUESTION [OPTION...]`, or pipe in a JSON request",
+                ),
+            ),
+            Some(b'[') => Ok((Request::batch_from_json(&input)?, true)),
+            Some(_) => Ok((vec![Request::from_json(&input)?], false)),
+        }
+    }
+}
+
+/// Reads just enough for the engine to refuse an input that is too large.
+fn read_stdin() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    let read = io::stdin()
+        .take(MAX_INPUT_BYTES as u64 + 1)
+        .read_to_end(&mut input);
+    read.map_err(|cause| Error::reading("stdin".as_ref(), cause))?;
+    Ok(input)
+}
+
+fn preview(ladder: &Ladder, batch: &[Request], ui: &Ui) -> Result<Exit> {
+    let mut sendings = Vec::new();
+    for request in batch {
+        if let Some((vendor, bodies)) = ladder.preview(request)? {
+            sendings.extend(
+                bodies
+                    .into_iter()
+                    .map(|body| json!({"vendor": vendor, "body": body})),
+            );
+        }
+    }
+    ui.print_json(&sendings)?;
+    Ok(Exit::Done)
+}
+
+/// An answer from a lower rung is still printed, but a vendor's failure fails the command.
+fn conclude(decided: Vec<Decided>, ui: &Ui) -> Result<Exit> {
+    let mut spent = Spent::default();
+    decided.iter().for_each(|decided| spent += decided.spent);
+    if spent.calls > 0 {
+        ui.note(format!("Spent {spent}."));
+    }
+    decided
+        .into_iter()
+        .find_map(|decided| decided.failure)
+        .map_or(Ok(Exit::Done), Err)
 }

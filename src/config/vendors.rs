@@ -43,6 +43,6 @@ pub struct VendorConfig {
     pub input_price: Option<f64>,
     /// US dollars for a million output tokens.
     pub output_price: Option<f64>,
-    /// Fields to add to each request's body.
+    /// Fields to add to each request's body. An empty string removes one.
     pub extra_body: BTreeMap<String, serde_json::Value>,
 }

@@ -117,6 +117,7 @@ impl<'a> Deliberation<'a> {
             outcome,
             measures,
             answers,
+            warning: None,
             trace: Some(Trace {
                 trace_version: 1,
                 entries,

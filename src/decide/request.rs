@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::question::first_repeat;
-use super::{Calibration, Policy, Question, RungRules};
+use super::{Calibration, Candidate, Policy, Question, RungRules};
 use crate::error::{Error, Result};
 use crate::text;
 
 pub const MAX_INPUT_BYTES: usize = 1 << 20;
-pub const MAX_BATCH: usize = 16;
+const MAX_BATCH: usize = 16;
 pub const MAX_SECONDS: f64 = 120.0;
 const MAX_QUESTIONS: usize = 32;
 const MAX_CANDIDATES: usize = 256;
@@ -92,16 +92,29 @@ impl Request {
         }
     }
 
+    /// A yes or no, or a choice among `options`, each of which is its own description.
+    pub fn simple(state: &str, question: &str, options: &[String]) -> Self {
+        let candidates: Vec<_> = options
+            .iter()
+            .map(|option| Candidate::new(option, option))
+            .collect();
+        let question = match candidates.len() {
+            0 => Question::boolean("q", question),
+            _ => Question::choice("q", question, candidates),
+        };
+        Self::new(state, vec![question])
+    }
+
     /// Reads and validates one request.
     pub fn from_json(bytes: &[u8]) -> Result<Self> {
-        let request: Self = parse(bytes)?;
+        let request: Self = parse_json(bytes)?;
         request.validate_canonical()?;
         Ok(request)
     }
 
     /// Reads a list of requests, and refuses them all if one is invalid.
     pub fn batch_from_json(bytes: &[u8]) -> Result<Vec<Self>> {
-        let batch: Vec<Self> = parse(bytes)?;
+        let batch: Vec<Self> = parse_json(bytes)?;
         within("requests in a batch", batch.len(), MAX_BATCH)?;
         for (number, request) in (1..).zip(&batch) {
             request.validate_canonical().map_err(|error| {
@@ -142,7 +155,8 @@ impl Request {
         Duration::try_from_secs_f64(self.limits.seconds.min(MAX_SECONDS)).unwrap_or_default()
     }
 
-    fn validate_canonical(&self) -> Result<()> {
+    /// [`Self::validate`], and the spelling of ids too.
+    pub fn validate_canonical(&self) -> Result<()> {
         self.validate()?;
         let candidates = (self
             .questions
@@ -196,7 +210,8 @@ impl Request {
     }
 }
 
-fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+/// Reads any input to the engine, within its size limit.
+pub fn parse_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if bytes.len() > MAX_INPUT_BYTES {
         return Err(
             Error::new("schema.limit_exceeded", "the input is larger than 1 MiB")

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Distribution, Kind, Measures, Outcome};
+use crate::error::Error;
 
 /// The answers to one request.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -19,6 +20,9 @@ pub struct Response {
     pub measures: Option<Measures>,
     /// One for each question, in order.
     pub answers: Vec<Decision>,
+    /// Why a higher rung or the verifier was not heard. The answers are then a lower rung's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
 }
@@ -58,6 +62,25 @@ pub struct Basis {
     pub model: String,
     /// How the distribution was obtained. Figures from different methods do not compare.
     pub method: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Problem {
+    /// Stable, such as `ir.invalid_id`.
+    pub code: &'static str,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl From<&Error> for Problem {
+    fn from(error: &Error) -> Self {
+        Self {
+            code: error.code(),
+            message: error.to_string(),
+            hint: error.hint().map(str::to_owned),
+        }
+    }
 }
 
 /// Facts about each step, with no prose and no times: the same scorings give the same bytes.

@@ -160,3 +160,60 @@ pub fn choose(rounded: &Probabilities) -> &str {
         _ => UNSURE,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answer(vendor: &str, generation: u32, p_yes: f64) -> Answer {
+        let probabilities: Probabilities =
+            [("yes".into(), p_yes), ("no".into(), 1.0 - p_yes)].into();
+        Answer {
+            point: Point::CommitLink,
+            subject: "s".into(),
+            state_sha: "0".repeat(16),
+            day: Date::ZERO,
+            vendor: vendor.into(),
+            requested_model: "m".into(),
+            method: "native".into(),
+            model: "m".into(),
+            generation,
+            choice: choose(&probabilities).into(),
+            probabilities,
+        }
+    }
+
+    #[test]
+    fn a_lead_of_exactly_a_fifth_picks() {
+        assert_eq!(answer("jev", 0, 0.6).choice, "yes");
+        assert_eq!(answer("jev", 0, 0.4).choice, "no");
+        assert_eq!(answer("jev", 0, 0.5999).choice, UNSURE);
+        assert_eq!(choose(&Probabilities::new()), UNSURE);
+    }
+
+    #[test]
+    fn verdicts_include_their_thresholds() {
+        use Verdict::{Skip, Suggest, Unsure};
+        assert_eq!(
+            [0.7, 0.6999, 0.3001, 0.3].map(Verdict::of),
+            [Suggest, Unsure, Unsure, Skip]
+        );
+    }
+
+    #[test]
+    fn the_same_answer_prevails_in_any_order() {
+        let weakest_first = [
+            answer(STUB, 9, 0.9),
+            answer(LOCAL, 5, 0.9),
+            answer("d1", 0, 0.5),
+            answer("openai", 0, 0.9),
+            answer("jev", 0, 0.1),
+            answer("jev", 1, 0.5),
+        ];
+        for count in 1..=weakest_first.len() {
+            let answers = &weakest_first[..count];
+            assert_eq!(prevailing(answers), answers.last());
+            assert_eq!(prevailing(answers.iter().rev()), answers.last());
+        }
+    }
+}

@@ -1,1 +1,11 @@
-//! The engine over HTTP and MCP.
+//! The engine for other programs: over HTTP, and over MCP for agents.
+
+mod engine;
+mod guard;
+pub mod http;
+pub mod mcp;
+mod openapi;
+pub mod plain;
+mod system_one;
+
+pub use engine::Engine;

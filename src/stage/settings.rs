@@ -7,9 +7,8 @@ use serde_json::Value;
 use super::{files, shape};
 use crate::config::{Config, expand_home};
 use crate::error::{Error, Result};
-use crate::http;
-use crate::points::{LOCAL, Point};
-use crate::vendors::wire::system_one;
+use crate::points::Point;
+use crate::vendors;
 
 const DEFAULT_DATA_DIR: &str = "~/.local/share/opentokenmini";
 
@@ -42,11 +41,9 @@ impl Settings {
 
     /// This file's vendor, else the one in our own settings, else `jev` if it has a key.
     pub fn vendor<'a>(&'a self, config: &'a Config) -> &'a str {
-        let has_key =
-            config.vendors.jev.api_key.is_some() || http::env(system_one::KEY_VARIABLE).is_some();
         (self.0["decide"]["vendor"].as_str())
             .or(config.vendor.as_deref())
-            .unwrap_or(if has_key { "jev" } else { LOCAL })
+            .unwrap_or_else(|| vendors::keyed_default(config))
     }
 
     pub(super) fn runs(&self, point: Point) -> bool {

@@ -4,10 +4,11 @@
 
 use std::fmt;
 use std::ops::AddAssign;
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
+use crate::error::Error;
 use crate::text;
 
 pub const DEFAULT_MAX_CALLS: u64 = 1000;
@@ -17,7 +18,7 @@ pub struct Budget {
     left: Arc<AtomicU64>,
     /// With no remote vendor on the ladder, the cap is on the embedded one.
     caps_embedded: bool,
-    stopped: AtomicBool,
+    stopped: OnceLock<Error>,
 }
 
 impl Budget {
@@ -30,7 +31,7 @@ impl Budget {
         Self {
             left: Arc::new(max_calls.unwrap_or(default).into()),
             caps_embedded: !has_remote,
-            stopped: false.into(),
+            stopped: OnceLock::new(),
         }
     }
 
@@ -39,14 +40,14 @@ impl Budget {
         Self {
             left: Arc::clone(&self.left),
             caps_embedded: self.caps_embedded,
-            stopped: false.into(),
+            stopped: OnceLock::new(),
         }
     }
 
     /// A copy to try things on.
     pub(super) fn rehearsal(&self) -> Self {
         let left = Arc::new(self.left.load(Relaxed).into());
-        let stopped = self.is_stopped().into();
+        let stopped = self.stopped.clone();
         Self {
             left,
             stopped,
@@ -72,12 +73,23 @@ impl Budget {
     }
 
     /// After a final error, nothing new starts.
-    pub(super) fn stop(&self) {
-        self.stopped.store(true, Relaxed);
+    pub(super) fn stop(&self, cause: &Error) {
+        self.stopped.get_or_init(|| cause.clone());
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.stopped.get().is_some()
+    }
+
+    /// Why a call was not granted.
+    pub(super) fn refusal(&self) -> Error {
+        self.stopped.get().cloned().unwrap_or_else(|| {
+            Error::new(
+                "engine.out_of_budget",
+                "no calls are left for this question",
+            )
+            .with_hint("raise --max-calls; a retry and each rotation of the options is a call too")
+        })
     }
 }
 

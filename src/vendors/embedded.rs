@@ -117,10 +117,7 @@ fn local(item: &Item) -> Probabilities {
     let known = match item.point {
         Point::CommitLink => yes_or_no(link::p_yes(&item.facts)),
         Point::OutlierExplanation => analysis::outlier_distribution(&item.facts),
-        Point::Recommendation => {
-            let id = item.subject.split('/').next().unwrap_or_default();
-            yes_or_no(analysis::advice_p_yes(&item.facts, id))
-        }
+        Point::Recommendation => yes_or_no(analysis::advice_p_yes(&item.facts, &item.subject)),
     };
     let probability = |name: &str| {
         let found = known

@@ -87,6 +87,14 @@ impl Ladder {
     }
 }
 
+/// The default of `stage` alone: OpenTokenMini's vendor if its key is set, else `local`.
+pub fn keyed_default(config: &Config) -> &'static str {
+    let vendor = wire::CUSTOMARY;
+    vendor
+        .key((vendor.settings)(&config.vendors))
+        .map_or(LOCAL, |_| vendor.name)
+}
+
 impl Rung {
     fn named(name: &str, config: &Config) -> Result<Self> {
         let name = name.trim().to_ascii_lowercase();

@@ -16,11 +16,11 @@ mod ladder;
 mod remote;
 mod requests;
 mod transport;
-pub mod wire;
+mod wire;
 
 pub use budget::{Budget, DEFAULT_MAX_CALLS, Spent};
 pub use embedded::embedded_answer;
-pub use items::{Asked, Planned};
+
 pub use journal::{Journal, LineFile, Lines};
-pub use ladder::Ladder;
+pub use ladder::{Ladder, keyed_default};
 pub use requests::{Cache, Decided};

@@ -66,24 +66,23 @@ impl Remote {
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             vendor: self.wire.name,
-            model: &self.model,
+            model: without_folders(&self.model),
             method: self.wire.method,
         }
     }
 
-    /// Differs whenever the same state could get another answer.
-    pub fn cache_key(&self, question: &Question) -> String {
-        let Identity {
-            vendor,
-            model,
-            method,
-        } = self.identity();
-        let (host, extra) = (self.wire.url(self.settings()), &self.settings().extra_body);
-        let asked = (question.kind, &question.text, question.options());
-        sha256_hex(
-            json!([vendor, model, method, host, extra, asked]).to_string(),
-            32,
-        )
+    /// Differs whenever a question about `state` could get another answer.
+    pub fn cache_name(&self, state: &str) -> String {
+        let (wire, own) = (self.wire, self.settings());
+        let asked = json!([
+            wire.name,
+            wire.method,
+            wire.url(own),
+            self.model,
+            own.extra_body,
+            state
+        ]);
+        sha256_hex(asked.to_string(), 32)
     }
 
     /// The calls that a question takes if nothing goes wrong.
@@ -102,7 +101,13 @@ impl Remote {
             bodies.extend((self.wire.write)(&self.model, state, batch)?);
         }
         for body in bodies.iter_mut().filter_map(Value::as_object_mut) {
-            body.extend(self.settings().extra_body.clone());
+            for (field, value) in &self.settings().extra_body {
+                // TOML has no null.
+                match value == "" {
+                    true => body.shift_remove(field),
+                    false => body.insert(field.clone(), value.clone()),
+                };
+            }
         }
         Ok(bodies)
     }
@@ -125,8 +130,9 @@ impl Remote {
         {
             Ok(transport) => transport,
             Err(error) => {
-                budget.stop();
-                return (Spent::default(), Some(self.blame(error.clone())));
+                let error = self.blame(error.clone());
+                budget.stop(&error);
+                return (Spent::default(), Some(error));
             }
         };
         let round = Round {
@@ -178,10 +184,7 @@ impl Round<'_> {
         let mut batches = (positions.chunk_by(|a, b| jobs[*a].state == jobs[*b].state))
             .flat_map(|group| group.chunks(remote.wire.batch));
         let affordable = |job: &usize| budget.take(remote.calls(&jobs[*job].question, self.terms));
-        let concurrency = remote
-            .shared
-            .concurrency
-            .map_or(remote.wire.concurrency, |n| n.get().into());
+        let concurrency = remote.wire.concurrency(&remote.shared);
 
         let mut in_flight = FuturesUnordered::new();
         let (mut fatal, mut first_miss, mut useless) = (None, None, 0);
@@ -218,8 +221,11 @@ impl Round<'_> {
                     Err(error) => drop(first_miss.get_or_insert(remote.blame(error))),
                 }
             }
-            if fatal.is_some() || useless >= MAX_USELESS_REPLIES {
-                budget.stop();
+            let hopeless = first_miss
+                .as_ref()
+                .filter(|_| useless >= MAX_USELESS_REPLIES);
+            if let Some(cause) = fatal.as_ref().or(hopeless) {
+                budget.stop(cause);
             }
         }
     }
@@ -248,10 +254,7 @@ impl Round<'_> {
         self.budget.refund(unsent.get());
         let replies = replies?;
         let named = replies.first().and_then(|reply| reply["model"].as_str());
-        // A local server names its model by its path, and no path may reach a ledger.
-        let model = named
-            .and_then(|name| name.rsplit(['/', '\\']).next())
-            .unwrap_or(&remote.model);
+        let model = without_folders(named.unwrap_or(&remote.model));
         let scorings = questions.iter().enumerate().map(|(position, question)| {
             let reported = (remote.wire.read)(position, question, &replies)?;
             Ok(Scoring {
@@ -294,6 +297,14 @@ impl Round<'_> {
         }
         Ok(replies)
     }
+}
+
+/// Local servers name a model by its path, and no path may reach a ledger.
+fn without_folders(model: &str) -> &str {
+    model
+        .rsplit(['/', '\\'])
+        .find(|part| !part.is_empty())
+        .unwrap_or(model)
 }
 
 pub fn timed_out() -> Error {

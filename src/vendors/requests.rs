@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::ladder::Rung;
 use super::remote::{Job, Remote, Terms, timed_out};
@@ -13,7 +14,7 @@ use crate::decide::{Deliberation, Question, Request, Response, Scoring};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 
-/// Where paid answers are kept: a file for each state, named by its hash. No text is stored.
+/// Where paid answers are kept: a file for each state and vendor, named by their hash. No text is stored.
 #[derive(Debug, Clone, Default)]
 pub struct Cache {
     /// With none, nothing is kept.
@@ -79,12 +80,15 @@ impl Ladder {
         }
         let Climb { spent, failure, .. } = climb;
         match deliberation.finish() {
-            Some(response) => Ok(Decided {
-                response,
-                spent,
-                failure,
-            }),
-            None => Err(failure.unwrap_or_else(out_of_budget)),
+            Some(mut response) => {
+                response.warning = failure.as_ref().map(Into::into);
+                Ok(Decided {
+                    response,
+                    spent,
+                    failure,
+                })
+            }
+            None => Err(failure.unwrap_or_else(|| budget.refusal())),
         }
     }
 
@@ -107,12 +111,12 @@ impl Ladder {
         let mut climb = Climb::new(self, &request, budget, &cache);
         match climb.score(rung, &[(0, question)]).0.pop() {
             Some((_, scoring)) => Ok((rung.name(), scoring)),
-            None => Err(climb.failure.unwrap_or_else(out_of_budget)),
+            None => Err(climb.failure.unwrap_or_else(|| budget.refusal())),
         }
     }
 
     /// The first remote vendor that `request` would reach, with the bodies it would be sent.
-    pub fn preview(&self, request: &Request) -> Result<Option<(&str, Vec<serde_json::Value>)>> {
+    pub fn preview(&self, request: &Request) -> Result<Option<(&str, Vec<Value>)>> {
         let (mut deliberation, state) = (Deliberation::new(request)?, request.state.render());
         let rungs = self.rungs.iter().map(|rung| (rung, false));
         for (rung, verifies) in rungs.chain(self.verifier.iter().map(|rung| (rung, true))) {
@@ -175,7 +179,7 @@ impl<'a> Climb<'a> {
             }
             Rung::Remote(remote) => self.score_remotely(remote, open, &mut scorings),
         };
-        let starved = || scorings.contains(&None).then(out_of_budget);
+        let starved = || scorings.contains(&None).then(|| self.budget.refusal());
         self.failure = self.failure.take().or(outcome.err()).or_else(starved);
         let by_position = open.iter().zip(scorings);
         let scored = by_position.filter_map(|((index, _), scoring)| Some((*index, scoring?)));
@@ -188,7 +192,7 @@ impl<'a> Climb<'a> {
         open: &[(usize, Question)],
         scorings: &mut [Option<Scoring>],
     ) -> Result<()> {
-        let file = format!("{}.jsonl", sha256_hex(&self.state, 32));
+        let file = format!("{}.jsonl", remote.cache_name(&self.state));
         let path = self.cache.folder.as_ref().map(|folder| folder.join(file));
         let mut journal = path.as_deref().map(Journal::<Kept>::open).transpose()?;
         let kept = journal.as_ref().filter(|_| !self.cache.again);
@@ -196,7 +200,8 @@ impl<'a> Climb<'a> {
 
         let (mut jobs, mut slots) = (Vec::new(), Vec::new());
         for ((_, question), slot) in open.iter().zip(scorings) {
-            let key = remote.cache_key(question);
+            let asked = json!([question.kind, question.text, question.options()]);
+            let key = sha256_hex(asked.to_string(), 32);
             if let [only] = question.keys()[..] {
                 // Vendors refuse a choice of one.
                 let probabilities = [(only.to_owned(), 1.0)].into();
@@ -234,12 +239,4 @@ impl<'a> Climb<'a> {
         self.spent += spent;
         failure.map_or(Ok(()), Err)
     }
-}
-
-fn out_of_budget() -> Error {
-    Error::new(
-        "engine.out_of_budget",
-        "no calls are left for this question",
-    )
-    .with_hint("raise --max-calls; a retry and each rotation of the options is a call too")
 }

@@ -6,6 +6,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{StatusCode, Url};
 use serde_json::Value;
+use tokio::sync::Semaphore;
 
 use super::wire::{Refusal, Wire};
 use crate::config::VendorsConfig;
@@ -27,6 +28,8 @@ pub struct Transport {
     key: Option<Secret>,
     headers: HeaderMap,
     retries: u8,
+    /// Holds the limit when many callers share this vendor, as under `serve`.
+    slots: Semaphore,
     client: reqwest::Client,
     runtime: tokio::runtime::Runtime,
 }
@@ -53,7 +56,7 @@ impl Transport {
             Error::new("vendor.no_url", "its address is not an http or https URL")
                 .with_hint("write it in full, such as http://127.0.0.1:8080")
         })?;
-        let key = (own.api_key.clone()).or_else(|| Secret::from_env(wire.key_variable?));
+        let key = wire.key(own);
         if let (None, Some(variable)) = (&key, wire.key_variable) {
             return Err(
                 Error::new("vendor.no_key", "it has no key").with_hint(format!(
@@ -82,13 +85,20 @@ impl Transport {
         let seconds = config
             .timeout_seconds
             .map_or(wire.timeout_seconds, |seconds| seconds.get());
+        let timeout = Duration::from_secs(seconds.into());
+        let client =
+            match url.scheme() == "http" && http::is_loopback(url.host_str().unwrap_or_default()) {
+                true => http::loopback_client(timeout)?,
+                false => http::client(timeout)?,
+            };
         Ok(Self {
             wire,
             url,
             key,
             headers,
             retries: config.retries.unwrap_or(wire.retries),
-            client: http::client(Duration::from_secs(seconds.into()))?,
+            slots: Semaphore::new(wire.concurrency(config)),
+            client,
             runtime: http::runtime()?,
         })
     }
@@ -99,6 +109,7 @@ impl Transport {
 
     /// `may_retry` has the last word, just before each new attempt.
     pub async fn post(&self, body: &Value, may_retry: &dyn Fn() -> bool) -> Result<Value> {
+        let _slot = self.slots.acquire().await;
         let mut waits = ExponentialBuilder::new()
             .with_min_delay(FIRST_WAIT)
             .with_max_delay(self.wire.max_wait)
@@ -200,7 +211,7 @@ impl Transport {
 
     fn refused(&self, status: StatusCode, body: &Value) -> Error {
         let mut said = message(body);
-        if let Some(key) = self.key.as_ref().filter(|key| !key.expose().is_empty()) {
+        if let Some(key) = &self.key {
             said = said.replace(key.expose(), "[key]");
         }
         let cause = format!(
@@ -225,7 +236,7 @@ impl Transport {
         match status.as_u16() {
             code if code == 413 || is_too_large => Error::new("vendor.too_large", cause)
                 .with_hint("shorten the state, or use a model with a larger context"),
-            300..400 => Error::new("vendor.redirect", cause)
+            _ if status.is_redirection() => Error::new("vendor.redirect", cause)
                 .with_hint("a key never follows a redirect; set the address that it points to"),
             401 | 403 => Error::new("vendor.unauthorized", cause).with_hint("check the key"),
             402 | 429 => Error::new("vendor.limited", cause).with_hint(format!(

@@ -4,7 +4,7 @@ mod anthropic;
 mod chat;
 mod d1;
 mod openai;
-pub mod system_one;
+mod system_one;
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::config::{VendorConfig, VendorsConfig};
 use crate::decide::{FALSE, Probabilities, Question, TRUE};
 use crate::error::{Error, Result};
-use crate::http;
+use crate::http::{self, Secret};
 
 pub(super) const ALL: [&Wire; 5] = [
     &system_one::WIRE,
@@ -23,6 +23,9 @@ pub(super) const ALL: [&Wire; 5] = [
     &chat::WIRE,
     &anthropic::WIRE,
 ];
+
+/// The one that `stage` uses unasked, once it has a key.
+pub(super) const CUSTOMARY: &Wire = &system_one::WIRE;
 
 /// All that sets one remote vendor apart.
 pub(super) struct Wire {
@@ -71,6 +74,19 @@ pub(super) struct Reported {
 }
 
 impl Wire {
+    pub fn concurrency(&self, config: &VendorsConfig) -> usize {
+        config
+            .concurrency
+            .map_or(self.concurrency, |limit| limit.get().into())
+    }
+
+    pub fn key(&self, own: &VendorConfig) -> Option<Secret> {
+        own.api_key
+            .clone()
+            .filter(|key| !key.expose().trim().is_empty())
+            .or_else(|| Secret::from_env(self.key_variable?))
+    }
+
     /// The settings come first, then the vendor's usual variables, then its public host.
     pub fn url(&self, own: &VendorConfig) -> Option<String> {
         let whole = self

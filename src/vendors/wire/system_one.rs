@@ -8,9 +8,7 @@ use super::{Reported, Wire, described, no_answer, phrase};
 use crate::decide::{Kind, Question};
 use crate::error::Result;
 
-pub const KEY_VARIABLE: &str = "TYPESAFE_API_KEY";
-
-pub(in crate::vendors) const WIRE: Wire = Wire {
+pub const WIRE: Wire = Wire {
     name: "jev",
     method: "native",
     settings: |config| &config.jev,
@@ -18,7 +16,7 @@ pub(in crate::vendors) const WIRE: Wire = Wire {
     base_variable: Some("TYPESAFE_BASE_URL"),
     default_base: Some("https://api.typesafe.ai"),
     path: "/v1/systemone",
-    key_variable: Some(KEY_VARIABLE),
+    key_variable: Some("TYPESAFE_API_KEY"),
     model_variable: Some("TYPESAFE_DEFAULT_MODEL"),
     default_model: "jev-latest",
     headers: &[],

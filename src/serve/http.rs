@@ -1,0 +1,202 @@
+//! The HTTP server: its routes, its limits, and the status that each error gets.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{Request as HttpRequest, State};
+use axum::http::StatusCode;
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router};
+use futures_util::StreamExt;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+use tokio::net::TcpListener;
+
+use super::guard::{Guard, TOKEN_VARIABLE};
+use super::{Engine, openapi, system_one};
+use crate::decide::{MAX_INPUT_BYTES, Problem, Request};
+use crate::error::{Error, Result};
+use crate::http::Secret;
+use crate::ui::Ui;
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+/// Requests beyond this many wait their turn.
+const MAX_DECIDING: usize = 64;
+
+/// The body of every reply that is not a success.
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    error: Problem,
+}
+
+/// Serves until interrupted, then finishes the requests under way. Prints its address once it listens.
+pub fn serve(address: SocketAddr, engine: Engine, ui: &Ui) -> Result<()> {
+    let guard = Arc::new(Guard::new(address, Secret::from_env(TOKEN_VARIABLE))?);
+    let cannot_listen = |cause| {
+        Error::new(
+            "serve.listen",
+            format!("cannot listen on {address}: {cause}"),
+        )
+        .with_hint("choose another address with --listen; port 0 takes any free one")
+    };
+    // The engine has runtimes of its own, which must not be dropped inside this one.
+    let engine = Arc::new(engine);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MAX_DECIDING)
+        .enable_all()
+        .build()
+        .map_err(cannot_listen)?;
+    runtime.block_on(async {
+        let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
+        ui.print(format!(
+            "http://{}\n",
+            listener.local_addr().map_err(cannot_listen)?
+        ))?;
+        ui.note("Listening; /openapi.json describes the routes. Stop with Ctrl-C.");
+        let server = axum::serve(listener, routes(Arc::clone(&engine), guard));
+        server
+            .with_graceful_shutdown(interrupted())
+            .await
+            .map_err(cannot_listen)
+    })
+}
+
+fn routes(engine: Arc<Engine>, guard: Arc<Guard>) -> Router {
+    let one = deciding(|engine, body, traced| {
+        Ok(engine.decide(Request::from_json(body)?, traced)?.response)
+    });
+    let batch = deciding(|engine, body, traced| {
+        let decided = engine.decide_all(Request::batch_from_json(body)?, traced)?;
+        Ok(decided
+            .into_iter()
+            .map(|decided| decided.response)
+            .collect::<Vec<_>>())
+    });
+    let no_route = || async {
+        Error::new("serve.no_route", "there is no such route").with_hint("/openapi.json lists them")
+    };
+    let wrong_method = || async {
+        Error::new("serve.wrong_method", "this route takes another method")
+            .with_hint("/openapi.json lists them")
+    };
+    Router::new()
+        .route(openapi::DECIDE, one)
+        .route(openapi::BATCH, batch)
+        .route(
+            openapi::SYSTEM_ONE,
+            deciding(|engine, body, _| system_one::answer(engine, body)),
+        )
+        .route(openapi::HEALTH, get(Json(json!({"status": "ok"}))))
+        .route(
+            openapi::DESCRIPTION,
+            get(|| async { Json(openapi::description()) }),
+        )
+        .fallback(no_route)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn_with_state(guard, admit))
+        .with_state(engine)
+}
+
+async fn admit(
+    State(guard): State<Arc<Guard>>,
+    request: HttpRequest,
+    next: Next,
+) -> Result<Response> {
+    guard.check_source(request.headers())?;
+    if request.uri().path() != openapi::HEALTH {
+        guard.check_token(request.headers())?;
+    }
+    Ok(next.run(request).await)
+}
+
+/// A route that hands its body, and whether a trace is wanted, to blocking work.
+/// That work runs to its end even if the client leaves, so a paid answer is always kept.
+fn deciding<T: Serialize + 'static>(
+    work: fn(&Engine, &[u8], bool) -> Result<T>,
+) -> MethodRouter<Arc<Engine>> {
+    post(
+        move |State(engine): State<Arc<Engine>>, request: HttpRequest| async move {
+            let query = request.uri().query().unwrap_or_default();
+            let traced = query
+                .split('&')
+                .any(|pair| matches!(pair, "trace" | "trace=true" | "trace=1"));
+            let body = tokio::time::timeout(BODY_TIMEOUT, read_body(request))
+                .await
+                .map_err(|_| {
+                    Error::new("serve.slow_body", "the body took more than 30 s to arrive")
+                        .with_hint("send it again")
+                })??;
+            let reply = move || work(&engine, &body, traced).map(Json).into_response();
+            tokio::task::spawn_blocking(reply)
+                .await
+                .map_err(|cause| Error::new("serve.internal", cause))
+        },
+    )
+}
+
+async fn read_body(request: HttpRequest) -> Result<Bytes> {
+    let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        body.extend(chunk.map_err(|cause| Error::new("schema.invalid", cause))?);
+        if body.len() > MAX_INPUT_BYTES {
+            // That is enough for the parser to refuse it.
+            break;
+        }
+    }
+    Ok(body.into())
+}
+
+async fn interrupted() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if let Ok(mut terminated) = signal(SignalKind::terminate()) {
+            tokio::select! {
+                _ = terminated.recv() => return,
+                Ok(()) = tokio::signal::ctrl_c() => return,
+            }
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending::<()>().await;
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let code = self.code();
+        let status = match code {
+            "schema.invalid" => StatusCode::BAD_REQUEST,
+            "serve.unauthorized" => StatusCode::UNAUTHORIZED,
+            "engine.out_of_budget" => StatusCode::PAYMENT_REQUIRED,
+            "serve.forbidden" => StatusCode::FORBIDDEN,
+            "serve.no_route" => StatusCode::NOT_FOUND,
+            "serve.wrong_method" => StatusCode::METHOD_NOT_ALLOWED,
+            "serve.slow_body" => StatusCode::REQUEST_TIMEOUT,
+            "schema.limit_exceeded" | "vendor.too_large" => StatusCode::PAYLOAD_TOO_LARGE,
+            "engine.timeout" | "vendor.timeout" => StatusCode::GATEWAY_TIMEOUT,
+            // A request holds no distribution, so these are about a vendor's.
+            "ir.invalid_probability"
+            | "ir.distribution_not_normalized"
+            | "engine.invalid_distribution" => StatusCode::BAD_GATEWAY,
+            _ => match code.split('.').next() {
+                Some("ir" | "engine") => StatusCode::UNPROCESSABLE_ENTITY,
+                Some("vendor") => StatusCode::BAD_GATEWAY,
+                _ => StatusCode::INTERNAL_SERVER_ERROR,
+            },
+        };
+        tracing::debug!(%status, code, "refused");
+        (
+            status,
+            Json(Failure {
+                error: (&self).into(),
+            }),
+        )
+            .into_response()
+    }
+}

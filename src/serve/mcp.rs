@@ -1,0 +1,220 @@
+//! The MCP server, through which a coding agent asks what its own work has cost.
+//!
+//! Stdout is the protocol's, so nothing here prints. A failure is a tool result that the agent can
+//! read and act on, not a protocol error.
+
+use std::sync::Arc;
+
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::service::ServerInitializeError;
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Engine;
+use crate::config::Config;
+use crate::decide::{Policy, Request};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::http;
+use crate::points::LOCAL;
+use crate::report::{self, Scope};
+use crate::run;
+use crate::ui::Ui;
+
+const INSTRUCTIONS: &str = "Call `cost` for what coding agents have spent on this branch, why, and \
+    what would save money; then `explain` for the evidence behind any one figure or verdict. \
+    Dollars are list-price equivalents. `unsure` and `abstain` mean that the evidence is thin: do \
+    not present them as findings.";
+
+/// Finds the repository anew for each call, so that a change of settings or branch is seen.
+type Open = dyn Fn() -> Result<(Config, Repo)> + Send + Sync;
+
+#[derive(Clone)]
+struct Server {
+    engine: Arc<Engine>,
+    open: Arc<Open>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CostArguments {
+    /// Commits, as git log takes them, such as `main..HEAD`; or `all` for everything, uncommitted
+    /// work included. Default: what this branch adds to the default branch, or else everything.
+    range: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ExplainArguments {
+    /// A session id, a commit, a range of commits, or a recommendation's id.
+    subject: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AskArguments {
+    /// The facts that the question is about.
+    state: String,
+    question: String,
+    /// The answers to choose from. Leave it out for a yes or no.
+    #[serde(default)]
+    options: Vec<String>,
+    /// How sure an answer must be.
+    #[serde(default)]
+    policy: Policy,
+}
+
+/// Serves on stdin and stdout until the client leaves.
+pub fn serve(
+    engine: Engine,
+    open: impl Fn() -> Result<(Config, Repo)> + Send + Sync + 'static,
+) -> Result<()> {
+    // The engine has runtimes of its own, which must not be dropped inside this one.
+    let server = Server {
+        engine: Arc::new(engine),
+        open: Arc::new(open),
+    };
+    let broken = |cause: &dyn std::fmt::Display| {
+        Error::new("mcp.protocol", cause)
+            .with_hint("an MCP client starts this command; see docs/engine.md")
+    };
+    http::runtime()?.block_on(async {
+        match server.clone().serve(rmcp::transport::stdio()).await {
+            Ok(running) => running
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|cause| broken(&cause)),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(broken(&cause)),
+        }
+    })
+}
+
+#[tool_router]
+impl Server {
+    /// What coding agents have cost on this branch or another range of commits, what caused the
+    /// bill, and which advice would save money. Records this machine's newest sessions first.
+    #[tool(annotations(
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = false
+    ))]
+    async fn cost(&self, Parameters(arguments): Parameters<CostArguments>) -> CallToolResult {
+        self.call(move |server| {
+            let (config, repo) = server.up_to_date()?;
+            let scope = match arguments.range.as_deref() {
+                None => this_branch(&repo)?,
+                Some("all") => Scope::default(),
+                Some(range) => Scope::range(&repo, range)?,
+            };
+            let report = report::build(&repo, &config, &scope)?;
+            let text = report::markdown::render(&report, &Default::default());
+            structured(&report::json::document(&report), Some(text))
+        })
+        .await
+    }
+
+    /// The facts, probabilities and vendor behind the verdict on one session, commit or
+    /// recommendation.
+    #[tool(annotations(
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = false
+    ))]
+    async fn explain(&self, Parameters(arguments): Parameters<ExplainArguments>) -> CallToolResult {
+        self.call(move |server| {
+            let (config, repo) = server.up_to_date()?;
+            structured(
+                &report::explain::explain(&repo, &config, &arguments.subject)?,
+                None,
+            )
+        })
+        .await
+    }
+
+    /// Puts a question to the configured model vendors, and returns a probability for each answer.
+    /// Act on the answer only if the outcome is `accept` or `verified`.
+    #[tool(annotations(read_only_hint = true))]
+    async fn ask(&self, Parameters(arguments): Parameters<AskArguments>) -> CallToolResult {
+        self.call(move |server| {
+            let AskArguments {
+                state,
+                question,
+                options,
+                policy,
+            } = arguments;
+            let request = Request {
+                policy,
+                ..Request::simple(&state, &question, &options)
+            };
+            structured(&server.engine.decide(request, false)?.response, None)
+        })
+        .await
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
+
+impl Server {
+    async fn call(
+        &self,
+        work: impl FnOnce(Self) -> Result<CallToolResult> + Send + 'static,
+    ) -> CallToolResult {
+        let server = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(server)).await;
+        let done = done.unwrap_or_else(|cause| Err(Error::new("serve.internal", cause)));
+        done.unwrap_or_else(|error| {
+            let hint = error
+                .hint()
+                .map(|hint| format!("\nhint: {hint}"))
+                .unwrap_or_default();
+            let said = format!("error[{}]: {error}{hint}", error.code());
+            CallToolResult::error(vec![ContentBlock::text(said)])
+        })
+    }
+
+    /// An agent may call in a loop, so this never spends money, whatever vendor is configured.
+    fn up_to_date(&self) -> Result<(Config, Repo)> {
+        let (config, repo) = (self.open)()?;
+        let options = run::Options {
+            vendor: Some(LOCAL.to_owned()),
+            ..run::Options::default()
+        };
+        run::record(&repo, &config, &options, &Ui::new(true))?;
+        Ok((config, repo))
+    }
+}
+
+/// The commits that the default branch lacks; if there are none, everything.
+fn this_branch(repo: &Repo) -> Result<Scope> {
+    let Some((name, tip)) = repo.default_branch() else {
+        return Ok(Scope::default());
+    };
+    match &repo.range(&format!("{tip}..HEAD"))?[..] {
+        [] => Ok(Scope::default()),
+        commits => Scope::commits(repo, &format!("{name}..HEAD"), commits, None),
+    }
+}
+
+/// `value` for programs, and for the model either `text` or the same JSON.
+fn structured(value: &impl Serialize, text: Option<String>) -> Result<CallToolResult> {
+    let value = serde_json::to_value(value).map_err(|cause| Error::new("io.output", cause))?;
+    let mut result = CallToolResult::structured(value);
+    if let Some(text) = text {
+        result.content = vec![ContentBlock::text(text)];
+    }
+    Ok(result)
+}
