@@ -1,0 +1,91 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use super::mock::Mock;
+use crate::support::Sandbox;
+
+/// The result of each tool call, made one after another in one connection.
+fn call<const N: usize>(server: &mut Command, calls: [(&str, Value); N]) -> [Value; N] {
+    let mut process = server
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = process.stdin.take().unwrap();
+    let mut replies = BufReader::new(process.stdout.take().unwrap()).lines();
+    let mut send = |mut message: Value| {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(stdin, "{message}").unwrap();
+        let reply = message.get("id").map(|_| replies.next().unwrap().unwrap());
+        reply.map_or(Value::Null, |line| {
+            serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+        })
+    };
+    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    send(json!({"id": "hello", "method": "initialize", "params": client}));
+    send(json!({"method": "notifications/initialized"}));
+    let mut ids = 1..;
+    let results = calls.map(|(name, arguments)| {
+        send(json!({"id": ids.next(), "method": "tools/call", "params": {"name": name, "arguments": arguments}}))
+    });
+    drop(stdin);
+    assert!(process.wait().unwrap().success());
+    results
+}
+
+#[test]
+fn an_agent_learns_what_its_branch_cost_and_no_vendor_is_paid() {
+    let (repo, mock) = (Sandbox::new().repo("shop"), Mock::healthy());
+    repo.agent_commit("old", "2026-03-02T09", 10);
+    repo.git(&["switch", "-q", "-c", "feature"]);
+    let commit = repo.agent_commit("new", "2026-03-03T09", 30);
+    repo.git(&["config", "decide.vendor", "jev"]);
+
+    let [branch, all, explained, nonsense] = call(
+        mock.serve(&mut repo.command(&["mcp"])),
+        [
+            ("cost", json!({})),
+            ("cost", json!({"range": "all"})),
+            ("explain", json!({"subject": commit})),
+            ("cost", json!({"range": "nowhere..HEAD"})),
+        ],
+    );
+    assert_eq!(branch["structuredContent"]["total_usd"], 3.0);
+    assert!(
+        branch["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("$3.00")
+    );
+    assert_eq!(all["structuredContent"]["total_usd"], 4.0);
+    assert_eq!(
+        explained["structuredContent"],
+        repo.decide(&["explain", &commit, "--json"]).json()
+    );
+    assert_eq!(nonsense["isError"], true);
+    assert!(mock.seen().is_empty());
+}
+
+#[test]
+fn outside_a_repository_it_can_still_ask() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
+    let [cost, asked] = call(
+        mock.serve(&mut sandbox.command(&["mcp", "--vendor", "jev"])),
+        [
+            ("cost", json!({})),
+            (
+                "ask",
+                json!({"state": "s", "question": "Kind?", "options": ["docs", "fix"]}),
+            ),
+        ],
+    );
+    assert!(
+        cost["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("error[git.not_a_repository]")
+    );
+    assert_eq!(asked["structuredContent"]["answers"][0]["answer"], "fix");
+}
