@@ -146,7 +146,8 @@ impl Ladder {
                 || (is_lower && answer.is_settled())
                 || (answer.is_remote() && is_final)
         };
-        !(is_remote && open.item.embedded_only) && !open.answers.iter().any(stands)
+        let may_be_asked = !is_remote || !open.item.embedded_only;
+        may_be_asked && !open.answers.iter().any(stands)
     }
 
     fn calls(&self, remote: &Remote, item: &Item) -> u64 {
