@@ -88,11 +88,6 @@ impl Work {
         self.cost.total()
     }
 
-    /// What a recommendation would have saved on this work.
-    pub fn saving(&self, id: &str) -> Saving {
-        self.savings.get(id).copied().unwrap_or_default().ordered()
-    }
-
     /// Where the money went: always the same four parts, which add up to `usd()`.
     pub fn spending(&self) -> Vec<(&'static str, Usd)> {
         vec![
@@ -130,7 +125,7 @@ impl<'a> Sum<&'a Work> for Work {
 
 impl Saving {
     /// Over a short stretch, the cautious replay can happen to save more than the other.
-    pub(super) fn ordered(self) -> Self {
+    pub fn ordered(self) -> Self {
         Self {
             low: self.low.min(self.high),
             high: self.low.max(self.high),

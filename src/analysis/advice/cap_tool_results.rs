@@ -25,7 +25,9 @@ fn action(harness: Harness) -> Option<&'static str> {
         Harness::Gemini => {
             "Set `tools.truncateToolOutputThreshold` to `15000` in `.gemini/settings.json`."
         }
-        Harness::Opencode => "Set `tool_output.max_bytes` to `15000` in `opencode.json`.",
+        Harness::Opencode => {
+            "Set `tool_output.max_bytes` to `15000` in `opencode.json`; file reads may keep their own limit."
+        }
         Harness::Pi => {
             "In `AGENTS.md`, ask for large files to be read in parts, with `offset` and `limit`."
         }

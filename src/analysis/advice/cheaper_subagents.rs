@@ -18,7 +18,7 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => {
-            "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet`, or put `model: haiku` in an agent's file in `.claude/agents/`."
+            "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet` (or `haiku`) and `CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1`."
         }
         Harness::Codex => {
             "Set `agents.default_subagent_model` to a mini model in `~/.codex/config.toml`."

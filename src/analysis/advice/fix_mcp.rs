@@ -33,7 +33,7 @@ fn action(harness: Harness) -> Option<&'static str> {
         Harness::Opencode => {
             "Run `opencode mcp list`; set `mcp.NAME.enabled` to `false` in `opencode.json` for a broken one."
         }
-        Harness::Antigravity => "Repair or disable the failing servers in `mcp_config.json`.",
+        Harness::Antigravity => "Repair or disable each server that fails.",
         Harness::Pi => return None,
     })
 }

@@ -21,9 +21,8 @@ fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => "In `CLAUDE.md`, ask for brief replies with no closing summary.",
         Harness::Codex => "Set `model_verbosity = \"low\"` in `~/.codex/config.toml`.",
-        Harness::Gemini | Harness::Antigravity => {
-            "In `GEMINI.md`, ask for brief replies with no closing summary."
-        }
+        Harness::Antigravity => "In the project's rules, ask for brief replies.",
+        Harness::Gemini => "In `GEMINI.md`, ask for brief replies with no closing summary.",
         Harness::Opencode | Harness::Pi => {
             "In `AGENTS.md`, ask for brief replies with no closing summary."
         }

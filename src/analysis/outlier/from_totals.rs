@@ -5,16 +5,19 @@ use serde_json::Value;
 
 use super::measure::{CACHE_HIT_RATE, COST, COST_PER_REQUEST, REQUESTS_PER_PROMPT};
 use crate::analysis::Cause;
+use crate::analysis::stats::ratio;
 
 const TYPICAL_PROMPTS: f64 = 5.0;
 const TYPICAL_REQUESTS_PER_PROMPT: f64 = 8.0;
 const TYPICAL_FRESH_SHARE: f64 = 0.4;
 const TYPICAL_OUTPUT_SHARE: f64 = 0.25;
+/// A session's last context over its mean one, typically.
+const FRESH_ONCE: f64 = 1.3;
 /// About what a premium model costs over a standard one.
 const PREMIUM: f64 = 2.0;
 
 /// The logarithm of the factor by which `cause` raised the flagged measure. For no cause, that
-/// of the factor by which the measure is on the cheap side.
+/// of the factor by which the measure is on the cheap side, or dear only for being short.
 pub fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
     let metric = facts["metric"].as_str().unwrap_or_default();
     let Some((value, median)) = facts["value"].as_f64().zip(facts["group_median"].as_f64()) else {
@@ -25,13 +28,6 @@ pub fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
         _ => value / median,
     };
     let raised = log(times);
-    let Some(cause) = cause else {
-        return log(1.0 / times);
-    };
-    if raised == 0.0 {
-        return 0.0;
-    }
-
     let session = &facts["session"];
     let number = |pointer: &str| {
         session
@@ -39,6 +35,18 @@ pub fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
             .and_then(Value::as_f64)
             .unwrap_or(0.0)
     };
+    // Every token is sent fresh once, which is much of the traffic in a session of few requests.
+    let starting = match ratio(FRESH_ONCE, number("/calls")) {
+        Some(uncached) if metric == CACHE_HIT_RATE => log(uncached / (1.0 - median)).min(raised),
+        _ => 0.0,
+    };
+    let Some(cause) = cause else {
+        return log(1.0 / times) + starting;
+    };
+    if raised == 0.0 {
+        return 0.0;
+    }
+
     // A part that takes `share` of a bill has multiplied the rest of it by this much.
     let swollen = |share: f64, typical: f64| log((1.0 - typical) / (1.0 - share.min(0.95)));
     let subagents = swollen(number("/subagent_share"), 0.0);
@@ -55,7 +63,7 @@ pub fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
     let requests = log(number("/calls_per_turn") / TYPICAL_REQUESTS_PER_PROMPT) - subagents;
 
     match (metric, cause) {
-        (CACHE_HIT_RATE, Cause::CacheRewrites) => raised,
+        (CACHE_HIT_RATE, Cause::CacheRewrites) => raised - starting,
         (REQUESTS_PER_PROMPT, Cause::Requests) => raised - subagents,
         (REQUESTS_PER_PROMPT | COST, Cause::Subagents) => subagents,
         (COST, Cause::Prompts) => prompts,

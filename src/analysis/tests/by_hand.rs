@@ -17,7 +17,8 @@ fn saving(low: f64, high: f64) -> Saving {
 
 #[track_caller]
 fn assert_saves(script: &Script, id: &str, low: f64, high: f64) {
-    assert_eq!(script.snapshot().work().saving(id), saving(low, high));
+    let saved = script.snapshot().work().savings.remove(id);
+    assert_eq!(saved.unwrap_or_default(), saving(low, high));
 }
 
 #[test]

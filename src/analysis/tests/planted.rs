@@ -1,5 +1,5 @@
 //! Plants one cause in an otherwise usual session, and counts how often it is the one named.
-//! Run with `--nocapture` to see the figures that `docs/verdicts.md` quotes.
+//! It prints the figures that `docs/verdicts.md` quotes.
 
 use std::io::Write;
 
@@ -211,4 +211,14 @@ fn the_facts_of_stage_are_answered_less_surely() {
     );
     assert!(best(facts("M-session-cost", 90.0, serde_json::Value::Null)).1 < 0.2);
     assert!(best(serde_json::json!([])).1 < 0.2);
+    let half_cached = |calls: u32| {
+        serde_json::json!({
+            "metric": "M-session-cache-hit-rate",
+            "value": 0.6,
+            "group_median": 0.95,
+            "session": {"calls": calls},
+        })
+    };
+    assert_eq!(best(half_cached(3)).0, "normal");
+    assert_eq!(best(half_cached(40)).0, "cache_churn");
 }
