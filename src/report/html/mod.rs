@@ -20,21 +20,23 @@ const HEAD: &str = concat!(
 );
 
 pub fn render(report: &Report) -> String {
-    let mut page = vec![sections::header(report)];
-    if report.has_cost() {
-        page.extend([
-            sections::over_time(report),
-            sections::gap(report),
-            sections::advice(report),
-            sections::branches(report),
-            sections::outliers(report),
-            sections::commits(report),
-        ]);
-    }
-    page.push(sections::footer(report));
+    let left = [sections::over_time, sections::advice];
+    let right = [
+        sections::gap,
+        sections::outliers,
+        sections::branches,
+        sections::commits,
+    ];
+    let pane = |sections: &[fn(&Report) -> Html]| {
+        let sections = sections.iter().map(|section| section(report));
+        element("div.pane", sections.collect::<Html>())
+    };
+    let panes = report.has_cost().then(|| [pane(&left), pane(&right)]);
+    let page = [
+        sections::header(report),
+        panes.map(Html::from).unwrap_or_default(),
+        sections::footer(report),
+    ];
     let title = element("title", text(words::headline(report)));
-    format!(
-        "{HEAD}{title}{}</html>\n",
-        element("main", page.into_iter().collect::<Html>())
-    )
+    format!("{HEAD}{title}{}</html>\n", element("main", page))
 }

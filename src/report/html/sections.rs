@@ -8,12 +8,13 @@ use super::markup::{Html, element, prose, text};
 use crate::analysis::{Cause, WINDOW_DAYS};
 use crate::points::Verdict;
 use crate::report::{
-    BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Recommendation, Report, words,
+    Basis, BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Recommendation, Report,
+    words,
 };
 use crate::text::count;
 use crate::usage::Usd;
 
-const BRANCHES: usize = 10;
+const BRANCHES: usize = 6;
 const OUTLIERS: usize = 6;
 const COMMITS: usize = 200;
 const CAUSES: usize = 3;
@@ -31,11 +32,19 @@ pub fn header(report: &Report) -> Html {
         part("Unattributed", "grey", report.unattributed),
     ];
     let warnings = words::warnings(report);
+    let headline = words::headline(report);
+    let (cost, context) = headline.split_once(", ").unwrap_or((&headline, ""));
     element(
         "header",
         [
             element("p.faint", text(scope)),
-            element("h1", text(words::headline(report))),
+            element(
+                "h1",
+                [
+                    text(format_args!("{cost} ")),
+                    element("span", text(context)),
+                ],
+            ),
             element("p", text(words::basis(report))),
             warnings
                 .iter()
@@ -108,10 +117,7 @@ pub fn advice(report: &Report) -> Html {
                     .into_iter()
                     .map(|one| recommendation(report, one, most)),
             ),
-            folded(
-                "Advice that would not pay, or is settled",
-                rows(skipped.into_iter().map(skipped_row)),
-            ),
+            folded("Advice to skip", rows(skipped.into_iter().map(skipped_row))),
         ]
         .into(),
     )
@@ -139,7 +145,7 @@ fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Html {
     let here = report.range.as_ref().map(|_| {
         format!(
             "On these commits: {}.",
-            words::saving(one.saving_here, advice.ceiling)
+            words::saving(one.saving_here.ordered(), advice.ceiling)
         )
     });
     let effect = one.effect.as_ref().map(ToString::to_string);
@@ -200,7 +206,7 @@ pub fn branches(report: &Report) -> Html {
         .branches
         .split_at(report.branches.len().min(BRANCHES));
     let others = folded(
-        count(rest.len(), "other branch").replace("branchs", "branches"),
+        format_args!("{} more", rest.len()),
         rows(rest.iter().map(branch)),
     );
     section(
@@ -221,7 +227,7 @@ pub fn outliers(report: &Report) -> Html {
     let outlier = |explained: &ExplainedOutlier| {
         let outlier = &explained.outlier;
         let comparison = Comparison::sorted(
-            crate::report::Basis::Sessions,
+            Basis::Sessions,
             outlier.peers,
             outlier.usd,
             outlier.usual,
@@ -241,7 +247,10 @@ pub fn outliers(report: &Report) -> Html {
     let (top, rest) = report
         .outliers
         .split_at(report.outliers.len().min(OUTLIERS));
-    let others = folded(count(rest.len(), "other"), rows(rest.iter().map(outlier)));
+    let others = folded(
+        format_args!("{} more", rest.len()),
+        rows(rest.iter().map(outlier)),
+    );
     section(
         "Unusually dear sessions",
         [rows(top.iter().map(outlier)), others].into(),

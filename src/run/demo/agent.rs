@@ -62,9 +62,9 @@ impl Agent {
     pub fn work(&mut self, branch: &str, habit: Habit) -> Session {
         let (prompts, requests) = match habit {
             Habit::Quick => (2..4, 4..9),
-            Habit::Steady => (4..8, 5..12),
-            Habit::Long => (11..16, 6..14),
-            Habit::Stuck => (4..5, 70..90),
+            Habit::Steady => (5..10, 6..14),
+            Habit::Long => (14..22, 7..15),
+            Habit::Stuck => (7..8, 55..70),
         };
         self.after_a_while();
         let mut session = self.new_session();
@@ -76,8 +76,8 @@ impl Agent {
         };
         let mut main = start(Thread::Main);
         for prompt in 0..self.random.u64(prompts) {
-            let minutes = if self.random.u8(..4) == 0 {
-                8..75
+            let minutes = if self.random.u8(..3) == 0 {
+                8..110
             } else {
                 1..4
             };
@@ -89,7 +89,7 @@ impl Agent {
             session.prompts.push(self.clock);
             if prompt == 0 && habit != Habit::Quick && self.random.bool() {
                 let mut subagent = start(Thread::Subagent(prompt));
-                for _ in 0..self.random.u8(6..14) {
+                for _ in 0..self.random.u8(10..24) {
                     self.request(&mut session, &mut subagent);
                 }
             }
@@ -148,7 +148,7 @@ impl Agent {
             conversation.cached = conversation.cached.min(OPENING_TOKENS);
             conversation.context = COMPACTED_TOKENS;
         }
-        let output = self.random.u32(80..500);
+        let output = self.random.u32(60..320);
         let tokens = Tokens {
             output: output.into(),
             cache_read: conversation.cached,
@@ -159,7 +159,7 @@ impl Agent {
         let result = self.random.u32(if reads_a_large_file {
             5000..14_000
         } else {
-            100..1800
+            100..2200
         });
         conversation.cached = conversation.context;
         conversation.context += u64::from(output + result);
