@@ -104,7 +104,9 @@ def ledger_rows(machine: Machine, clone: Path, kind: str) -> list[Any]:
 
 def check_figures(machine: Machine, clone: Path, projects: Path) -> None:
     rows = sorted(ledger_rows(machine, clone, "session"), key=lambda row: (row["records"], row.get("rev", 0)))
-    works = [segment["work"] for row in {row["key"]: row for row in rows}.values() for segment in row["segments"]]
+    works = [
+        segment["work"] for row in {row["key"]: row for row in rows}.values() for segment in row["segments"]
+    ]
     ours = (
         sum(work.get("drivers", {}).get("idle_rewrites", 0) for work in works),
         sum(work.get("savings", {}).get("rec-cache-lifetime", {}).get("low", 0) for work in works),

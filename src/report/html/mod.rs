@@ -2,7 +2,9 @@
 //!
 //! Charts are boxes sized by CSS, so their labels stay text at a readable size on a phone.
 
+mod advice;
 mod chart;
+mod layout;
 mod markup;
 mod sections;
 
@@ -20,7 +22,7 @@ const HEAD: &str = concat!(
 );
 
 pub fn render(report: &Report) -> String {
-    let left = [sections::over_time, sections::advice];
+    let left = [sections::over_time, advice::advice];
     let right = [
         sections::gap,
         sections::outliers,

@@ -1,15 +1,13 @@
 //! The parts of the page. One with nothing to show is empty.
 
 use std::cmp::Reverse;
-use std::fmt::Display;
 
 use super::chart::{self, Part};
+use super::layout::{folded, note_line, row, rows, section};
 use super::markup::{Html, element, prose, text};
-use crate::analysis::{Cause, WINDOW_DAYS};
-use crate::points::Verdict;
+use crate::analysis::Cause;
 use crate::report::{
-    Basis, BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Recommendation, Report,
-    words,
+    Basis, BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Report, words,
 };
 use crate::text::count;
 use crate::usage::Usd;
@@ -79,91 +77,6 @@ pub fn gap(report: &Report) -> Html {
     };
     let (title, causes) = words::gap(report.usd(), comparison, Cause::ALL.len());
     section(title, cause_rows(&causes))
-}
-
-pub fn advice(report: &Report) -> Html {
-    let is_shown =
-        |one: &&Recommendation| one.verdict() != Some(Verdict::Skip) || one.effect.is_some();
-    let (shown, skipped): (Vec<_>, Vec<_>) = report.recommendations.iter().partition(is_shown);
-    if report.recommendations.is_empty() {
-        return Html::default();
-    }
-    let most = shown
-        .iter()
-        .map(|one| one.advice.saving.high)
-        .max()
-        .unwrap_or_default();
-    let note = match shown.is_empty() {
-        true => "No advice would save enough to matter.".into(),
-        false => format!(
-            "What the team would have saved in {WINDOW_DAYS} days. {}",
-            words::ADVICE_CAVEAT
-        ),
-    };
-    let skipped_row = |one: &Recommendation| {
-        let saving = words::saving(one.advice.saving, one.advice.ceiling);
-        row(
-            text(words::advice_title(report, one)),
-            saving,
-            note_line(words::verdict(one)),
-        )
-    };
-    section(
-        "What to change",
-        [
-            note_line(note),
-            rows(
-                shown
-                    .into_iter()
-                    .map(|one| recommendation(report, one, most)),
-            ),
-            folded("Advice to skip", rows(skipped.into_iter().map(skipped_row))),
-        ]
-        .into(),
-    )
-}
-
-fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Html {
-    let advice = &one.advice;
-    let (badge, colours) = match one.verdict() {
-        Some(Verdict::Suggest) => ("span.badge.suggest", ["green", "pale-green"]),
-        _ => ("span.badge", ["grey", "pale-grey"]),
-    };
-    let sure = advice.saving.low.max(Usd::ZERO);
-    let parts = [
-        Part {
-            name: "At least",
-            colour: colours[0],
-            usd: sure,
-        },
-        Part {
-            name: "perhaps another",
-            colour: colours[1],
-            usd: advice.saving.high - sure,
-        },
-    ];
-    let here = report.range.as_ref().map(|_| {
-        format!(
-            "On these commits: {}.",
-            words::saving(one.saving_here.ordered(), advice.ceiling)
-        )
-    });
-    let effect = one.effect.as_ref().map(ToString::to_string);
-    let title = [
-        element("b", text(words::advice_title(report, one))),
-        text(" "),
-        element(badge, text(words::verdict(one))),
-    ];
-    row(
-        title.into(),
-        words::saving(advice.saving, advice.ceiling),
-        [
-            chart::bar(&parts, most),
-            element("p", prose(&advice.action)),
-            here.into_iter().chain(effect).map(note_line).collect(),
-        ]
-        .into(),
-    )
 }
 
 pub fn branches(report: &Report) -> Html {
@@ -323,36 +236,4 @@ fn cause_rows(causes: &[(&str, Usd)]) -> Html {
         );
         row(text(name), format_args!("{usd:+}"), bar)
     }))
-}
-
-fn section(title: impl Display, body: Html) -> Html {
-    unless_empty(body, |body| {
-        element("section", [element("h2", text(title)), body])
-    })
-}
-
-fn folded(summary: impl Display, body: Html) -> Html {
-    unless_empty(body, |body| {
-        element("details", [element("summary", text(summary)), body])
-    })
-}
-
-fn rows(rows: impl Iterator<Item = Html>) -> Html {
-    unless_empty(rows.collect(), |rows| element("ul.rows", rows))
-}
-
-fn unless_empty(body: Html, wrap: impl FnOnce(Html) -> Html) -> Html {
-    if body.is_empty() { body } else { wrap(body) }
-}
-
-fn row(title: Html, amount: impl Display, detail: Html) -> Html {
-    let line = element(
-        "div.line",
-        [element("span", title), element("b", text(amount))],
-    );
-    element("li", [line, detail])
-}
-
-fn note_line(note: impl Display) -> Html {
-    element("p.faint", text(note))
 }
