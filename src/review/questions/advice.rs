@@ -70,7 +70,7 @@ impl Asking<'_> {
             )?;
             // A comment has said how already.
             if pull.is_none() {
-                asked.facts = format!("{} {}", escape(&recommendation.advice.action), asked.facts);
+                asked.facts = format!("{} {}", asked.facts, escape(&recommendation.advice.action));
             }
             Ok(asked)
         })
@@ -121,7 +121,7 @@ fn word(
         recommended: is_sound.then_some('A'),
         reason: match is_sound {
             true => {
-                "it would help where most of the money goes, and related sessions agree.".into()
+                "it would help where most of the money goes, and steadily from one session to the next.".into()
             }
             false => format!("{}.", doubts.join("; ")),
         },
@@ -166,7 +166,7 @@ fn checks(sessions: &[&Snapshot], advice: &str, p_yes: f64) -> Result<Vec<Check>
     Ok(vec![
         Check::support(support)?.failing_because(|| {
             format!(
-                "it would help only {} of the spending",
+                "the sessions that it helps hold only {} of the spending",
                 words::percent(helped, spent)
             )
         }),
@@ -178,6 +178,11 @@ fn checks(sessions: &[&Snapshot], advice: &str, p_yes: f64) -> Result<Vec<Check>
                 )
             },
         ),
-        Check::neighbour_agreement(&graph)?,
+        Check::neighbour_agreement(&graph)?.failing_because(|| {
+            match graph.links.len() < sessions.len() {
+                true => "too few sessions are by the same person to show a habit".into(),
+                false => "it helps in some of a person's sessions and not in the next".into(),
+            }
+        }),
     ])
 }

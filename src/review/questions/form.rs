@@ -1,8 +1,6 @@
 //! Lays questions out, for a comment or for a terminal with nobody at it.
 
-use std::fmt::Write;
-
-use super::{Asked, Select};
+use super::{Asked, Offer, Select};
 
 impl Asked {
     pub fn heading(&self) -> String {
@@ -27,61 +25,64 @@ impl Asked {
 
 /// Empty if there is nothing to ask.
 pub fn markdown(questions: &[Asked]) -> String {
-    let mut text = String::new();
-    for asked in questions {
-        let _ = writeln!(text, "💬 **{}**\n\n{}\n", asked.heading(), asked.facts);
-        text.push_str("| Option | Approach | Effect |\n|---|---|---|\n");
-        for offer in &asked.options {
-            let _ = writeln!(
-                text,
-                "| {} | {} | {} |",
+    let question = |asked: &Asked| {
+        let row = |offer: &Offer| {
+            format!(
+                "| {} | {} | {} |\n",
                 offer.letter, offer.approach, offer.effect
-            );
-        }
-        let _ = writeln!(
-            text,
-            "\n💡 **{}**\n\nReason: {}\n\n---\n",
-            asked.recommendation(),
-            asked.reason
-        );
-    }
-    if !questions.is_empty() {
-        let example = example(questions);
-        let _ = writeln!(
-            text,
+            )
+        };
+        let rows: String = asked.options.iter().map(row).collect();
+        let (heading, recommendation) = (asked.heading(), asked.recommendation());
+        let Asked { facts, reason, .. } = asked;
+        format!(
+            "💬 **{heading}**\n\n{facts}\n\n\
+             | Option | Approach | Effect |\n|---|---|---|\n{rows}\n\
+             💡 **{recommendation}**\n\nReason: {reason}"
+        )
+    };
+    lay_out(questions, question, |example| {
+        format!(
             "Anyone with write access can answer in a comment, such as `/decide {example}`. \
              That is only an example: nothing is decided until someone replies."
-        );
-    }
-    text
+        )
+    })
 }
 
 pub fn text(questions: &[Asked]) -> String {
-    let mut text = String::new();
-    for asked in questions {
-        let _ = writeln!(text, "{}\n{}\n", asked.heading(), asked.facts);
-        for offer in &asked.options {
-            let _ = writeln!(
-                text,
-                "  {}  {}: {}",
-                offer.letter, offer.approach, offer.effect
-            );
+    let question = |asked: &Asked| {
+        let mut lines = vec![asked.heading(), asked.facts.clone(), String::new()];
+        for Offer {
+            letter,
+            approach,
+            effect,
+        } in &asked.options
+        {
+            lines.push(format!("  {letter}  {approach}: {effect}"));
         }
-        let _ = writeln!(
-            text,
-            "\n{}\nReason: {}\n\n---\n",
+        lines.extend([
+            String::new(),
             asked.recommendation(),
-            asked.reason
-        );
-    }
-    if !questions.is_empty() {
-        let example = example(questions);
-        let _ = writeln!(
-            text,
-            "Reply in this form, with your own choices: git decide answer \"{example}\""
-        );
-    }
-    text
+            format!("Reason: {}", asked.reason),
+        ]);
+        lines.join("\n")
+    };
+    lay_out(questions, question, |example| {
+        format!("Reply in this form, with your own choices: git decide answer \"{example}\"")
+    })
+}
+
+/// A rule after each question, and how to reply once, at the end.
+fn lay_out(
+    questions: &[Asked],
+    question: fn(&Asked) -> String,
+    how: fn(String) -> String,
+) -> String {
+    let ruled = questions
+        .iter()
+        .map(|asked| question(asked) + "\n\n---\n\n");
+    let ending = (!questions.is_empty()).then(|| how(example(questions)) + "\n");
+    ruled.chain(ending).collect()
 }
 
 fn example(questions: &[Asked]) -> String {

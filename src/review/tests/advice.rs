@@ -50,7 +50,10 @@ fn it_is_asked_on_one_pull_request_until_a_month_has_passed() {
 fn it_is_not_recommended_where_related_sessions_disagree() {
     let asked = team(|index| index % 4 != 0).run().questions.remove(0);
     assert_eq!(asked.recommended, None);
-    assert_eq!(asked.reason, "related sessions are too few, or disagree.");
+    assert_eq!(
+        asked.reason,
+        "it helps in some of a person's sessions and not in the next."
+    );
 }
 
 #[test]
