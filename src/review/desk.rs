@@ -78,7 +78,7 @@ impl Desk<'_> {
         let mut asked = self.about_branch(&ledger, &mut state, &mut numbers)?;
 
         let newest = ledger.days()?.last().copied().filter(|_| !all);
-        let since = newest.map(|day| day.saturating_sub(i64::from(WINDOW_DAYS).days()));
+        let since = newest.map(|day| day.saturating_sub(WINDOW_DAYS.days()));
         let report = self.report(
             &ledger,
             &mut state,

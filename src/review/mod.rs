@@ -31,10 +31,10 @@ pub use assessment::Assessment;
 pub use branch::assess_branch;
 pub use desk::{Agenda, Desk};
 pub use guardrail::{Guardrail, unknown_names};
-pub use pull::{Label, Outcome, Pull, Status, review_pull};
+pub use pull::{Label, Outcome, Pull, review_pull};
 pub use questions::{Asked, Select, form};
 pub use reply::Command;
-pub use trust::{Verify, Witness};
+pub use trust::Witness;
 
 /// Makes other people's text safe for the medium that will show it.
 type Escape = fn(&str) -> String;

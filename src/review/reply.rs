@@ -9,7 +9,7 @@ const COMMAND: &str = "/decide";
 /// The longest comment that GitHub accepts, at four bytes a character.
 const MAX_REPLY_BYTES: usize = 256 << 10;
 
-/// What follows `/decide` in a comment.
+/// What follows `/decide` in a comment. A bare one answers nothing, and only asks for a run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Command {
     pub(super) reply: String,
@@ -37,11 +37,6 @@ impl Command {
         }
         let reply = found?.join("\n").trim().to_owned();
         Some(Self { reply })
-    }
-
-    /// It answers nothing, and only asks for a run.
-    pub fn is_bare(&self) -> bool {
-        self.reply.is_empty()
     }
 }
 
@@ -232,7 +227,8 @@ mod tests {
         assert!(
             Command::find("/decide \r\n\r\nPlease.\n\nQ1: A")
                 .unwrap()
-                .is_bare()
+                .reply
+                .is_empty()
         );
     }
 

@@ -92,7 +92,7 @@ fn word(
     recommendation: &Recommendation,
 ) -> Result<Asked> {
     let advice = &recommendation.advice;
-    let since = advice.day.saturating_sub(i64::from(WINDOW_DAYS).days());
+    let since = advice.day.saturating_sub(WINDOW_DAYS.days());
     let sessions: Vec<&Snapshot> = (state.sessions.values())
         .filter(|session| session.session.harness == advice.harness)
         .filter(|session| since < day_of(session.end))
