@@ -156,6 +156,11 @@ def guardrail_story(team: Team, ann: Developer) -> None:
     ann.start("dear", "main")
     head = ann.push_agents_work("printer", "2026-03-04T09", 30)
     number = team.open_pull("ann", "dear")
+    team.forge.api("owner", "POST", f"{REPO}/labels", {"name": "agent-cost", "color": "#aa0000"})
+    team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $2")
+    expect(team.pull(number)["labels"], "no label was added")
+    team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $200")
+
     team.on_pull(number, head)
     team.expect_status(head, "failure", "over the limit")
     team.expect_comment(number, "Q1｜")
@@ -187,11 +192,6 @@ def guardrail_story(team: Team, ann: Developer) -> None:
     expect(team.on_pull(number, head)["open-questions"] == "1", "a schema file did not end the ruling")
     team.expect_comment(number, "schema")
     print("ok: a schema file ends a file-count ruling")
-
-    team.forge.api("owner", "POST", f"{REPO}/labels", {"name": "agent-cost", "color": "#aa0000"})
-    team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $2")
-    expect(team.pull(number)["labels"], "no label was added")
-    team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $200")
 
 
 def open_question(team: Team, number: int) -> str:

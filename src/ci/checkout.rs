@@ -2,6 +2,7 @@
 //!
 //! Only what is missing is fetched, and only as objects: nothing is checked out or run.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -18,6 +19,7 @@ const DEPTHS: [u32; 5] = [16, 128, 1024, 8192, i32::MAX as u32];
 pub struct Checkout {
     git_folder: PathBuf,
     origin: Option<Remote>,
+    fetched_branches: RefCell<HashSet<String>>,
 }
 
 /// The commits of a pull request or a push.
@@ -32,7 +34,11 @@ pub struct Commits {
 impl Checkout {
     pub fn new(repo: &Repo, origin: Option<Remote>) -> Self {
         let git_folder = repo.raw().path().to_owned();
-        Self { git_folder, origin }
+        Self {
+            git_folder,
+            origin,
+            fetched_branches: RefCell::default(),
+        }
     }
 
     /// libgit2 reads a shallow clone's boundary only once, so open it anew after any fetch.
@@ -47,7 +53,9 @@ impl Checkout {
             return None;
         }
         let local = format!("refs/heads/{branch}");
-        if let Err(error) = self.fetch(&[format!("+{local}:{tracking}")], DEPTHS[0]) {
+        if self.fetched_branches.borrow_mut().insert(local.clone())
+            && let Err(error) = self.fetch(&[format!("+{local}:{tracking}")], DEPTHS[0])
+        {
             tracing::debug!(%error, "using the checkout's copy of a branch");
         }
         let repo = self.open().ok()?;
@@ -136,7 +144,6 @@ impl Checkout {
         if repo.raw().is_shallow() {
             args.push(&depth);
         }
-        // A sparse checkout leaves out the files whose changes identify a commit.
         args.extend(["--no-filter", "--", &origin.location]);
         args.extend(wanted.iter().map(String::as_str));
         Git::new(&repo).to(origin).run(&args)?.success().map(drop)

@@ -10,7 +10,7 @@ use super::{Options, remotes};
 use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::github::{Client, Runner};
+use crate::github::{Client, Event, Runner, Trigger};
 use crate::ledger::{self, Ledger, Lock, State};
 use crate::report::Scope;
 use crate::run::{self, Job};
@@ -45,7 +45,7 @@ impl<'a> Workplace<'a> {
         ui: &'a Ui,
     ) -> Result<Self> {
         let checkout = Checkout::new(repo, remotes::origin(repo, runner));
-        let trunk = find_trunk(&checkout, runner);
+        let trunk = find_trunk(&checkout, &runner.event);
         let repo = checkout.open()?;
         let config = settings(&repo, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
         let lock = ledger::lock(&repo)?;
@@ -134,12 +134,21 @@ impl<'a> Workplace<'a> {
     }
 }
 
-fn find_trunk(checkout: &Checkout, runner: &Runner) -> Option<(String, Oid)> {
-    let named = runner.event.default_branch.as_deref();
-    let mut names = named
-        .map_or(vec!["main", "master"], |name| vec![name])
-        .into_iter();
-    names.find_map(|name| Some((name.to_owned(), checkout.tip_of(name)?)))
+fn find_trunk(checkout: &Checkout, event: &Event) -> Option<(String, Oid)> {
+    let named = event.default_branch.as_deref();
+    let names = named.map_or(vec!["main", "master"], |name| vec![name]);
+    let tip = |name: &&str| Some(((*name).to_owned(), checkout.tip_of(name)?));
+    names.iter().find_map(tip).or_else(|| {
+        let Trigger::PullRequest { pull, .. } = &event.trigger else {
+            return None;
+        };
+        let base = pull
+            .base
+            .branch
+            .clone()
+            .filter(|base| named.is_none_or(|name| name == base))?;
+        Some((base, checkout.obtain(&pull.base.sha).ok()?))
+    })
 }
 
 /// The repository's part comes from the default branch, so that a pull request cannot change it.

@@ -149,3 +149,43 @@ fn a_push_to_a_branch_reports_on_its_pull_request_or_its_commits() {
     project.job("push", "feature", push).run();
     assert_says(&project.forge.comment(), "$2.00");
 }
+
+#[test]
+fn the_test_merge_is_not_the_head_even_in_a_sparse_checkout() {
+    let (project, pull) =
+        Project::with_pull("[review]\nlimit = \"block over $1\"\nmax_files = 9\n");
+    project.dev.git(&["switch", "-q", "main"]);
+    project.dev.agent_commit("other", "2026-03-04T09", 30);
+    project.share();
+    project.dev.git(&["merge", "-q", "--no-edit", "feature"]);
+    project.dev.git(&[
+        "push",
+        "-q",
+        "origin",
+        "HEAD~:main",
+        "HEAD:refs/pull/1/merge",
+    ]);
+
+    for filter in ["--no-filter", "--filter=blob:none"] {
+        let checkout = Sandbox::new().repo("workspace");
+        checkout.git(&["remote", "add", "origin", &project.origin.url()]);
+        checkout.git(&[
+            "fetch",
+            "-q",
+            "--depth=1",
+            filter,
+            "origin",
+            "refs/pull/1/merge",
+        ]);
+        checkout.git(&["update-ref", "--no-deref", "HEAD", "FETCH_HEAD"]);
+        let finished = project
+            .job_in(checkout, "pull_request", json!({"pull_request": pull}))
+            .run();
+        assert_eq!(finished.cost(), "2.00", "{filter}");
+        let (commit, status) = project.forge.state().statuses.pop().unwrap();
+        assert_eq!(
+            (&json!(commit), &status["state"]),
+            (&pull["head"]["sha"], &json!("failure"))
+        );
+    }
+}

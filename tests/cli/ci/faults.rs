@@ -103,3 +103,16 @@ fn with_no_token_the_summary_is_written_and_the_job_fails() {
     assert_says(&finished.summary, "$2.00");
     finished.log.fails(1, "github.token");
 }
+
+#[test]
+fn a_vendor_that_fails_spends_no_more_than_the_budget_and_stops_no_comment() {
+    let (project, pull) = Project::with_pull("");
+    let job = project
+        .on_pull(&pull)
+        .args(&["--vendor", "jev", "--max-calls", "1"]);
+    let job = job.env("JEV_URL", &format!("{}/vendor", project.forge.url()));
+    job.env("GIT_DECIDE_VENDORS_JEV_API_KEY", "key").exits(0);
+    assert_eq!(project.forge.count("POST /vendor"), 1);
+    assert_says(&project.forge.comment(), "$2.00");
+    assert_says(&project.forge.comment(), "vendor failed");
+}
