@@ -167,6 +167,13 @@ impl Draft<'_> {
         }
     }
 
+    pub fn folder(&self) -> &str {
+        self.bookmark
+            .place
+            .folder
+            .map_or("", |name| self.log.name(name))
+    }
+
     pub fn set_folder(&mut self, folder: &str) {
         if !self.is_named(self.bookmark.place.folder, folder)
             && let Some(name) = self.name(folder)
@@ -226,7 +233,20 @@ impl Draft<'_> {
     pub fn bill(&mut self, request: usize, tokens: Tokens, usage: Json) {
         if tokens != Tokens::default() {
             self.log.requests[request].tokens = tokens;
-        } else if usage.entries().any(|(_, value)| value.count() > 0) {
+        }
+        // A side that reads as zero beside a count with a likely name has been renamed.
+        let overlooked = |words: &[&str]| {
+            let mut counts = usage.entries().filter(|(_, value)| value.count() > 0);
+            counts.any(|(name, _)| {
+                words
+                    .iter()
+                    .any(|it| name.word().to_lowercase().contains(it))
+            })
+        };
+        if tokens == Tokens::default() && overlooked(&[""])
+            || tokens.context() == 0 && overlooked(&["input", "prompt"])
+            || tokens.output == 0 && overlooked(&["output", "completion", "candidates"])
+        {
             self.fault(Fault::UnknownUsage);
         }
     }

@@ -19,6 +19,8 @@ mod records;
 mod scope;
 mod sources;
 mod stamp;
+#[cfg(test)]
+mod tests;
 mod time;
 
 use std::path::PathBuf;

@@ -4,10 +4,12 @@
 //! on, reading the rest later gives the same log as reading it all at once.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use memchr::{memchr, memmem};
+use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +46,7 @@ pub fn read<R: RecordReader>(draft: &mut Draft, position: Position) -> Result<Op
     let mut feed = Feed {
         reader: postcard::from_bytes::<R>(&position.reader).unwrap_or_default(),
         parser: Parser::default(),
-        skim: (draft.log.depth == Depth::Outline).then(Skim::default),
+        skim: draft.log.depth == Depth::Outline,
         draft,
     };
     feed.file(position)
@@ -55,8 +57,7 @@ pub fn read<R: RecordReader>(draft: &mut Draft, position: Position) -> Result<Op
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     let file = File::open(path)?;
     if has_extension(path, "zst") {
-        let unpacked = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
-        return Ok(Box::new(unpacked.map_err(io::Error::other)?));
+        return Ok(Box::new(Frames::starting(BufReader::new(file))?));
     }
     Ok(Box::new(file))
 }
@@ -69,7 +70,8 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 struct Feed<'a, 'b, R> {
     reader: R,
     parser: Parser,
-    skim: Option<Skim>,
+    /// Pass over the lines that can add nothing to an outline.
+    skim: bool,
     draft: &'a mut Draft<'b>,
 }
 
@@ -103,7 +105,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
         {
             return Ok(false);
         }
-        self.skim = None;
+        self.skim = false;
         if !self.record(&bytes) {
             self.draft.fault(Fault::Malformed);
         }
@@ -144,7 +146,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
             }
         }
         // A skim cannot tell whether a line that it passes over is whole.
-        self.skim = None;
+        self.skim = false;
         if discarding || (!buffer.trim_ascii().is_empty() && self.record(&buffer)) {
             return Ok((read, true));
         }
@@ -154,11 +156,9 @@ impl<R: RecordReader> Feed<'_, '_, R> {
 
     /// Returns false, having taken nothing, if the record is not yet whole.
     fn record(&mut self, bytes: &[u8]) -> bool {
-        let has_header = self.draft.has_conversation();
-        if self
-            .skim
-            .as_mut()
-            .is_some_and(|skim| !skim.moves(bytes) && has_header)
+        if self.skim
+            && self.draft.has_conversation()
+            && !names_another_folder(bytes, self.draft.folder())
         {
             return true;
         }
@@ -215,35 +215,42 @@ pub fn whole(source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Picks out, without parsing, the lines that name another working directory than the last.
-struct Skim {
-    finder: memmem::Finder<'static>,
-    folder: Vec<u8>,
+/// Whether the line names a working directory other than `current`. It is not parsed.
+fn names_another_folder(line: &[u8], current: &str) -> bool {
+    static KEY: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("\"cwd\""));
+    let value_after = |key: usize| {
+        let rest = &line[key + KEY.needle().len()..];
+        let start = memchr(b'"', rest)? + 1;
+        str::from_utf8(&rest[start..escapes::closing_quote(rest, start)?]).ok()
+    };
+    let mut folders = KEY.find_iter(line).filter_map(value_after);
+    folders.any(|folder| escapes::decode(folder) != current)
 }
 
-impl Default for Skim {
-    fn default() -> Self {
-        Self {
-            finder: memmem::Finder::new("\"cwd\""),
-            folder: Vec::new(),
+/// Unpacks one zstd frame after another: a file that was appended to has several.
+struct Frames(Option<StreamingDecoder<BufReader<File>, FrameDecoder>>);
+
+impl Frames {
+    fn starting(mut source: BufReader<File>) -> io::Result<Self> {
+        if source.fill_buf()?.is_empty() {
+            return Ok(Self(None));
         }
+        Ok(Self(Some(
+            StreamingDecoder::new(source).map_err(io::Error::other)?,
+        )))
     }
 }
 
-impl Skim {
-    fn moves(&mut self, line: &[u8]) -> bool {
-        let value_after = |key: usize| {
-            let rest = &line[key + self.finder.needle().len()..];
-            let start = memchr(b'"', rest)? + 1;
-            Some(&rest[start..escapes::closing_quote(rest, start)?])
-        };
-        let mut folders = self.finder.find_iter(line).filter_map(value_after);
-        let Some(folder) = folders.find(|folder| *folder != self.folder) else {
-            return false;
-        };
-        // The key may be a tool's argument, so the next line with the same value is read too.
-        let certain = !line.windows(7).any(|window| window == b"\"input\"");
-        self.folder = if certain { folder.to_vec() } else { Vec::new() };
-        true
+impl Read for Frames {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(mut frame) = self.0.take() {
+            let read = frame.read(buffer)?;
+            if read > 0 || buffer.is_empty() {
+                self.0 = Some(frame);
+                return Ok(read);
+            }
+            *self = Self::starting(frame.into_inner())?;
+        }
+        Ok(0)
     }
 }

@@ -49,7 +49,7 @@ impl Sources {
         sources
     }
 
-    fn search(&mut self, format: &'static Format, folder: PathBuf) {
+    pub fn search(&mut self, format: &'static Format, folder: PathBuf) {
         let before = self.list.len();
         let absent = |cause: std::io::Error| {
             matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
@@ -104,7 +104,7 @@ impl Sources {
         files
     }
 
-    fn add_extra(&mut self, root: &Path) {
+    pub fn add_extra(&mut self, root: &Path) {
         for path in self.walk(root, |_| true) {
             let named = path == root;
             let likely = ["jsonl", "json", "zst", "db"];

@@ -12,6 +12,7 @@ mod tokens;
 
 pub use commit_call::CommitCall;
 pub use harness::Harness;
+pub use model_id::plain_model_id;
 pub use money::{Usd, apportion};
 pub use prices::{Extras, Prices, Rates, Tariff};
 pub use session::{Compaction, Edit, PullRequestLink, Request, Session, Thread, ToolCall, day_of};

@@ -26,6 +26,11 @@ pub fn spellings(model: &str) -> Vec<String> {
     ids
 }
 
+/// The id without provider, region, version or date.
+pub fn plain_model_id(model: &str) -> String {
+    spellings(model).pop().unwrap_or_default()
+}
+
 /// `-v1` or `-v1:0`. Elsewhere, as in `deepseek-v3`, that is part of the name.
 fn without_bedrock_version(id: &str) -> Option<String> {
     let (name, version) = id.rsplit_once("-v")?;

@@ -6,15 +6,12 @@ use std::sync::Arc;
 
 use super::copies::{Merged, Share};
 use super::family::Family;
-use super::{File, Held};
-use crate::transcripts::log::{Key, MarkKind, Outcome, Tool, Total, key};
+use super::{File, Held, UNKNOWN_MODEL, totals};
+use crate::transcripts::log::{self, Key, MarkKind, Outcome, Tool};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
-    Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, Tokens,
-    ToolCall,
+    Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, ToolCall,
 };
-
-const UNKNOWN_MODEL: &str = "unknown";
 
 /// `None` if nothing of its own was billed.
 pub fn session(
@@ -61,7 +58,7 @@ pub fn session(
             troubled.insert(thread);
         }
     }
-    add_shortfalls(&mut session, &share.totals);
+    totals::add_shortfalls(&mut session, &share.totals);
     if session.requests.is_empty() {
         return None;
     }
@@ -76,7 +73,7 @@ pub fn session(
 
 /// Each of a request's tool calls, from the record that knows most about it.
 fn tools<'a>(merged: &Merged<'a>) -> Vec<(&'a File<'a>, &'a Tool)> {
-    let of = |held: &Held<'a, crate::transcripts::log::Request>| {
+    let of = |held: &Held<'a, log::Request>| {
         let file = held.file;
         held.item.tools.iter().map(move |tool| (file, tool))
     };
@@ -170,58 +167,6 @@ fn resolve(folder: &Path, path: &Path) -> PathBuf {
         }
     }
     resolved
-}
-
-/// Adds whatever the harness's own totals hold beyond the requests that it wrote down.
-fn add_shortfalls(session: &mut Session, totals: &[Held<Total>]) {
-    let mut largest: BTreeMap<Option<Arc<str>>, &Held<Total>> = BTreeMap::new();
-    for total in totals {
-        let size = |it: &Held<Total>| (it.item.tokens.output, it.item.tokens.context());
-        let model = total.item.model.map(|model| total.file.text(model));
-        let known = largest.entry(model).or_insert(total);
-        if size(total) > size(known) {
-            *known = total;
-        }
-    }
-    for (model, total) in largest {
-        // A total may name a variant, as in `claude-opus-4-6[1m]`.
-        let plain = model.as_deref().and_then(|model| model.split('[').next());
-        let covers = |request: &&mut Request| plain.is_none_or(|it| request.model.starts_with(it));
-        let (mut counted, mut last) = (Tokens::default(), None);
-        for request in session.requests.iter_mut().filter(covers) {
-            counted += request.tokens;
-            last = Some(request);
-        }
-        let tokens = total.item.tokens.beyond(&counted);
-        match last {
-            Some(last) if tokens.context() == 0 => last.tokens += tokens,
-            _ if tokens == Tokens::default() => {}
-            _ => {
-                let model = model.unwrap_or_else(|| UNKNOWN_MODEL.into());
-                let id = key(&[&session.id, &model]);
-                let alone = session.requests.is_empty();
-                session.requests.push(Request {
-                    id,
-                    time: timestamp(total.time()),
-                    thread: if alone {
-                        Thread::Main
-                    } else {
-                        Thread::Subagent(id)
-                    },
-                    model,
-                    folder: total.place.folder.map(|folder| total.file.folder(folder)),
-                    branch: total.place.branch.map(|branch| total.file.text(branch)),
-                    tokens,
-                    rates: None,
-                    cost: Default::default(),
-                    prose_chars: 0,
-                    reply_chars: 0,
-                    failed: false,
-                    tools: Vec::new(),
-                });
-            }
-        }
-    }
 }
 
 /// Requests beyond the end of `extras` are shortfalls: sums, which say nothing about context size.

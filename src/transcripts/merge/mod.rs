@@ -7,6 +7,7 @@
 mod assemble;
 mod copies;
 mod family;
+mod totals;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -19,6 +20,8 @@ use super::log::{Log, Millis, Name, Place};
 use super::sources::Source;
 use crate::error::Error;
 use crate::usage::{Harness, Prices, Session};
+
+const UNKNOWN_MODEL: &str = "unknown";
 
 pub struct File<'a> {
     path: &'a Path,

@@ -131,6 +131,9 @@ fn assistant(record: Json, draft: &mut Draft) {
     let request = draft.reply(id, &model);
     draft.log.requests[request].failed |= failed;
     bill(request, usage, draft);
+    if !usage.exists() {
+        draft.unknown(record);
+    }
 
     let content = message.get("content");
     if !content.is_list() {

@@ -228,6 +228,8 @@ impl Reader {
 
     fn prompt(&mut self, is_item: bool, draft: &mut Draft) {
         if *self.prompts_are_items.get_or_insert(is_item) == is_item {
+            // What is still open was cut short, and gets no counts.
+            self.open = None;
             mark(MarkKind::Prompt, draft);
         }
     }

@@ -1,6 +1,6 @@
 //! OpenCode's SQLite store. Columns are found by name, since each version has others.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use crate::transcripts::json::{Json, Parser};
 use crate::transcripts::log::{Depth, Key, Millis, key};
 use crate::transcripts::records;
 
+const MESSAGE_TABLES: [&str; 2] = ["message", "session_message"];
 const LOCK_WAIT: Duration = Duration::from_millis(500);
 
 /// Holds the newest rows while OpenCode runs.
@@ -48,7 +49,7 @@ pub fn read(reader: &mut Reader, draft: &mut Draft) -> Result<()> {
 
 struct Store {
     connection: Connection,
-    tables: HashSet<String>,
+    tables: BTreeSet<String>,
     parser: Parser,
 }
 
@@ -77,7 +78,10 @@ impl Store {
         mut visit: impl FnMut(&Row, &mut Parser) -> rusqlite::Result<()>,
     ) -> rusqlite::Result<()> {
         if self.tables.contains(table) {
-            let mut statement = self.connection.prepare(&format!("SELECT * FROM {table}"))?;
+            let table = table.replace('"', "\"\"");
+            let mut statement = self
+                .connection
+                .prepare(&format!("SELECT * FROM \"{table}\""))?;
             let mut rows = statement.query([])?;
             while let Some(row) = rows.next()? {
                 visit(row, &mut self.parser)?;
@@ -146,7 +150,18 @@ impl Store {
                 }
             })
         })?;
-        Ok(self.tables.contains("message") || self.tables.contains("session_message"))
+        let is_new = |table: &&String| {
+            table.contains("message") && !MESSAGE_TABLES.contains(&table.as_str())
+        };
+        for table in Vec::from_iter(self.tables.iter().filter(is_new).cloned()) {
+            self.each(&table, |row, parser| {
+                draft.unknown(parser.parse(text(row, "data")).unwrap_or_default());
+                Ok(())
+            })?;
+        }
+        Ok(MESSAGE_TABLES
+            .iter()
+            .any(|&table| self.tables.contains(table)))
     }
 
     /// When each message of a forked session was made, by its `slot`.

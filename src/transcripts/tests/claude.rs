@@ -1,0 +1,284 @@
+use serde_json::json;
+
+use super::*;
+use crate::usage::{Thread, Usd};
+
+fn record(session: &str, second: i64, kind: &str, message: Value) -> Value {
+    json!({
+        "type": kind, "sessionId": session, "uuid": format!("{kind}-{second}"),
+        "timestamp": at(second), "cwd": "/demo/shop", "gitBranch": "tax", "message": message,
+    })
+}
+
+fn prompt(session: &str, second: i64, text: &str) -> Value {
+    record(session, second, "user", json!({"content": text}))
+}
+
+fn reply(session: &str, second: i64, id: &str, output: u64, block: Value) -> Value {
+    let usage = json!({"input_tokens": 3, "output_tokens": output, "cache_read_input_tokens": 90});
+    let message = json!({"id": id, "model": "claude-opus-4-6", "content": [block], "usage": usage});
+    record(session, second, "assistant", message)
+}
+
+fn talk(session: &str, second: i64, id: &str, output: u64) -> Value {
+    reply(
+        session,
+        second,
+        id,
+        output,
+        json!({"type": "text", "text": "Done."}),
+    )
+}
+
+fn call(second: i64, id: &str, output: u64, name: &str, input: Value) -> Value {
+    let block =
+        json!({"type": "tool_use", "id": format!("t{second}"), "name": name, "input": input});
+    reply("a", second, id, output, block)
+}
+
+fn result(second: i64, call: i64, text: &str, is_error: bool) -> Value {
+    let id = format!("t{call}");
+    let block =
+        json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error});
+    record("a", second, "user", json!({"content": [block]}))
+}
+
+fn with(mut record: Value, pointer: &str, more: Value) -> Value {
+    let target = record
+        .pointer_mut(pointer)
+        .unwrap()
+        .as_object_mut()
+        .unwrap();
+    target.extend(more.as_object().unwrap().clone());
+    record
+}
+
+fn aside(record: Value) -> Value {
+    with(record, "", json!({"isSidechain": true, "agentId": "x"}))
+}
+
+pub fn sample() -> Vec<Value> {
+    let edit = json!({"file_path": "/demo/shop/tax.py", "old_string": "5 %", "new_string": "7 %"});
+    let patch = json!({"filePath": "/demo/shop/tax.py", "structuredPatch": [{"lines": [format!("+{CODE}")]}]});
+    vec![
+        prompt("a", 0, "Add tax"),
+        talk("a", 1, "m1", 2),
+        call(2, "m1", 2, "Edit", edit),
+        call(
+            3,
+            "m1",
+            40,
+            "Write",
+            json!({"file_path": "refused.py", "content": CODE}),
+        ),
+        with(
+            result(4, 2, "ok", false),
+            "",
+            json!({"toolUseResult": patch}),
+        ),
+        result(5, 3, "The user doesn't want to proceed", true),
+        prompt("a", 6, "[Request interrupted by user]"),
+        with(
+            record("a", 7, "system", Value::Null),
+            "",
+            json!({"subtype": "api_error"}),
+        ),
+        call(8, "m2", 20, "mcp__tracker__find", json!({})),
+        result(9, 8, "no route", true),
+        with(
+            record("a", 10, "system", Value::Null),
+            "",
+            json!({"subtype": "compact_boundary"}),
+        ),
+        with(
+            prompt("a", 11, "So far"),
+            "",
+            json!({"isCompactSummary": true}),
+        ),
+        call(12, "m3", 30, "Bash", json!({"command": COMMIT})),
+        result(13, 12, COMMITTED, false),
+        json!({"type": "pr-link", "sessionId": "a", "prNumber": 7, "prRepository": "demo/shop"}),
+    ]
+}
+
+fn store() -> Store {
+    Store::of(Harness::ClaudeCode)
+}
+
+#[test]
+fn a_whole_session_is_read() {
+    let sessions = store().write("a.jsonl", &sample()).sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![40, 20, 30])]);
+    let session = &sessions[0];
+    let mcp = ("mcp__tracker__find", Some("tracker"), true);
+    assert_eq!(
+        tools(session),
+        [
+            ("Edit", None, false),
+            ("Write", None, false),
+            mcp,
+            ("Bash", None, false)
+        ]
+    );
+    assert_eq!((session.prompts.len(), session.compactions.len()), (1, 1));
+    assert_eq!(session.pull_requests[0].number, 7);
+    assert_eq!(session.requests[0].prose_chars, 5);
+    assert_eq!(session.requests[0].branch.as_deref(), Some("tax"));
+    assert_eq!(
+        Vec::from_iter(session.requests.iter().map(|it| it.failed)),
+        [false, true, false]
+    );
+    assert_evidence(session, "/demo/shop/tax.py", CODE);
+}
+
+#[test]
+fn a_resumed_copy_owns_only_what_is_new() {
+    let history = |session| vec![prompt(session, 0, "Add tax"), talk(session, 1, "m1", 10)];
+    for copied_as in ["z", "b"] {
+        let resumed = [
+            history(copied_as),
+            vec![prompt("b", 50, "More"), talk("b", 51, "m2", 20)],
+        ];
+        let sessions = store()
+            .write("z.jsonl", &history("z"))
+            .write("b.jsonl", &resumed.concat())
+            .sessions();
+        assert_eq!(outputs(&sessions), [("z", vec![10]), ("b", vec![20])]);
+        assert!(sessions.iter().all(|session| session.prompts.len() == 1));
+    }
+}
+
+#[test]
+fn a_side_question_never_takes_over_what_it_replays() {
+    let replay = [
+        aside(talk("a", 0, "m1", 999)),
+        aside(prompt("a", 5, "Why?")),
+        aside(talk("a", 6, "m2", 20)),
+    ];
+    let sessions = store()
+        .write("a.jsonl", &[talk("a", 1, "m1", 10)])
+        .write("a/subagents/agent-x.jsonl", &replay)
+        .sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![10, 20])]);
+    assert_eq!(sessions[0].requests[0].thread, Thread::Main);
+    assert_eq!(sessions[0].prompts, []);
+}
+
+#[test]
+fn nested_usage_counts_once_wherever_it_is() {
+    let quoted = |second, id| {
+        let data =
+            json!({"type": "agent_progress", "agentId": "x", "message": talk("a", second, id, 5)});
+        with(
+            record("a", second, "progress", Value::Null),
+            "",
+            json!({"data": data}),
+        )
+    };
+    let iterations = json!({"iterations": [
+        {"type": "message", "output_tokens": 10},
+        {"type": "advisor_message", "model": "claude-haiku-4-5", "output_tokens": 70},
+    ]});
+    let advised = with(talk("a", 9, "m3", 10), "/message/usage", iterations);
+    let sessions = store()
+        .write(
+            "a.jsonl",
+            &[quoted(1, "m1"), quoted(2, "m2"), advised.clone(), advised],
+        )
+        .write(
+            "a/subagents/agent-x.jsonl",
+            &[aside(talk("a", 1, "m1", 60))],
+        )
+        .sessions();
+    let mut found = outputs(&sessions).remove(0).1;
+    found.sort_unstable();
+    assert_eq!(found, [5, 10, 60, 70]);
+    assert_eq!(
+        sessions[0].requests[0].thread,
+        sessions[0].requests[1].thread
+    );
+}
+
+#[test]
+fn replies_without_ids_are_neither_merged_nor_doubled() {
+    let records = [talk("a", 1, "", 10), talk("a", 2, "", 10)];
+    let sessions = store()
+        .write("a.jsonl", &records)
+        .write("copy.jsonl", &records)
+        .sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![10, 10])]);
+}
+
+#[test]
+fn each_premium_is_charged() {
+    let usage = json!({
+        "input_tokens": 0, "cache_read_input_tokens": 0, "speed": "fast",
+        "cache_creation_input_tokens": 30_000, "cache_creation": {"ephemeral_1h_input_tokens": 10_000},
+        "server_tool_use": {"web_search_requests": 3},
+    });
+    let sessions = store()
+        .write(
+            "a.jsonl",
+            &[with(talk("a", 1, "m1", 1000), "/message/usage", usage)],
+        )
+        .sessions();
+    // Six times $0.025 of output, $0.125 of short writes and $0.10 of long ones; then the searches.
+    assert_eq!(sessions[0].requests[0].cost.total(), Usd::from_cents(153));
+}
+
+#[test]
+fn a_changed_format_is_never_a_silent_zero() {
+    let renamed = with(
+        talk("a", 2, "m2", 0),
+        "/message",
+        json!({"usage": {"promptTokens": 5, "output_tokens": 1}}),
+    );
+    let retyped = with(talk("a", 2, "m2", 5), "", json!({"type": "model-turn"}));
+    let moved = with(
+        talk("a", 2, "m2", 5),
+        "/message",
+        json!({"usage": null, "tokens": {"in": 5}}),
+    );
+    for changed in [renamed, retyped, moved] {
+        let warnings = store()
+            .write("a.jsonl", &[talk("a", 1, "m1", 9), changed])
+            .warnings();
+        assert_eq!(warnings, ["transcript.unknown_format"]);
+    }
+    let bare = with(talk("a", 1, "m1", 0), "/message", json!({"usage": null}));
+    assert_eq!(
+        store().write("a.jsonl", &[bare]).warnings(),
+        ["transcript.no_usage"]
+    );
+    assert_eq!(
+        store().write("a.jsonl", &[json!({"v": 9})]).warnings(),
+        ["transcript.unknown_format"]
+    );
+    assert!(
+        store()
+            .write("a.jsonl", &[prompt("a", 0, "Never mind")])
+            .warnings()
+            .is_empty()
+    );
+}
+
+#[test]
+fn an_execution_file_gives_the_totals_that_its_messages_lack() {
+    let streamed = json!({"type": "assistant", "session_id": "job", "message": talk("", 0, "m1", 1)["message"]});
+    let by_model = json!({
+        "us.anthropic.claude-opus-4-6-v1": {"inputTokens": 3, "outputTokens": 500, "cacheReadInputTokens": 90},
+        "claude-haiku-4-5": {"inputTokens": 40, "outputTokens": 8},
+    });
+    let messages = json!([
+        {"type": "system", "subtype": "init", "session_id": "job", "cwd": "/demo/shop"},
+        streamed,
+        {"type": "result", "session_id": "job", "modelUsage": by_model},
+    ]);
+    let store = store();
+    fs::write(store.path("output"), format!("{messages:#}")).unwrap();
+    let found = read_extra(&store.path("output"));
+    assert_eq!(found.warnings, []);
+    assert_eq!(outputs(&found.sessions), [("job", vec![500, 8])]);
+    assert_eq!(found.sessions[0].requests[0].tokens.input, 3);
+    assert!(found.sessions[0].start().as_millisecond() > 0);
+}

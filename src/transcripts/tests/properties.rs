@@ -1,0 +1,129 @@
+//! What must hold for every harness whose files grow line by line.
+
+use std::io::Write;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::*;
+
+const FILE: &str = "shop/chats/a.jsonl";
+const COPY: &str = "shop/chats/copy.jsonl";
+
+/// A harness and one of its transcripts, with some records left out and some lines spoiled.
+fn transcripts() -> impl Strategy<Value = (Harness, Vec<u8>)> {
+    let samples = vec![
+        (Harness::ClaudeCode, claude::sample()),
+        (Harness::Codex, codex::sample()),
+        (Harness::Gemini, gemini::sample()),
+        (Harness::Pi, pi::sample()),
+    ];
+    let fates = prop::collection::vec(0..24, 32);
+    (prop::sample::select(samples), fates).prop_map(|((harness, records), fates)| {
+        let line = |(index, (record, fate)): (usize, (&Value, i32))| {
+            let text = record.to_string().into_bytes();
+            match fate {
+                _ if index == 0 => [&text, &b"\n"[..]].concat(),
+                0 => Vec::new(),
+                1 => [&text[..text.len() / 2], b"\n"].concat(),
+                2 => [&text, &b"\r\n\n"[..]].concat(),
+                3 => [&text, &b"\xff\n"[..]].concat(),
+                4 => text,
+                _ => [&text, &b"\n"[..]].concat(),
+            }
+        };
+        (
+            harness,
+            records
+                .iter()
+                .zip(fates)
+                .enumerate()
+                .flat_map(line)
+                .collect(),
+        )
+    })
+}
+
+fn same(cached: Found, fresh: Found) -> Result<(), TestCaseError> {
+    prop_assert_eq!(cached.sessions, fresh.sessions);
+    prop_assert_eq!(cached.warnings, fresh.warnings);
+    Ok(())
+}
+
+fn append(path: &Path, bytes: &[u8]) {
+    let file = fs::File::options().create(true).append(true).open(path);
+    file.unwrap().write_all(bytes).unwrap();
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn a_file_may_be_cut_at_any_byte_between_runs((harness, bytes) in transcripts(), cuts: [Index; 2], at_line_end: bool) {
+        let store = Store::of(harness);
+        let mut cuts = cuts.map(|cut| cut.index(bytes.len()));
+        if at_line_end {
+            cuts[0] += bytes[cuts[0]..].iter().position(|byte| b"\r\n\xff".contains(byte)).unwrap_or(0);
+        }
+        cuts.sort_unstable();
+        for part in [&bytes[..cuts[0]], &bytes[cuts[0]..cuts[1]], &bytes[cuts[1]..]] {
+            append(&store.path(FILE), part);
+            same(store.read_cached(), store.read())?;
+        }
+    }
+
+    #[test]
+    fn a_copy_of_a_file_or_of_its_start_changes_nothing((harness, bytes) in transcripts(), cut: Index) {
+        let store = Store::of(harness);
+        fs::write(store.path(FILE), &bytes).unwrap();
+        let alone = store.read().sessions;
+        fs::write(store.path(COPY), &bytes).unwrap();
+        prop_assert_eq!(&store.read().sessions, &alone);
+        fs::write(store.path(COPY), &bytes[..cut.index(bytes.len())]).unwrap();
+        let with_start = store.read().sessions;
+        prop_assert_eq!(outputs(&with_start), outputs(&alone));
+    }
+
+    #[test]
+    fn the_order_of_files_changes_no_total(files in prop::collection::vec(transcripts(), 2..6), turn: Index) {
+        let stores: Vec<Store> = files.iter().map(|(harness, bytes)| {
+            let store = Store::of(*harness);
+            fs::write(store.path(FILE), bytes).unwrap();
+            store
+        }).collect();
+        let sources = || Sources {
+            list: stores.iter().flat_map(|store| store.sources().list).collect(),
+            ..Sources::default()
+        };
+        let mut shuffled = sources();
+        shuffled.list.reverse();
+        shuffled.list.rotate_left(turn.index(files.len()));
+        let (first, second) = (read_with(sources(), None), read_with(shuffled, None));
+        prop_assert_eq!(outputs(&first.sessions), outputs(&second.sessions));
+    }
+
+    #[test]
+    fn a_replaced_file_is_read_afresh((harness, bytes) in transcripts(), (_, other) in transcripts(), cut: Index) {
+        let store = Store::of(harness);
+        for content in [&bytes[..], &bytes[..cut.index(bytes.len())], &[&other[..], &bytes].concat()] {
+            fs::write(store.path(FILE), content).unwrap();
+            same(store.read_cached(), store.read())?;
+        }
+    }
+
+    #[test]
+    fn a_damaged_cache_is_rebuilt((harness, bytes) in transcripts(), spot: Index, grows: bool) {
+        let store = Store::of(harness);
+        fs::write(store.path(FILE), &bytes).unwrap();
+        store.read_cached();
+        let mut entries = fs::read_dir(store.folder.path().join("cache")).unwrap();
+        let entry = entries.next().unwrap().unwrap().path();
+        let mut cached = fs::read(&entry).unwrap();
+        *spot.get_mut(&mut cached) ^= 0x55;
+        fs::write(entry, cached).unwrap();
+        if grows {
+            append(&store.path(FILE), b"\n");
+        }
+        same(store.read_cached(), store.read())?;
+    }
+}
