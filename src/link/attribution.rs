@@ -92,10 +92,8 @@ pub fn attribute(
         let rows = links_of[sha].iter().map(|&index| links[index].link);
         rows.max_by_key(|link| (&link.commit.patch_id, link.files, &link.session))
     };
-    let commits = links_of
-        .keys()
-        .filter_map(|&sha| Some((sha, &fullest(sha)?.commit)));
-    let mut groups = lineage.copies(&commits.collect());
+    let commits: Vec<&Link> = links_of.keys().filter_map(|sha| fullest(sha)).collect();
+    let mut groups = lineage.copies(&commits);
     groups.sort_by_key(|copies| copies.iter().map(|c| (c.authored, &c.sha)).min());
 
     let mut changes = Vec::new();

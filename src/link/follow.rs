@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{CommitKeys, Rewrite};
+use super::{CommitKeys, Link, Rewrite};
 use crate::usage::day_of;
 
 /// What the ledger knows of a commit.
@@ -65,11 +65,16 @@ impl Lineage {
         found
     }
 
-    /// Sorts commits into copies of one change, each newest first. Commits that were squashed
-    /// together stay apart, so that each keeps its own cost.
-    pub fn copies<'a>(&self, commits: &BTreeMap<&str, &'a CommitKeys>) -> Vec<Vec<&'a CommitKeys>> {
-        let all: Vec<&CommitKeys> = commits.values().copied().collect();
-        let position: HashMap<&str, usize> = commits.keys().copied().zip(0..).collect();
+    /// Sorts the commits of `links`, which has one for each, into copies of one change, each
+    /// newest first. Commits that were squashed together stay apart, so that each keeps its own cost.
+    pub fn copies<'a>(&self, links: &[&'a Link]) -> Vec<Vec<&'a CommitKeys>> {
+        let all: Vec<&CommitKeys> = links.iter().map(|link| &link.commit).collect();
+        let position: HashMap<&str, usize> = all
+            .iter()
+            .map(|commit| commit.sha.as_str())
+            .zip(0..)
+            .collect();
+        let size = |index: usize| links[index].added.saturating_add(links[index].deleted);
         let mut groups = Groups::new(all.len());
         let mut twins = HashMap::new();
         for (index, commit) in all.iter().enumerate() {
@@ -82,7 +87,8 @@ impl Lineage {
             let linked: Vec<usize> = linked.collect();
             for &source in &linked {
                 let old = all[source];
-                if linked.len() == 1
+                // A far larger commit swallowed its one known source along with other work.
+                if (linked.len() == 1 && size(index) / 2 <= size(source))
                     || old.author_key == commit.author_key
                     || (old.patch_id.is_some() && old.patch_id == commit.patch_id)
                 {

@@ -147,6 +147,28 @@ fn a_weak_link_to_a_squash_does_not_undo_the_link_to_its_part() {
 }
 
 #[test]
+fn a_small_commit_is_no_copy_of_the_large_one_that_swallowed_it() {
+    let links = [
+        link(0, commit("a", "1", 10), 5, 0.9),
+        link(1, commit("s", "2", 90), 500, 0.9),
+    ];
+    let squash = Rewrite::between(&links[0].commit, &links[1].commit);
+    let attribution = attribute(
+        &[&session(0, &[]), &session(1, &[])],
+        &weighed(&links),
+        &[&squash],
+    );
+    assert_eq!(
+        attribution.find(&[commit("a", "1", 10)]),
+        [found(&[0], MatchedBy::Id)]
+    );
+    assert_eq!(
+        attribution.find(&[commit("s", "2", 90)]),
+        [found(&[0, 1], MatchedBy::Id)]
+    );
+}
+
+#[test]
 fn each_key_finds_a_rewritten_commit() {
     let links = [
         link(0, commit("a", "1", 10), 5, 0.9),
