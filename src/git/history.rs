@@ -84,11 +84,8 @@ impl Repo {
     fn heads(&self) -> Vec<Oid> {
         let linked = self.linked_work_trees();
         let linked = linked.iter().map(git2::Repository::open_from_worktree);
-        let main = self
-            .raw()
-            .is_worktree()
-            .then(|| git2::Repository::open(self.raw().commondir()));
-        let others: Vec<git2::Repository> = linked.chain(main).flatten().collect();
+        let others: Vec<git2::Repository> =
+            linked.flatten().chain(self.main_repository()).collect();
         let all = others.iter().chain([self.raw()]);
         all.filter_map(|repo| repo.refname_to_id("HEAD").ok())
             .collect()

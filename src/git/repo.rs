@@ -41,13 +41,19 @@ impl Repo {
 
     /// The roots of the main work tree and of every linked one, even if it has been deleted.
     pub fn work_trees(&self) -> Vec<PathBuf> {
-        let main = git2::Repository::open(self.inner.commondir()).ok();
+        let main = self.main_repository();
         let main = main.as_ref().and_then(git2::Repository::workdir);
         let known = self.work_tree().into_iter().chain(main).map(Path::to_owned);
         let linked = self.linked_work_trees().into_iter();
         known
             .chain(linked.map(|tree| tree.path().to_owned()))
             .collect()
+    }
+
+    /// The main work tree's repository, when this one is a linked work tree's.
+    pub(super) fn main_repository(&self) -> Option<git2::Repository> {
+        let open = || git2::Repository::open(self.inner.commondir()).ok();
+        self.inner.is_worktree().then(open)?
     }
 
     pub(super) fn linked_work_trees(&self) -> Vec<git2::Worktree> {

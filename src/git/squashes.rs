@@ -8,6 +8,9 @@ use git2::Oid;
 
 use super::{History, Repo, diff};
 
+/// A longer branch is taken for a line of development, which nobody squashes.
+const MAX_SQUASHED: usize = 250;
+
 impl Repo {
     /// For each of `commits` that the default branch lacks, the commit there that squashed it.
     /// Their branch may have been deleted, so long as the objects are still stored.
@@ -68,6 +71,7 @@ impl Repo {
     }
 
     /// `head` and its ancestors, as far back as the default branch or the time `since`.
+    /// Empty if there are too many.
     fn unshipped_ancestors(&self, head: Oid, shipped: &HashSet<Oid>, since: i64) -> HashSet<Oid> {
         let (mut found, mut open) = (HashSet::new(), vec![head]);
         while let Some(id) = open.pop() {
@@ -76,6 +80,9 @@ impl Repo {
                 && commit.time().seconds() >= since
                 && found.insert(id)
             {
+                if found.len() > MAX_SQUASHED {
+                    return HashSet::new();
+                }
                 open.extend(commit.parent_ids());
             }
         }

@@ -1,11 +1,22 @@
 //! What speaks for and against a link, as figures that reveal no text.
 //!
-//! Nothing here depends on what the session did after the commit, so a question that was paid
-//! for stays answered while the session grows.
+//! The session's work after the commit changes none of it, so a question that was paid for stays
+//! answered while the session grows.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// The tools whose calls count as edits in a session's totals.
+pub const EDIT_TOOLS: [&str; 7] = [
+    "Edit",
+    "Write",
+    "MultiEdit",
+    "NotebookEdit",
+    "apply_patch",
+    "edit",
+    "write",
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

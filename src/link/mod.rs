@@ -7,9 +7,9 @@ mod impact;
 mod model;
 mod record;
 
-pub use attribution::{ACCEPTED_FROM, Attribution, Change, Share, Weighed, attribute};
-pub use evidence::{Evidence, Totals, minutes_between};
+pub use attribution::{ACCEPTED_FROM, Attribution, Change, Weighed, attribute};
+pub use evidence::{EDIT_TOOLS, Evidence, Totals, minutes_between};
 pub use follow::{Groups, Match, MatchedBy};
 pub use impact::{ImpactCommit, ImpactLink, ImpactRow};
-pub use model::{Contribution, contributions, facts, p_yes, probability};
+pub use model::{contributions, facts, p_yes, probability};
 pub use record::{CommitKeys, LINKER, Link, Rewrite};

@@ -13,6 +13,8 @@ use crate::usage::Session;
 
 /// How long an edit may wait for its commit.
 pub const HORIZON: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// More commits than this in one second came from a script. Only equal patches are then copies.
+const MAX_COMPARED: usize = 64;
 
 /// A commit and the others that amend, rebase or cherry-pick made of it.
 pub struct Change {
@@ -89,6 +91,23 @@ pub fn load(
 /// Sorts out commits with one author and author time. They are copies, unless a quick agent
 /// made several in one second.
 fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
+    if commits.len() > MAX_COMPARED {
+        let mut by_patch: BTreeMap<String, Change> = BTreeMap::new();
+        for commit in commits {
+            let key = commit
+                .keys
+                .patch_id
+                .as_ref()
+                .unwrap_or(&commit.keys.sha)
+                .clone();
+            by_patch
+                .entry(key)
+                .or_insert(Change { copies: Vec::new() })
+                .copies
+                .push(commit);
+        }
+        return by_patch.into_values().collect();
+    }
     let pairs = || (0..commits.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
     let related = |(a, b): (usize, usize)| {
         let (a, b) = (commits[a].id, commits[b].id);

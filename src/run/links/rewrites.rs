@@ -9,7 +9,7 @@ use super::changes::Change;
 use super::comparison::Comparison;
 use super::overlap::{Line, lines_of, tally};
 use crate::error::Result;
-use crate::git::Repo;
+use crate::git::{History, Repo};
 use crate::link::{ACCEPTED_FROM, CommitKeys, Link, Rewrite};
 use crate::usage::day_of;
 
@@ -52,25 +52,40 @@ pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(u
         );
         let mut parts: Vec<(usize, usize)> = shared.into_iter().collect();
         parts.retain(|&(part, shared)| {
-            part != whole
-                && shared * 2 > sizes[&part]
-                && changes[part].copies[0].committed < commit.committed
-                && !change
-                    .copies
-                    .iter()
-                    .any(|copy| changes[part].precedes(copy.id, &comparison.history))
-                && !changes[part].copies.iter().any(|copy| {
-                    change.precedes(copy.id, &comparison.history)
-                        && copy.committed >= commit.committed
-                })
+            shared * 2 > sizes[&part]
+                && part != whole
+                && may_replace(change, &changes[part], &comparison.history)
         });
         let shared: usize = parts.iter().map(|(_, shared)| shared).sum();
-        if shared >= MIN_SQUASHED_LINES || (shared > 0 && shared == lines.len()) {
+        // Lines that a session wrote afresh for this commit were done again, not squashed.
+        let afresh: usize = comparison.overlaps[whole]
+            .values()
+            .map(|o| o.lines.len())
+            .sum();
+        let all: usize = commit
+            .lines
+            .iter()
+            .map(|f| f.added.len() + f.removed.len())
+            .sum();
+        let taken_over = all.saturating_sub(afresh) * 2 > shared;
+        if taken_over && (shared >= MIN_SQUASHED_LINES || shared == lines.len()) {
             found.extend(parts.into_iter().map(|(part, _)| (part, whole)));
         }
     }
     found.sort_unstable();
     found
+}
+
+/// Whether `whole` came after `part`, and neither was built on top of the other.
+fn may_replace(whole: &Change, part: &Change, history: &History<'_>) -> bool {
+    let made = whole.newest().committed;
+    let mut later_copies = part.copies.iter().filter(|copy| copy.committed >= made);
+    part.copies[0].committed < made
+        && !whole
+            .copies
+            .iter()
+            .any(|copy| part.precedes(copy.id, history))
+        && !later_copies.any(|copy| whole.precedes(copy.id, history))
 }
 
 fn distinct_lines(change: &Change) -> HashSet<(&str, Line)> {

@@ -11,7 +11,7 @@ use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::{self, Commit, Identity, Repo};
-use crate::link::{self, Evidence, ImpactLink, ImpactRow, LINKER, Link, Totals};
+use crate::link::{self, EDIT_TOOLS, Evidence, ImpactLink, ImpactRow, LINKER, Link, Totals};
 use crate::usage::{Summary, day_of};
 
 const WINDOW_BEFORE: SignedDuration = SignedDuration::from_mins(5);
@@ -95,15 +95,6 @@ fn in_windows(repo: &Repo, config: &Config, sessions: &[Summary]) -> Result<Vec<
 }
 
 fn edit_calls(session: &Summary) -> u64 {
-    const EDIT_TOOLS: [&str; 7] = [
-        "Edit",
-        "Write",
-        "MultiEdit",
-        "NotebookEdit",
-        "apply_patch",
-        "edit",
-        "write",
-    ];
     let counts = EDIT_TOOLS
         .iter()
         .filter_map(|&tool| session.tools.get(tool));

@@ -196,3 +196,14 @@ fn a_commit_known_only_by_its_command_survives_a_new_message() {
         assert_costs(&repo, "main", &[(&id(&repo, "main"), 10)]);
     }
 }
+
+#[test]
+fn the_same_work_done_again_on_another_branch_is_no_squash() {
+    let (repo, _) = branch();
+    repo.git(&["switch", "-qc", "again", "main"]);
+    session(&repo, "again", "14:00")
+        .write("tax", &code("tax"))
+        .save(&repo.sandbox);
+    let again = repo.commit(&at("14:10"), "Add tax again", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "again", &[(&again, 10)]);
+}
