@@ -21,10 +21,10 @@ fn action(harness: Harness) -> Option<&'static str> {
             "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet` (or `haiku`) and `CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1`."
         }
         Harness::Codex => {
-            "Set `agents.default_subagent_model` to a mini model in `~/.codex/config.toml`."
+            "Set `agents.default_subagent_model` to a smaller model, such as `gpt-6-luna`, in `~/.codex/config.toml`."
         }
         Harness::Gemini => {
-            "Set `model` to a Flash model in each agent's file in `.gemini/agents/`."
+            "Set `agents.overrides.NAME.modelConfig.model` to a Flash model in `.gemini/settings.json`, for `generalist`, `codebase_investigator` and your own agents."
         }
         Harness::Opencode => {
             "Set `agent.general.model` and `agent.explore.model` to a smaller model in `opencode.json`."

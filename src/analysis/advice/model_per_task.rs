@@ -20,7 +20,7 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => "Start a small job with `claude --model sonnet`.",
-        Harness::Codex => "Start a small job with `codex --model` and a mini model.",
+        Harness::Codex => "Start a small job with `codex --model gpt-6-luna`.",
         Harness::Gemini => "Start a small job with `gemini --model flash`.",
         Harness::Opencode => "Pick a smaller model with `/models` before a small job.",
         Harness::Pi => "Pick a smaller model with `/model` before a small job.",

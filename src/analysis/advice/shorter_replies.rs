@@ -20,7 +20,9 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => "In `CLAUDE.md`, ask for brief replies with no closing summary.",
-        Harness::Codex => "Set `model_verbosity = \"low\"` in `~/.codex/config.toml`.",
+        Harness::Codex => {
+            "In `AGENTS.md`, ask for brief replies with no closing summary, and leave `model_verbosity` at `low`."
+        }
         Harness::Antigravity => "In the project's rules, ask for brief replies.",
         Harness::Gemini => "In `GEMINI.md`, ask for brief replies with no closing summary.",
         Harness::Opencode | Harness::Pi => {
