@@ -50,11 +50,7 @@ impl Mirror {
 
     /// Its commits stay here until they are pushed.
     pub fn ledger(&self) -> Ledger<'_> {
-        Ledger {
-            repo: &self.repo,
-            name: self.name.clone(),
-            mirror: Some(self),
-        }
+        Ledger::at(&self.repo, &self.name, Some(self))
     }
 
     /// Pushes what was committed, on top of whatever others have pushed meanwhile.

@@ -1,5 +1,7 @@
 //! Where a row is filed. It follows from the row's subject, so a reader needs no index.
 
+use std::str::FromStr;
+
 use jiff::civil::Date;
 
 /// The folder of this version of the format.
@@ -26,16 +28,25 @@ impl Shelf {
     }
 
     pub(super) fn of_folder(folder: &str) -> Option<Self> {
-        let shelf = match folder.split('/').collect::<Vec<_>>()[..] {
-            [ROOT, PULLS, _, number] => Self::Pull(number.parse().ok()?),
-            [ROOT, year, month, day] => {
-                let (year, month, day) =
-                    (year.parse().ok()?, month.parse().ok()?, day.parse().ok()?);
-                Self::Day(Date::new(year, month, day).ok()?)
-            }
-            _ => return None,
-        };
-        (shelf.folder() == folder).then_some(shelf)
+        match folder.split('/').collect::<Vec<_>>()[..] {
+            [ROOT, top, middle, last] => Self::of_names(top, middle, last),
+            _ => None,
+        }
+    }
+
+    /// From the names of the three folders below `v1`. A shelf has only one spelling.
+    pub(super) fn of_names(top: &str, middle: &str, last: &str) -> Option<Self> {
+        fn digits<N: FromStr>(name: &str, width: usize) -> Option<N> {
+            let is_padded = name.len() == width && name.bytes().all(|byte| byte.is_ascii_digit());
+            name.parse().ok().filter(|_| is_padded)
+        }
+
+        if top == PULLS {
+            let shelf = Self::Pull(last.parse().ok()?);
+            return (shelf.folder() == [ROOT, top, middle, last].join("/")).then_some(shelf);
+        }
+        let day = Date::new(digits(top, 4)?, digits(middle, 2)?, digits(last, 2)?);
+        day.ok().map(Self::Day)
     }
 
     /// Periods count back from the newest day, so one in the far future would hide all the rest.

@@ -1,5 +1,6 @@
 //! Reads shelves of the ledger into a state, and commits what was added to it. No network.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 
 use git2::{ObjectType, Oid, Tree};
@@ -26,19 +27,26 @@ pub struct Ledger<'r> {
     pub(super) repo: &'r Repo,
     pub(super) name: String,
     /// Where files that are not in `repo` yet come from.
-    pub(super) mirror: Option<&'r Mirror>,
+    mirror: Option<&'r Mirror>,
+    /// The days of one tip, since a report asks for them several times.
+    listed_days: RefCell<(Option<Oid>, Vec<Date>)>,
 }
 
 impl<'r> Ledger<'r> {
     /// The ledger need not exist yet. A ref that holds anything else is refused.
     pub fn open(repo: &'r Repo, config: &Config) -> Result<Self> {
-        let name = reference::ref_name(config)?.to_owned();
-        reference::check(repo.raw(), &name)?;
-        Ok(Self {
+        let name = reference::ref_name(config)?;
+        reference::check(repo.raw(), name)?;
+        Ok(Self::at(repo, name, None))
+    }
+
+    pub(super) fn at(repo: &'r Repo, name: &str, mirror: Option<&'r Mirror>) -> Self {
+        Self {
             repo,
-            name,
-            mirror: None,
-        })
+            name: name.to_owned(),
+            mirror,
+            listed_days: RefCell::default(),
+        }
     }
 
     /// The full name of its ref.
@@ -54,12 +62,17 @@ impl<'r> Ledger<'r> {
 
     /// The days that have rows, oldest first.
     pub fn days(&self) -> Result<Vec<Date>> {
-        let shelves = self.shelves(|top| top != PULLS)?.into_iter();
-        let days = shelves.filter_map(|shelf| match shelf {
-            Shelf::Day(day) if shelf.is_plausible() => Some(day),
-            _ => None,
-        });
-        Ok(days.collect())
+        let tip = self.tip();
+        let mut listed = self.listed_days.borrow_mut();
+        if listed.0 != tip {
+            let shelves = self.shelves(|top| top != PULLS)?.into_iter();
+            let days = shelves.filter_map(|shelf| match shelf {
+                Shelf::Day(day) if shelf.is_plausible() => Some(day),
+                _ => None,
+            });
+            *listed = (tip, days.collect());
+        }
+        Ok(listed.1.clone())
     }
 
     /// The pull requests that have rows, lowest first.
@@ -141,22 +154,23 @@ impl<'r> Ledger<'r> {
         tree::of_commit(self.repo.raw(), self.tip())
     }
 
-    /// The shelves in those folders of `v1` whose names pass `wanted`.
-    fn shelves(&self, wanted: impl Fn(&str) -> bool) -> Result<BTreeSet<Shelf>> {
+    /// The shelves in those folders of `v1` whose names pass `wanted`, in order.
+    fn shelves(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Shelf>> {
         let repo = self.repo.raw();
-        let mut shelves = BTreeSet::new();
+        let mut shelves = Vec::new();
         let Some(ours) = tree::subtree(repo, self.root()?.as_ref(), ROOT)? else {
             return Ok(shelves);
         };
-        let folders =
-            |id| Ok::<_, git2::Error>(tree::entries(&repo.find_tree(id)?, ObjectType::Tree));
-        for (top, id) in folders(ours.id())?.iter().filter(|(top, _)| wanted(top)) {
-            for (middle, id) in folders(*id)? {
-                let paths = folders(id)?.into_iter();
-                let paths = paths.map(|(last, _)| format!("{ROOT}/{top}/{middle}/{last}"));
-                shelves.extend(paths.filter_map(|path| Shelf::of_folder(&path)));
+        let open =
+            |id| (repo.find_tree(id)).map_err(|cause| reference::damaged(&self.name, &cause));
+        let folders = |tree: &Tree<'_>| tree::entries(tree, ObjectType::Tree);
+        for (top, id) in folders(&ours).iter().filter(|(top, _)| wanted(top)) {
+            for (middle, id) in folders(&open(*id)?) {
+                let lasts = folders(&open(id)?).into_iter();
+                shelves.extend(lasts.filter_map(|(last, _)| Shelf::of_names(top, &middle, &last)));
             }
         }
+        shelves.sort_unstable();
         Ok(shelves)
     }
 
