@@ -1,10 +1,10 @@
-//! The rows that are about to leave a clone.
+//! The rows that are about to leave a clone, or to enter it from a fork.
 
 use memchr::memmem;
 
 use super::state::{AnyRow, Reading};
 use super::tree::{self, Files};
-use super::{Fact, Ledger, Retract, State, row};
+use super::{Fact, Ledger, Retract, Shelf, State, row};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Default)]
@@ -68,6 +68,22 @@ impl Ledger<'_> {
         Ok(Outgoing { files, rows })
     }
 
+    /// Those of a stranger's `files` that are on a day's shelf and named after their content, and
+    /// so can replace nothing.
+    pub(super) fn true_batches(&self, files: Files) -> Result<Files> {
+        let mut kept = Files::new();
+        self.each_batch(&files, |path, batch| {
+            let (folder, name) = path.rsplit_once('/').unwrap_or_default();
+            if matches!(Shelf::of_folder(folder), Some(Shelf::Day(_)))
+                && name == tree::file_name(batch)
+            {
+                kept.insert(path.to_owned(), files[path]);
+            }
+            Ok(())
+        })?;
+        Ok(kept)
+    }
+
     pub(super) fn count_rows(&self, files: &Files) -> Result<usize> {
         let mut rows = 0;
         self.each_batch(files, |_, batch| {
@@ -77,7 +93,7 @@ impl Ledger<'_> {
         Ok(rows)
     }
 
-    pub(super) fn each_batch(
+    fn each_batch(
         &self,
         files: &Files,
         mut visit: impl FnMut(&str, &[u8]) -> Result<()>,

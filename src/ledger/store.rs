@@ -75,16 +75,6 @@ impl<'r> Ledger<'r> {
         Ok(listed.1.clone())
     }
 
-    /// The pull requests that have rows, lowest first.
-    pub fn pulls(&self) -> Result<Vec<u64>> {
-        let shelves = self.shelves(|top| top == PULLS)?.into_iter();
-        let pulls = shelves.filter_map(|shelf| match shelf {
-            Shelf::Pull(number) => Some(number),
-            Shelf::Day(_) => None,
-        });
-        Ok(pulls.collect())
-    }
-
     /// Reads those of `shelves` that `state` has not loaded before.
     pub fn load(&self, state: &mut State, shelves: impl IntoIterator<Item = Shelf>) -> Result<()> {
         let wanted = shelves.into_iter();

@@ -9,8 +9,7 @@ use git2::Oid;
 
 use super::outgoing::Outgoing;
 use super::peer::Peer;
-use super::tree::{self, Files};
-use super::{Ledger, Lock, Team, reference};
+use super::{Ledger, Lock, Team, reference, tree};
 use crate::error::{Error, Result};
 use crate::git::program::{Patience, Remote};
 use crate::text;
@@ -94,13 +93,12 @@ impl Ledger<'_> {
         let repo = self.repo.raw();
         let settled = self.settled(home, theirs, options.on_loss)?;
         let mut compare = || {
-            let (mut incoming, mut files) = (Files::new(), Files::new());
-            for other in [theirs, taken] {
-                incoming.extend(tree::only_in(repo, other, self.tip().as_slice())?);
-            }
-            for source in [self.tip(), taken] {
-                files.extend(tree::only_in(repo, source, &settled)?);
-            }
+            let mut incoming = tree::only_in(repo, theirs, self.tip().as_slice())?;
+            let mut files = tree::only_in(repo, self.tip(), &settled)?;
+            let known = [&settled, self.tip().as_slice()].concat();
+            let taken = self.true_batches(tree::only_in(repo, taken, &known)?)?;
+            incoming.extend(taken.clone());
+            files.extend(taken);
             synced.received += self.count_rows(&incoming)?;
             synced.outgoing = self.outgoing(files)?;
             Ok::<_, Error>(synced.outgoing.clone())

@@ -106,7 +106,12 @@ fn a_contributor_pushes_only_their_own_rows_to_a_fork() {
     assert_eq!(sessions(&fork), ["guests"]);
     assert_eq!(guest.decide(&["sync", "--dry-run"]).success().stdout, "");
 
+    let files = upstream.git(&["ls-tree", "-r", "--name-only", REF]);
+    for path in files.lines().chain([".github/workflows/new.yml"]) {
+        plant(&fork, path, "not the fork's to write");
+    }
     owner.decide(&["sync", "--from", &fork.url()]).success();
+    assert!(!upstream.git(&["log", "-p", REF]).contains("not the fork's"));
     assert_eq!(sessions(&upstream), ["guests", "owners"]);
 }
 
