@@ -143,10 +143,11 @@ def cost_story(team: Team, ann: Developer, bob: Developer) -> None:
     team.run("schedule", "main", {})
     ann.start("main", "main")
     ann.machine.decide("sync", cwd=ann.clone)
-    for commits in (["main"], []):
-        report = json.loads(ann.machine.decide("report", *commits, "--format", "json", cwd=ann.clone))
-        found = [(commit["sha"], commit["usd"]) for commit in report["commits"]]
-        expect(found == [(pull["merge_commit_sha"], 2.0)], f"after the squash: {found}")
+    on_main = json.loads(ann.machine.decide("report", "main", "--format", "json", cwd=ann.clone))
+    found = [(commit["sha"], commit["usd"]) for commit in on_main["commits"]]
+    expect(found == [(pull["merge_commit_sha"], 2.0)], f"after the squash: {found}")
+    whole = json.loads(ann.machine.decide("report", "--format", "json", cwd=ann.clone))
+    expect(whole["total_usd"] == whole["shipped_usd"] == 2.0, f"the cost is not there once: {whole}")
     print("ok: the cost holds through a rebase and a squash")
 
 
@@ -160,6 +161,7 @@ def guardrail_story(team: Team, ann: Developer) -> None:
     team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $2")
     expect(team.pull(number)["labels"], "no label was added")
     team.on_pull(number, head, GIT_DECIDE_REVIEW_LIMIT="label over $200")
+    expect(not team.pull(number)["labels"], "the label was not taken off")
 
     team.on_pull(number, head)
     team.expect_status(head, "failure", "over the limit")

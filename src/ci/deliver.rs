@@ -112,18 +112,11 @@ fn enforce(
     outcome: &Outcome,
     notices: &mut Vec<String>,
 ) -> bool {
-    let labelled = match &outcome.label {
-        Some(Label { name, wanted: true }) if !pull.has_label(name) => {
-            client.add_label(pull.number, name)
-        }
-        Some(Label {
-            name,
-            wanted: false,
-        }) if pull.has_label(name) => client.remove_label(pull.number, name),
-        _ => Ok(()),
-    };
-    labelled.unwrap_or_else(|error| workplace.ui.warn(&error));
-
+    if let Some(Label { name, wanted }) = &outcome.label
+        && let Err(error) = client.set_label(pull, name, *wanted)
+    {
+        workplace.ui.warn(&error);
+    }
     let Some(status) = &outcome.status else {
         return false;
     };

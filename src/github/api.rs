@@ -2,9 +2,9 @@
 
 use ::http::Method;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::client::{Call, NOT_FOUND};
+use super::client::{Call, NOT_FOUND, REJECTED};
 use super::pull::is_path_segment;
 use super::{Client, PullRequest, Sha};
 use crate::error::Result;
@@ -68,25 +68,37 @@ impl Client {
         self.send(&call).map(drop)
     }
 
-    pub fn add_label(&self, number: u64, label: &str) -> Result<()> {
-        let url = self.repository_url(format_args!("issues/{number}/labels"));
-        let call = Call::write(Method::POST, url, json!({"labels": [label]}));
-        self.send(&call).map(drop)
+    /// Puts a label on or takes it off, unless that is so already.
+    pub fn set_label(&self, pull: &PullRequest, name: &str, wanted: bool) -> Result<()> {
+        let labels = self.repository_url(format_args!("issues/{}/labels", pull.number));
+        let remove = |label: String| {
+            let call = Call {
+                body: None,
+                ..Call::write(Method::DELETE, format!("{labels}/{label}"), Value::Null)
+            };
+            found(self.send(&call)).map(drop)
+        };
+        match (pull.label(name), wanted) {
+            (None, true) => {
+                let call = Call::write(Method::POST, labels, json!({"labels": [name]}));
+                self.send(&call).map(drop)
+            }
+            (Some(label), false) => match (remove(percent_encode(&label.name)), label.id) {
+                // Gitea knows a label only by its id.
+                (Err(error), Some(id)) if error.code() == REJECTED => remove(id.to_string()),
+                (removed, _) => removed,
+            },
+            _ => Ok(()),
+        }
     }
+}
 
-    pub fn remove_label(&self, number: u64, label: &str) -> Result<()> {
-        let escape = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'-' {
-            true => char::from(byte).to_string(),
-            false => format!("%{byte:02X}"),
-        };
-        let label: String = label.bytes().map(escape).collect();
-        let call = Call {
-            method: Method::DELETE,
-            needs: "pull-requests: write",
-            ..Call::get(self.repository_url(format_args!("issues/{number}/labels/{label}")))
-        };
-        found(self.send(&call)).map(drop)
-    }
+fn percent_encode(text: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'-' {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode).collect()
 }
 
 /// Turns "not found" into `None`.

@@ -79,8 +79,9 @@ pub struct Repository {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-struct Label {
-    name: String,
+pub(super) struct Label {
+    pub id: Option<u64>,
+    pub name: String,
 }
 
 impl PullRequest {
@@ -88,9 +89,9 @@ impl PullRequest {
         self.state.as_deref() != Some("closed") && self.landed_as().is_none()
     }
 
-    pub fn has_label(&self, name: &str) -> bool {
+    pub(super) fn label(&self, name: &str) -> Option<&Label> {
         let mut labels = self.labels.iter().flatten();
-        labels.any(|label| label.name.eq_ignore_ascii_case(name))
+        labels.find(|label| label.name.eq_ignore_ascii_case(name))
     }
 
     pub fn is_from_fork(&self) -> bool {
