@@ -38,7 +38,8 @@ Reply = tuple[int, bytes]
 
 
 def send(origin: str, request: Request) -> Reply:
-    headers = {name: value for name, value in request.headers.items() if name.lower() != "host"}
+    derived = ("host", "content-length")
+    headers = {name: value for name, value in request.headers.items() if name.lower() not in derived}
     built = urllib.request.Request(
         origin + request.path, request.body or None, headers, method=request.method
     )
