@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import harness
+from sessions import peer
 
 LEDGER = "refs/decide/ledger"
 LAST_COMMIT = 1_772_442_000
@@ -26,8 +27,7 @@ def first_run(machine: harness.Machine, clone: Path) -> harness.Measurement:
 def corpus_run(folder: Path) -> None:
     corpus = harness.Corpus(folder)
     machine, clone = corpus.checkout("everyone", corpus.people)
-    ccusage = harness.TOOLS / "ccusage/node_modules/.bin/ccusage"
-    others = machine.measure([ccusage, "claude", "daily", "--offline"]).seconds
+    others = machine.measure(peer()).seconds
     others += machine.measure(["git", "log", "--all", "-p"], clone).seconds
     harness.figure("first run on the corpus", first_run(machine, clone).seconds, round(others, 2), " s")
 
@@ -93,7 +93,7 @@ def history_run(folder: Path, commits: int) -> float:
 
 
 def main() -> None:
-    subprocess.run(["bash", Path(__file__).with_suffix(".sh")], check=True)
+    subprocess.run(["bash", Path(__file__).with_name("sessions.sh")], check=True)
     with harness.scratch() as folder:
         corpus_run(folder)
         short, long = (history_run(folder, commits) for commits in (1_000, 100_000))
