@@ -218,11 +218,13 @@ pub fn parse_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
                 .with_hint("send a summary of the state"),
         );
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    serde_json::from_slice(bytes).map_err(|cause| {
+    let source = std::str::from_utf8(bytes).map_err(|_| {
+        Error::new("schema.invalid", "the input is not UTF-8 text").with_hint("save it as UTF-8")
+    })?;
+    serde_json::from_str(text::strip_bom(source)).map_err(|cause| {
         let cause = cause.to_string();
         Error::new("schema.invalid", text::shorten(&cause, 300)).with_hint(
-            "a request is UTF-8 JSON, such as\n\
+            "a request is JSON, such as\n\
              {\"state\": {\"text\": \"...\"}, \
              \"questions\": [{\"id\": \"q\", \"type\": \"boolean\", \"text\": \"...\"}]}",
         )

@@ -44,6 +44,10 @@ pub fn round(number: f64, decimals: u8) -> f64 {
     format!("{number:.decimals$}").parse().unwrap_or(number)
 }
 
+pub fn without_bom(json: &[u8]) -> &[u8] {
+    json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
+}
+
 /// Replaces each bare word or number, outside strings, for which `respell` has a spelling.
 pub fn respell<'a>(
     json: &'a [u8],

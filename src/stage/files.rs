@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::points::json;
+use crate::points::json::{self, without_bom};
 use crate::text;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -67,10 +67,6 @@ fn parse_from<T: DeserializeOwned>(bytes: &[u8], path: &Path, first_line: usize)
         ))
         .at_line(path, first_line + cause.line().saturating_sub(1))
     })
-}
-
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// To Python `-0` is the integer 0; to serde_json it is a float.

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -22,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::points::json::{self, Style};
 use crate::points::{Answer, DecisionLine, Item, Point, STUB, decision_line};
 use crate::ui::Ui;
-use crate::vendors::{Ladder, LineFile, Lines};
+use crate::vendors::{Ladder, LineFile, Lines, open_to_append};
 
 const DECISIONS: &str = "decisions.jsonl";
 const JOURNAL: &str = ".decisions.journal";
@@ -200,9 +201,14 @@ pub fn count_calls<'a>(paid: impl Iterator<Item = (&'a str, &'a str)>) -> Result
             Style::Spaced,
         )
     });
-    LineFile::open::<IgnoredAny>(&expand_home(&path))?
-        .0
-        .append(lines)
+    let (path, lines) = (
+        expand_home(&path),
+        lines.map(|line| line + "\n").collect::<String>(),
+    );
+    // Other stages write to it too, so it is only appended to, in one write.
+    open_to_append(&path)
+        .and_then(|mut file| file.write_all(lines.as_bytes()))
+        .map_err(|cause| Error::writing(&path, cause))
 }
 
 /// `None` for a point that is not ours, such as `intent`.

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::ladder::Rung;
-use super::remote::{Job, Remote, Terms};
+use super::remote::Remote;
+use super::round::{Job, Terms};
 use super::{Budget, Ladder, Spent};
 use crate::decide::{Distribution, Scoring};
 use crate::error::{Error, Result};

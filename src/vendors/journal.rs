@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::points::Answer;
+use crate::points::json::without_bom;
 
 /// What a file of JSON lines holds.
 pub struct Lines<T> {
@@ -48,10 +49,7 @@ impl<T: DeserializeOwned> Lines<T> {
             if reader.read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
                 break;
             }
-            let json = line
-                .strip_prefix("\u{feff}".as_bytes())
-                .unwrap_or(&line)
-                .trim_ascii();
+            let json = without_bom(&line).trim_ascii();
             let is_whole = line.ends_with(b"\n");
             let is_last = reader.fill_buf().map_err(unreadable)?.is_empty();
             match serde_json::from_slice(json) {
@@ -84,7 +82,7 @@ pub struct LineFile {
 }
 
 impl LineFile {
-    /// Creates the file and its folder if need be, waits for its lock, and reads it.
+    /// Waits for the file's lock, and reads it.
     /// A torn last line is moved to a file beside it.
     pub fn open<T: DeserializeOwned>(path: &Path) -> Result<(Self, Lines<T>)> {
         let unwritable = |cause| Error::writing(path, cause);
@@ -142,7 +140,8 @@ impl LineFile {
     }
 }
 
-fn open_to_append(path: &Path) -> io::Result<File> {
+/// Creates the file and its folder if need be.
+pub fn open_to_append(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     File::options()
         .read(true)

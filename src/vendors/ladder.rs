@@ -95,6 +95,10 @@ pub fn keyed_default(config: &Config) -> &'static str {
         .map_or(LOCAL, |_| vendor.name)
 }
 
+pub(super) fn names() -> Vec<&'static str> {
+    [&[LOCAL][..], &wire::ALL.map(|wire| wire.name), &[STUB]].concat()
+}
+
 impl Rung {
     fn named(name: &str, config: &Config) -> Result<Self> {
         let name = name.trim().to_ascii_lowercase();
@@ -113,7 +117,7 @@ impl Rung {
             _ => {
                 let cause = format!("there is no vendor `{}`", text::shorten(&name, 60));
                 Err(Error::new("vendor.unknown", cause)
-                    .with_hint(format!("the vendors are: local, {remote}, stub")))
+                    .with_hint(format!("the vendors are: {}", names().join(", "))))
             }
         }
     }

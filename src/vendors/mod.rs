@@ -10,17 +10,19 @@
 
 mod budget;
 mod embedded;
+mod failure;
 mod items;
 mod journal;
 mod ladder;
 mod remote;
 mod requests;
+mod round;
 mod transport;
 mod wire;
 
 pub use budget::{Budget, DEFAULT_MAX_CALLS, Spent};
 pub use embedded::embedded_answer;
 
-pub use journal::{Journal, LineFile, Lines};
+pub use journal::{Journal, LineFile, Lines, open_to_append};
 pub use ladder::{Ladder, keyed_default};
 pub use requests::{Cache, Decided};

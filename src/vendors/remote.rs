@@ -1,54 +1,26 @@
-//! Puts many questions to one remote vendor: in batches, several at once, within the budget.
+//! One remote vendor as the user has set it up: its model, what it is sent, and what that costs.
 
-use std::cell::Cell;
 use std::sync::OnceLock;
-use std::time::Instant;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 use serde_json::{Value, json};
 
+use super::Spent;
 use super::embedded::Identity;
-use super::transport::{TOO_LARGE, Transport};
+use super::round::Terms;
+use super::transport::Transport;
 use super::wire::Wire;
-use super::{Budget, Spent};
 use crate::config::{VendorConfig, VendorsConfig};
-use crate::decide::{self, Question, Scoring};
+use crate::decide::Question;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-use crate::{http, text};
-
-/// One reply with no answer in it may be that question's fault. This many in a row is the vendor's.
-const MAX_USELESS_REPLIES: usize = 3;
+use crate::http;
 
 pub struct Remote {
-    wire: &'static Wire,
-    model: String,
-    shared: VendorsConfig,
+    pub wire: &'static Wire,
+    pub model: String,
+    pub shared: VendorsConfig,
     /// Made on first use, so that a missing key matters only when there is something to ask.
     transport: OnceLock<Result<Transport>>,
-}
-
-pub struct Job<'a> {
-    pub state: &'a str,
-    pub question: Question,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Terms {
-    /// Whether a retry or a rotation is another call.
-    pub counts_resending: bool,
-    pub deadline: Option<Instant>,
-}
-
-/// What the requests of one `put` share.
-struct Round<'a> {
-    remote: &'a Remote,
-    transport: &'a Transport,
-    jobs: &'a [Job<'a>],
-    budget: &'a Budget,
-    terms: Terms,
-    spent: Cell<Spent>,
 }
 
 impl Remote {
@@ -112,50 +84,20 @@ impl Remote {
         Ok(bodies)
     }
 
-    /// Hands each valid scoring to `arrived`, with its job's position, as soon as it is there.
-    /// Neighbouring jobs with one state share a request.
-    pub fn put(
-        &self,
-        jobs: &[Job],
-        budget: &Budget,
-        terms: Terms,
-        arrived: &mut dyn FnMut(usize, Scoring) -> Result<()>,
-    ) -> (Spent, Option<Error>) {
-        if jobs.is_empty() || budget.is_stopped() {
-            return (Spent::default(), None);
-        }
-        let transport = match self
-            .transport
+    pub fn transport(&self) -> &Result<Transport> {
+        self.transport
             .get_or_init(|| Transport::new(self.wire, &self.shared))
-        {
-            Ok(transport) => transport,
-            Err(error) => {
-                let error = self.blame(error.clone());
-                budget.stop(&error);
-                return (Spent::default(), Some(error));
-            }
-        };
-        let round = Round {
-            remote: self,
-            transport,
-            jobs,
-            budget,
-            terms,
-            spent: Cell::default(),
-        };
-        let failure = transport.block_on(round.run(arrived));
-        (round.spent.get(), failure)
     }
 
     fn settings(&self) -> &VendorConfig {
         (self.wire.settings)(&self.shared)
     }
 
-    fn blame(&self, error: Error) -> Error {
+    pub fn blame(&self, error: Error) -> Error {
         error.at(format_args!("vendor {}", self.wire.name))
     }
 
-    fn cost_of(&self, reply: &Value) -> Spent {
+    pub fn cost_of(&self, reply: &Value) -> Spent {
         let (usage, own) = (&reply["usage"], self.settings());
         let tokens = |names: [&str; 2]| names.iter().find_map(|name| usage[*name].as_u64());
         let input = tokens(["input_tokens", "prompt_tokens"]);
@@ -172,142 +114,10 @@ impl Remote {
     }
 }
 
-impl Round<'_> {
-    async fn run(&self, arrived: &mut dyn FnMut(usize, Scoring) -> Result<()>) -> Option<Error> {
-        let Self {
-            remote,
-            jobs,
-            budget,
-            ..
-        } = *self;
-        let positions: Vec<usize> = (0..jobs.len()).collect();
-        let mut batches = (positions.chunk_by(|a, b| jobs[*a].state == jobs[*b].state))
-            .flat_map(|group| group.chunks(remote.wire.batch));
-        let affordable = |job: &usize| budget.take(remote.calls(&jobs[*job].question, self.terms));
-        let concurrency = remote.wire.concurrency(&remote.shared);
-
-        let mut in_flight = FuturesUnordered::new();
-        let (mut fatal, mut first_miss, mut useless) = (None, None, 0);
-        // The first request goes alone, so that a wrong key or model costs one call.
-        let mut window = 1;
-        loop {
-            while in_flight.len() < window
-                && !budget.is_stopped()
-                && let Some(batch) = batches.next()
-            {
-                let batch: Vec<usize> = batch.iter().copied().filter(affordable).collect();
-                if !batch.is_empty() {
-                    in_flight.push(async move { (self.exchange(&batch).await, batch) });
-                }
-            }
-            let Some((reply, batch)) = in_flight.next().await else {
-                return fatal.or(first_miss);
-            };
-            useless += 1;
-            let scorings = reply.unwrap_or_else(|error| {
-                let is_about_the_question =
-                    [TOO_LARGE, "vendor.unsupported"].contains(&error.code());
-                if !is_about_the_question {
-                    fatal.get_or_insert(remote.blame(error.clone()));
-                }
-                vec![Err(error)]
-            });
-            for (job, scoring) in batch.into_iter().zip(scorings) {
-                match scoring {
-                    Ok(scoring) => {
-                        (window, useless) = (concurrency, 0);
-                        fatal = fatal.or(arrived(job, scoring).err());
-                    }
-                    Err(error) => drop(first_miss.get_or_insert(remote.blame(error))),
-                }
-            }
-            let hopeless = first_miss
-                .as_ref()
-                .filter(|_| useless >= MAX_USELESS_REPLIES);
-            if let Some(cause) = fatal.as_ref().or(hopeless) {
-                budget.stop(cause);
-            }
-        }
-    }
-
-    /// One batch, whose calls have been taken from the budget. A scoring for each of its jobs.
-    async fn exchange(&self, batch: &[usize]) -> Result<Vec<Result<Scoring>>> {
-        let Self {
-            remote,
-            jobs,
-            terms,
-            ..
-        } = *self;
-        let questions: Vec<&Question> = batch.iter().map(|job| &jobs[*job].question).collect();
-        let unsent = Cell::new(
-            questions
-                .iter()
-                .map(|question| remote.calls(question, terms))
-                .sum(),
-        );
-        let sending = self.send(jobs[batch[0]].state, &questions, &unsent);
-        let replies = match terms.deadline {
-            Some(deadline) => (tokio::time::timeout_at(deadline.into(), sending).await)
-                .unwrap_or_else(|_| Err(timed_out())),
-            None => sending.await,
-        };
-        self.budget.refund(unsent.get());
-        let replies = replies?;
-        let named = replies.first().and_then(|reply| reply["model"].as_str());
-        let model = without_folders(named.unwrap_or(&remote.model));
-        let scorings = questions.iter().enumerate().map(|(position, question)| {
-            let reported = (remote.wire.read)(position, question, &replies)?;
-            Ok(Scoring {
-                probabilities: decide::check_reported(&question.keys(), &reported.probabilities)?,
-                model: text::shorten(&text::terminal(model), 100).into_owned(),
-                coverage: reported.coverage,
-            })
-        });
-        Ok(scorings.collect())
-    }
-
-    async fn send(
-        &self,
-        state: &str,
-        questions: &[&Question],
-        unsent: &Cell<u64>,
-    ) -> Result<Vec<Value>> {
-        let size = questions.len() as u64;
-        let spend = |more: Spent| {
-            let mut spent = self.spent.get();
-            spent += more;
-            self.spent.set(spent);
-        };
-        let count = |calls| {
-            let mut sent = Spent::default();
-            sent.calls = calls;
-            spend(sent);
-        };
-        let may_retry = || {
-            let calls = if self.terms.counts_resending { size } else { 0 };
-            self.budget.take(calls).then(|| count(calls)).is_some()
-        };
-        let mut replies = Vec::new();
-        for body in self.remote.bodies(state, questions)? {
-            count(size.min(unsent.get()));
-            unsent.update(|unsent| unsent.saturating_sub(size));
-            let reply = self.transport.post(&body, &may_retry).await?;
-            spend(self.remote.cost_of(&reply));
-            replies.push(reply);
-        }
-        Ok(replies)
-    }
-}
-
 /// Local servers name a model by its path, and no path may reach a ledger.
-fn without_folders(model: &str) -> &str {
+pub fn without_folders(model: &str) -> &str {
     model
         .rsplit(['/', '\\'])
         .find(|part| !part.is_empty())
         .unwrap_or(model)
-}
-
-pub fn timed_out() -> Error {
-    Error::new("engine.timeout", "the request's time ran out")
-        .with_hint("ask fewer questions at once, or use a faster vendor")
 }

@@ -6,13 +6,15 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::ladder::Rung;
-use super::remote::{Job, Remote, Terms, timed_out};
+use super::failure::timed_out;
+use super::ladder::{self, Rung};
+use super::remote::Remote;
+use super::round::{Job, Terms};
 use super::{Budget, Journal, Ladder, Spent};
-use crate::config;
 use crate::decide::{Deliberation, Question, Request, Response, Scoring};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
+use crate::{config, text};
 
 /// Where paid answers are kept: a file for each state and vendor, named by their hash. No text is stored.
 #[derive(Debug, Clone, Default)]
@@ -64,7 +66,7 @@ impl Ladder {
     /// Fails if the request is invalid, or if some question got no scoring from any rung.
     /// Paid answers are in the cache even then.
     pub fn decide(&self, request: &Request, budget: &mut Budget, cache: &Cache) -> Result<Decided> {
-        let mut deliberation = Deliberation::new(request)?;
+        let mut deliberation = deliberate(request)?;
         let mut climb = Climb::new(self, request, budget, cache);
         for rung in &self.rungs {
             let (scorings, method) = climb.score(rung, &deliberation.open(rung.name()));
@@ -117,7 +119,7 @@ impl Ladder {
 
     /// The first remote vendor that `request` would reach, with the bodies it would be sent.
     pub fn preview(&self, request: &Request) -> Result<Option<(&str, Vec<Value>)>> {
-        let (mut deliberation, state) = (Deliberation::new(request)?, request.state.render());
+        let (mut deliberation, state) = (deliberate(request)?, request.state.render());
         let rungs = self.rungs.iter().map(|rung| (rung, false));
         for (rung, verifies) in rungs.chain(self.verifier.iter().map(|rung| (rung, true))) {
             let (indices, questions): (Vec<_>, Vec<_>) = match verifies {
@@ -239,4 +241,22 @@ impl<'a> Climb<'a> {
         self.spent += spent;
         failure.map_or(Ok(()), Err)
     }
+}
+
+/// A misspelt name in `rungs` would quietly leave that vendor under a laxer policy.
+fn deliberate(request: &Request) -> Result<Deliberation<'_>> {
+    let names = ladder::names();
+    if let Some(stray) = request
+        .rungs
+        .keys()
+        .find(|name| !names.contains(&name.as_str()))
+    {
+        let cause = format!(
+            "`rungs` names `{}`, which is no vendor",
+            text::shorten(stray, 60)
+        );
+        return Err(Error::new("schema.invalid", cause)
+            .with_hint(format!("the vendors are: {}", names.join(", "))));
+    }
+    Deliberation::new(request)
 }

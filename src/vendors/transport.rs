@@ -1,26 +1,23 @@
-//! One JSON request to one vendor: its address and key, its retries, and its failures in words.
+//! One JSON request to one vendor: its address, its key and its retries.
 
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use reqwest::Url;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{StatusCode, Url};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
+use super::failure::{self, not_a_reply};
 use super::wire::{Refusal, Wire};
 use crate::config::VendorsConfig;
 use crate::error::{Error, Result};
 use crate::http::{self, Secret};
 use crate::points::json;
-use crate::text;
-
-pub const TOO_LARGE: &str = "vendor.too_large";
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const MAX_REQUESTED_WAIT: Duration = Duration::from_secs(60);
-const RUN_AGAIN: &str = "answers so far are kept; run again to ask the rest";
 
 pub struct Transport {
     wire: &'static Wire,
@@ -34,7 +31,7 @@ pub struct Transport {
     runtime: tokio::runtime::Runtime,
 }
 
-struct Failure {
+struct Setback {
     error: Error,
     may_pass: bool,
     requested_wait: Option<Duration>,
@@ -116,48 +113,49 @@ impl Transport {
             .with_max_times(self.retries.into())
             .build();
         loop {
-            let failure = match self.attempt(body).await {
+            let setback = match self.attempt(body).await {
                 Ok(reply) => return Ok(reply),
-                Err(failure) => failure,
+                Err(setback) => setback,
             };
-            let Some(wait) = waits.next().filter(|_| failure.may_pass) else {
-                return Err(failure.error);
+            let Some(wait) = waits.next().filter(|_| setback.may_pass) else {
+                return Err(setback.error);
             };
             let wait =
-                (failure.requested_wait).unwrap_or(wait.mul_f64(1.0 - fastrand::f64() / 4.0));
+                (setback.requested_wait).unwrap_or(wait.mul_f64(1.0 - fastrand::f64() / 4.0));
             tracing::debug!(
                 vendor = self.wire.name,
-                code = failure.error.code(),
+                code = setback.error.code(),
                 ?wait,
                 "retrying"
             );
             tokio::time::sleep(wait).await;
             if !may_retry() {
-                return Err(failure.error);
+                return Err(setback.error);
             }
         }
     }
 
-    async fn attempt(&self, body: &Value) -> Result<Value, Failure> {
+    async fn attempt(&self, body: &Value) -> Result<Value, Setback> {
+        let broken = |cause| Setback {
+            error: failure::broken(&self.url, cause),
+            may_pass: true,
+            requested_wait: None,
+        };
         let request = self
             .client
             .post(self.url.clone())
             .headers(self.headers.clone());
-        let mut response = request
-            .json(body)
-            .send()
-            .await
-            .map_err(|cause| self.broken(cause))?;
-        let final_failure = |error| Failure {
+        let mut response = request.json(body).send().await.map_err(broken)?;
+        let lasting = |error| Setback {
             error,
             may_pass: false,
             requested_wait: None,
         };
         let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|cause| self.broken(cause))? {
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
             bytes.extend(chunk);
             if bytes.len() > MAX_REPLY_BYTES {
-                return Err(final_failure(not_a_reply("its reply is larger than 8 MiB")));
+                return Err(lasting(not_a_reply("its reply is larger than 8 MiB")));
             }
         }
         let (status, headers) = (response.status(), response.headers());
@@ -167,118 +165,22 @@ impl Transport {
             |word: &[u8]| matches!(word, b"NaN" | b"Infinity" | b"-Infinity").then_some("null");
         let parsed = serde_json::from_slice::<Value>(&json::respell(&bytes, not_a_number));
         if status.is_success() {
-            return parsed.map_err(|cause| Failure {
+            return parsed.map_err(|cause| Setback {
                 may_pass: cause.is_eof(),
-                ..final_failure(not_a_reply("its reply is not whole JSON"))
+                ..lasting(not_a_reply("its reply is not whole JSON"))
             });
         }
         let body = parsed.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
-        Err(Failure {
+        Err(Setback {
             may_pass: (self.wire.may_pass)(&Refusal {
                 status: status.as_u16(),
                 headers,
                 body: &body,
             }),
             requested_wait: requested_wait(headers, jiff::Timestamp::now()),
-            error: self.refused(status, &body),
+            error: failure::refused(status, &body, self.key.as_ref()),
         })
     }
-
-    fn broken(&self, cause: reqwest::Error) -> Failure {
-        // The rest of an address can hold a password.
-        let host = self.url.origin().ascii_serialization();
-        let error = if cause.is_timeout() {
-            Error::new("vendor.timeout", format!("{host} did not reply in time")).with_hint(
-                format!("{RUN_AGAIN}; `vendors.timeout_seconds` allows longer"),
-            )
-        } else {
-            let cause = cause.without_url();
-            let causes =
-                std::iter::successors(Some(&cause as &dyn std::error::Error), |it| it.source());
-            let root = causes.last().map(ToString::to_string).unwrap_or_default();
-            Error::new(
-                "vendor.unreachable",
-                format!("no whole reply from {host}: {root}"),
-            )
-            .with_hint(format!("check the address and the network; {RUN_AGAIN}"))
-        };
-        Failure {
-            error,
-            may_pass: true,
-            requested_wait: None,
-        }
-    }
-
-    fn refused(&self, status: StatusCode, body: &Value) -> Error {
-        let mut said = message(body);
-        if let Some(key) = &self.key {
-            said = said.replace(key.expose(), "[key]");
-        }
-        let cause = format!(
-            "HTTP {} {}",
-            status.as_u16(),
-            text::shorten(said.trim(), 300)
-        );
-        let cause = cause.trim_end();
-        let kinds = [
-            &body["detail"]["error_type"],
-            &body["error"]["type"],
-            &body["error"]["code"],
-        ];
-        let overflows = [
-            "max_tokens_exceeded",
-            "exceed_context_size_error",
-            "context_length_exceeded",
-        ];
-        let is_too_large = kinds
-            .iter()
-            .any(|kind| overflows.iter().any(|name| *kind == name));
-        match status.as_u16() {
-            code if code == 413 || is_too_large => Error::new("vendor.too_large", cause)
-                .with_hint("shorten the state, or use a model with a larger context"),
-            _ if status.is_redirection() => Error::new("vendor.redirect", cause)
-                .with_hint("a key never follows a redirect; set the address that it points to"),
-            401 | 403 => Error::new("vendor.unauthorized", cause).with_hint("check the key"),
-            402 | 429 => Error::new("vendor.limited", cause).with_hint(format!(
-                "check your credit, or lower `vendors.concurrency`; {RUN_AGAIN}"
-            )),
-            408 | 500.. => Error::new("vendor.unavailable", cause).with_hint(RUN_AGAIN),
-            _ => Error::new("vendor.rejected", cause)
-                .with_hint("check the address and the model's name"),
-        }
-    }
-}
-
-fn not_a_reply(cause: &str) -> Error {
-    Error::new("vendor.bad_reply", cause).with_hint("check that the address is this vendor's API")
-}
-
-/// The vendor's own words. Of a validation error only the place and the rule: the rest echoes us.
-fn message(body: &Value) -> String {
-    let places = [
-        "",
-        "/error",
-        "/error/message",
-        "/message",
-        "/detail",
-        "/detail/message",
-        "/detail/error_type",
-    ];
-    if let Some(said) = places
-        .iter()
-        .find_map(|place| body.pointer(place)?.as_str())
-    {
-        return said.to_owned();
-    }
-    let problems = body["detail"].as_array().into_iter().flatten();
-    let problems = problems.map(|it| {
-        format!(
-            "{} at {}",
-            it["msg"].as_str().unwrap_or("invalid"),
-            it["loc"]
-        )
-    });
-    problems.collect::<Vec<_>>().join("; ")
 }
 
 fn requested_wait(headers: &HeaderMap, now: jiff::Timestamp) -> Option<Duration> {
@@ -298,8 +200,6 @@ fn requested_wait(headers: &HeaderMap, now: jiff::Timestamp) -> Option<Duration>
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -320,12 +220,5 @@ mod tests {
                 "{value}"
             );
         }
-    }
-
-    #[test]
-    fn a_validation_error_does_not_echo_the_state() {
-        let body =
-            json!({"detail": [{"loc": ["body", "state"], "msg": "Too long", "input": "secret"}]});
-        assert_eq!(message(&body), r#"Too long at ["body","state"]"#);
     }
 }

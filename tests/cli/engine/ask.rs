@@ -51,6 +51,11 @@ fn a_request_can_give_word_overlap_a_policy_of_its_own() {
     assert_eq!(ask(as_saved_on_windows).stdout, first.stdout);
     request["rungs"] = json!({"local": {"policy": {}}});
     assert_eq!(ask(request.to_string()).json()["outcome"], "accept");
+    let misspelt = request.to_string().replace("local", "Local");
+    sandbox
+        .command(&["ask"])
+        .run_with_input(misspelt)
+        .fails(1, "schema.invalid");
 }
 
 #[test]

@@ -1,0 +1,126 @@
+//! A failed request in words: what went wrong and what to do, and never the key or our own text.
+
+use reqwest::{StatusCode, Url};
+use serde_json::Value;
+
+use crate::error::Error;
+use crate::http::Secret;
+use crate::text;
+
+const RUN_AGAIN: &str = "answers so far are kept; run again to ask the rest";
+
+/// Whether other questions may still be answered.
+pub fn is_about_the_question(error: &Error) -> bool {
+    ["vendor.too_large", "vendor.unsupported"].contains(&error.code())
+}
+
+pub fn broken(url: &Url, cause: reqwest::Error) -> Error {
+    // The rest of an address can hold a password.
+    let host = url.origin().ascii_serialization();
+    if cause.is_timeout() {
+        Error::new("vendor.timeout", format!("{host} did not reply in time")).with_hint(format!(
+            "{RUN_AGAIN}; `vendors.timeout_seconds` allows longer"
+        ))
+    } else {
+        let cause = cause.without_url();
+        let causes =
+            std::iter::successors(Some(&cause as &dyn std::error::Error), |it| it.source());
+        let root = causes.last().map(ToString::to_string).unwrap_or_default();
+        Error::new(
+            "vendor.unreachable",
+            format!("no whole reply from {host}: {root}"),
+        )
+        .with_hint(format!("check the address and the network; {RUN_AGAIN}"))
+    }
+}
+
+pub fn refused(status: StatusCode, body: &Value, key: Option<&Secret>) -> Error {
+    let mut said = message(body);
+    if let Some(key) = key {
+        said = said.replace(key.expose(), "[key]");
+    }
+    let cause = format!(
+        "HTTP {} {}",
+        status.as_u16(),
+        text::shorten(said.trim(), 300)
+    );
+    let cause = cause.trim_end();
+    let kinds = [
+        &body["detail"]["error_type"],
+        &body["error"]["type"],
+        &body["error"]["code"],
+    ];
+    let overflows = [
+        "max_tokens_exceeded",
+        "exceed_context_size_error",
+        "context_length_exceeded",
+    ];
+    let is_too_large = kinds
+        .iter()
+        .any(|kind| overflows.iter().any(|name| *kind == name));
+    match status.as_u16() {
+        code if code == 413 || is_too_large => Error::new("vendor.too_large", cause)
+            .with_hint("shorten the state, or use a model with a larger context"),
+        _ if status.is_redirection() => Error::new("vendor.redirect", cause)
+            .with_hint("a key never follows a redirect; set the address that it points to"),
+        401 | 403 => Error::new("vendor.unauthorized", cause).with_hint("check the key"),
+        402 | 429 => Error::new("vendor.limited", cause).with_hint(format!(
+            "check your credit, or lower `vendors.concurrency`; {RUN_AGAIN}"
+        )),
+        408 | 500.. => Error::new("vendor.unavailable", cause).with_hint(RUN_AGAIN),
+        _ => {
+            Error::new("vendor.rejected", cause).with_hint("check the address and the model's name")
+        }
+    }
+}
+
+pub fn not_a_reply(cause: &str) -> Error {
+    Error::new("vendor.bad_reply", cause).with_hint("check that the address is this vendor's API")
+}
+
+pub fn timed_out() -> Error {
+    Error::new("engine.timeout", "the request's time ran out")
+        .with_hint("ask fewer questions at once, or use a faster vendor")
+}
+
+/// The vendor's own words. Of a validation error only the place and the rule: the rest echoes us.
+fn message(body: &Value) -> String {
+    let places = [
+        "",
+        "/error",
+        "/error/message",
+        "/message",
+        "/detail",
+        "/detail/message",
+        "/detail/error_type",
+    ];
+    if let Some(said) = places
+        .iter()
+        .find_map(|place| body.pointer(place)?.as_str())
+    {
+        return said.to_owned();
+    }
+    let problems = body["detail"].as_array().into_iter().flatten();
+    let problems = problems.map(|it| {
+        format!(
+            "{} at {}",
+            it["msg"].as_str().unwrap_or("invalid"),
+            it["loc"]
+        )
+    });
+    problems.collect::<Vec<_>>().join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_validation_error_does_not_echo_the_state() {
+        let body =
+            json!({"detail": [{"loc": ["body", "state"], "msg": "Too long", "input": "secret"}]});
+        assert_eq!(message(&body), r#"Too long at ["body","state"]"#);
+    }
+}
