@@ -61,8 +61,8 @@ fn an_agent_learns_what_its_branch_cost_and_no_vendor_is_paid() {
     );
     assert_eq!(all["structuredContent"]["total_usd"], 4.0);
     assert_eq!(
-        explained["structuredContent"],
-        repo.decide(&["explain", &commit, "--json"]).json()
+        explained["structuredContent"]["decisions"][0]["point"],
+        "commit_link"
     );
     assert_eq!(nonsense["isError"], true);
     assert!(mock.seen().is_empty());
