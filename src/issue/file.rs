@@ -79,9 +79,6 @@ impl IssueFile {
 
     fn write(&self, text: &str) -> io::Result<()> {
         let permissions = fs::metadata(&self.real)?.permissions();
-        if permissions.readonly() {
-            return Err(io::Error::other("the file is read-only"));
-        }
         let mut draft = tempfile::NamedTempFile::new_in(self.folder())?;
         draft.write_all(text.as_bytes())?;
         draft.as_file().set_permissions(permissions)?;

@@ -101,7 +101,7 @@ pub fn question(reason: &str) -> String {
 /// The choice or why there is none, and the edits.
 pub fn conclusion(report: &Report) -> String {
     let mut lines = vec![match (&report.selected[..], &report.ground) {
-        ([], _) => field("Choice", &format!("none: {}", report.reason)),
+        ([], _) => field("Reason", &report.reason),
         (selected, Some(Ground::Recommendation { line })) => field(
             "Choice",
             &format!("{}, {} (line {line})", selected.join(" + "), report.reason),

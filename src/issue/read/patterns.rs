@@ -40,7 +40,8 @@ pub(super) enum Style {
 impl Opening {
     /// `text` is the masked line.
     pub fn read(line: usize, text: &str) -> Option<Self> {
-        let marker = pattern!(r"^[ \t]*(?:(?:#{3,5}|[-*+]|[0-9]{1,3}[.)])[ \t]+)?").find(text)?;
+        let marker =
+            pattern!(r"^[ \t]*(?:(?:#{3,5}|[-*+]|[0-9]{1,3}[.)])[ \t\u{a0}]+)?").find(text)?;
         let rest = &text[marker.end()..];
         let words = rest.trim_start_matches('*');
         let marker_text = marker.as_str().trim();

@@ -95,13 +95,10 @@ fn a_write_keeps_the_link_and_the_mode() {
     let repo = repo_with(OPEN);
     let (file, link) = (repo.path.join(FILE), repo.path.join("current.md"));
     symlink(FILE, &link).unwrap();
-    let set_mode = |mode| std::fs::set_permissions(&file, PermissionsExt::from_mode(mode)).unwrap();
-    let decide = || repo.decide(&["issue", "current.md", "--auto", "--best"]);
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o664)).unwrap();
 
-    set_mode(0o444);
-    decide().fails(1, "io.write");
-    set_mode(0o664);
-    decide().success();
+    repo.decide(&["issue", "current.md", "--auto", "--best"])
+        .success();
     assert!(link.is_symlink() && super::issue_in(&repo) != OPEN);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o664);
 }

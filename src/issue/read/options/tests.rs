@@ -21,7 +21,10 @@ fn each_shape_gives_its_titles() {
             "### Option A: Poll\n### option b: Push ##",
             ["Option A: Poll", "option b: Push"],
         ),
-        ("##### (a) Poll\n##### (b) Push", ["(a) Poll", "(b) Push"]),
+        (
+            "#####\u{a0}(a) Poll\n##### (b) Push",
+            ["(a) Poll", "(b) Push"],
+        ),
         (
             "**Option 1:** Poll\n**Option 2** Push",
             ["Option 1", "Option 2"],
