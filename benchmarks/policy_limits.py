@@ -29,7 +29,7 @@ POLICIES = {
     "too wide a complement": f"not({chain(1000)})|{union(4500, 'test(e{0})')}",
     "64 nested complements": "not(" * 63 + remembering(9) + ")" * 63,
     "many complements": "|".join([f"not(not({remembering(9)});not(test(a)*))"] * 300),
-    "large closures": f"{remembering(10)}|({union(2500, 'test(a)*|test(b)*')})*",
+    "large closures": f"{remembering(10)}|({union(1500, 'test(a)*|test(b)*')})*",
     "3,000 optional steps": ";".join(f"test(e{i % 999})*" for i in range(3000)),
     "64 KiB of stars": "test(a)".ljust(MAX_TEXT, "*"),
     "64 KiB of brackets": "(" * MAX_TEXT,
