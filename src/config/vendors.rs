@@ -11,7 +11,7 @@ use crate::http::Secret;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VendorsConfig {
-    /// The most requests in flight at once. Default: 8; 2 for `openai-compatible`.
+    /// The most requests in flight at once. Default: 8; 16 for `jev`, 2 for `openai-compatible`.
     pub concurrency: Option<NonZeroU16>,
     /// How long one request may take. Default: 30; 120 for `anthropic` and `openai-compatible`.
     pub timeout_seconds: Option<NonZeroU16>,

@@ -18,6 +18,7 @@ pub const WIRE: Wire = Wire {
     default_model: "d1",
     input_price: None,
     batch: 1,
+    concurrency: 8,
     retries: 0,
     write,
     read: |_, question, replies| system_one::read_answer(question, &replies[0]["answer"]),

@@ -22,7 +22,7 @@ pub const WIRE: Wire = Wire {
     headers: &[],
     input_price: Some(0.042),
     batch: 16,
-    concurrency: 8,
+    concurrency: 16,
     timeout_seconds: 30,
     retries: 2,
     max_wait: Duration::from_secs(5),
