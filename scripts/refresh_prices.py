@@ -19,7 +19,7 @@ SOURCE = "litellm/model_prices_and_context_window_backup.json"
 
 # Those who make the models, best source first. Resellers' prices are left out.
 MAKERS = ["anthropic", "openai", "gemini", "vertex_ai-language-models", "xai", "deepseek", "mistral"]
-MAKERS += ["moonshot", "zai", "minimax", "dashscope"]
+MAKERS += ["vertex_ai", "moonshot", "zai", "minimax", "dashscope"]
 # They list Claude by region, and still list the models that Anthropic's own API has retired.
 CLAUDE_HOSTS = ["bedrock_converse", "bedrock", "vertex_ai-anthropic_models"]
 # Fast mode's factor, where the source has none.
@@ -72,7 +72,7 @@ def table(source: dict[str, Entry]) -> dict[str, Entry]:
             if provider in CLAUDE_HOSTS:
                 name = DATE.sub("", re.sub(r"(-v\d+(:\d+)?)?(@.*)?$", "", name))
                 name = name.removeprefix("global.").removeprefix("anthropic.")
-                if not re.search(r"claude.*\d", name):
+                if "claude-" not in name or "instant" in name:
                     continue
             if "/" not in name and ":" not in name:
                 rows.setdefault(name, tariff(name, entry))
