@@ -9,10 +9,11 @@ use comfy_table::{CellAlignment, Table};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::run::claim;
 use crate::text;
-use crate::transcripts::{self, Options, Searched};
+use crate::transcripts::{self, Found, Listed, Options, Searched};
 use crate::ui::FAINT;
-use crate::usage::{CostBasis, Harness, Prices, Session, Summary, Usd};
+use crate::usage::{CostBasis, Harness, Prices, Summary, Usd};
 
 /// List agent sessions and what each cost
 ///
@@ -40,25 +41,29 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     };
     let config = context.config(repo.as_ref())?;
     let prices = transcripts::prices(&config)?;
-    let repo = repo.filter(|_| !args.all);
-    let options = Options {
-        harness: args.harness,
-        scope: repo
-            .as_ref()
-            .map(|repo| crate::run::claim::checkouts(repo, &config)),
-        ..Options::default()
+    let home = std::env::home_dir();
+    let found = match repo.filter(|_| !args.all) {
+        None => transcripts::list(args.harness, &prices, ui),
+        Some(repo) => {
+            let options = Options {
+                harness: args.harness,
+                scope: Some(claim::checkouts(&repo, &config)),
+                ..Options::default()
+            };
+            let found = transcripts::read(&options, &prices, ui);
+            let ours = claim::select(&repo, &config, found.sessions)?;
+            Found {
+                sessions: Vec::from_iter(ours.iter().map(|it| Listed::of(it, home.as_deref()))),
+                warnings: found.warnings,
+                searched: found.searched,
+            }
+        }
     };
-    let found = transcripts::read(&options, &prices, ui);
-    found.warnings.iter().for_each(|warning| ui.warn(warning));
-    let sessions = match &repo {
-        Some(repo) => crate::run::claim::select(repo, &config, found.sessions)?,
-        None => found.sessions,
-    };
-    if let Some(warning) = unpriced(&sessions) {
-        ui.warn(&warning);
+    for warning in found.warnings.iter().chain(&unpriced(&found.sessions)) {
+        ui.warn(warning);
     }
 
-    let rows = summaries(&sessions);
+    let rows = summaries(found.sessions, home.as_deref());
     if rows.is_empty() {
         ui.note(nothing_found(&found.searched, args.all));
     } else if args.json {
@@ -69,20 +74,19 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn summaries(sessions: &[Session]) -> Vec<Summary> {
-    let home = std::env::home_dir();
-    let mut roots: HashMap<&Path, Option<String>> = HashMap::new();
-    let rows = sessions.iter().map(|session| Summary {
-        project: Summary::project(session, home.as_deref()),
-        repo: session.folders.first().and_then(|folder| {
-            let root = roots
-                .entry(folder)
-                .or_insert_with(|| work_tree(folder, home.as_deref()));
-            root.clone()
-        }),
-        ..Summary::of(session)
-    });
-    rows.collect()
+fn summaries(sessions: Vec<Listed>, home: Option<&Path>) -> Vec<Summary> {
+    let mut roots = HashMap::new();
+    let mut root_of = |folder: PathBuf| {
+        let root = roots
+            .entry(folder)
+            .or_insert_with_key(|it| work_tree(it, home));
+        root.clone()
+    };
+    let row = |listed: Listed| Summary {
+        repo: listed.folder.and_then(&mut root_of),
+        ..listed.summary
+    };
+    sessions.into_iter().map(row).collect()
 }
 
 /// The work tree that holds `folder`, with the home folder written as `~`.
@@ -99,10 +103,9 @@ fn work_tree(folder: &Path, home: Option<&Path>) -> Option<String> {
     Some(short.to_string_lossy().into_owned())
 }
 
-fn unpriced(sessions: &[Session]) -> Option<Error> {
-    let requests = sessions.iter().flat_map(|session| &session.requests);
-    let unpriced = requests.filter(|request| request.rates.is_none());
-    let models: BTreeSet<&str> = unpriced.map(|request| &*request.model).collect();
+fn unpriced(sessions: &[Listed]) -> Option<Error> {
+    let models = sessions.iter().flat_map(|session| &session.unpriced_models);
+    let models: BTreeSet<&str> = models.map(|model| &**model).collect();
     let names = Vec::from_iter(models).join(", ");
     (!names.is_empty()).then(|| {
         let cause = format!(

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,6 +23,9 @@ use super::sources::Source;
 use super::stamp::Stamp;
 use crate::error::{Error, Result};
 use crate::usage::fingerprint;
+
+/// The one entry that is not a file's.
+const LISTING: &str = "listing";
 
 /// The bytes compared at each end of what was read, to tell growth from replacement.
 const SEAM_BYTES: u64 = 4096;
@@ -122,17 +125,30 @@ impl Cache {
                     bookmark,
                 })
             });
-            if let Err(cause) = write(&entry, &header, &log, sequel.as_ref()) {
-                tracing::debug!("cannot write {}: {cause}", entry.display());
-            }
+            write(&entry, [part(&header), part(&log), part(&sequel)]);
         }
         Ok(log)
     }
 
     fn entry_path(&self, source: &Source) -> Option<PathBuf> {
         let folder = self.folder.as_ref().filter(|_| source.lasting)?;
-        let hash = xxh3_64(source.path.as_os_str().as_encoded_bytes());
-        Some(folder.join(format!("{}-{hash:016x}", source.format.harness)))
+        Some(folder.join(format!("{:016x}", source.id())))
+    }
+
+    /// What was last remembered, if that was under the same settings.
+    pub fn recall<T: DeserializeOwned>(&self, settings: &str) -> Option<T> {
+        let mut entry = File::open(self.folder.as_ref()?.join(LISTING)).ok()?;
+        let (version, known): (Version, String) = read_part(&mut entry)?;
+        (version == Version::current() && known == settings).then(|| read_part(&mut entry))?
+    }
+
+    pub fn remember(&self, settings: &str, value: &impl Serialize) {
+        if let Some(folder) = &self.folder {
+            write(
+                &folder.join(LISTING),
+                [part(&(Version::current(), settings)), part(value)],
+            );
+        }
     }
 
     fn open(&self, source: &Source) -> Option<Entry> {
@@ -146,9 +162,13 @@ impl Cache {
         let Some(Ok(entries)) = self.folder.as_ref().map(fs::read_dir) else {
             return;
         };
+        let entries: Vec<_> = entries.flatten().collect();
+        if entries.len() <= sources.len() + 1 {
+            return;
+        }
         let paths = sources.iter().filter_map(|source| self.entry_path(source));
         let live: HashSet<_> = paths.map(PathBuf::into_os_string).collect();
-        for entry in entries.flatten() {
+        for entry in entries {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
             if !live.contains(entry.path().as_os_str()) && age().is_some_and(|age| age > GRACE) {
                 let _ = fs::remove_file(entry.path());
@@ -160,7 +180,7 @@ impl Cache {
 /// A header, and the entry's file just after it.
 type Entry = (Header, BufReader<File>);
 
-fn stamp_of(source: &Source) -> Result<Stamp> {
+pub fn stamp_of(source: &Source) -> Result<Stamp> {
     let companions = (source.format.companions)(&source.path);
     Stamp::of(&source.path, &companions).map_err(|cause| Error::reading(&source.path, cause))
 }
@@ -172,7 +192,7 @@ fn resume<'a>(path: &'a Path, stamp: &Stamp, entry: Entry) -> Option<(Draft<'a>,
         return None;
     }
     let log = read_part(&mut rest)?;
-    let sequel: Sequel = read_part(&mut rest)?;
+    let sequel = read_part::<Option<Sequel>>(&mut rest)??;
     let mut file = File::open(path).ok()?;
     let same_start = seam(&mut file, sequel.position.offset)? == sequel.seam;
     let mut next = [0];
@@ -205,21 +225,14 @@ fn read_part<T: DeserializeOwned>(entry: &mut impl Read) -> Option<T> {
     (xxh3_64(&bytes) == checksum).then(|| postcard::from_bytes(&bytes).ok())?
 }
 
-fn append_part(entry: &mut Vec<u8>, part: &impl Serialize) -> io::Result<()> {
-    let bytes = postcard::to_stdvec(part).map_err(io::Error::other)?;
-    entry.extend((bytes.len() as u64).to_le_bytes());
-    entry.extend(xxh3_64(&bytes).to_le_bytes());
-    entry.extend(bytes);
-    Ok(())
+/// Its length, its checksum and its bytes. What cannot be encoded will read as damaged.
+fn part(value: &impl Serialize) -> Vec<u8> {
+    let bytes = postcard::to_stdvec(value).unwrap_or_default();
+    let [length, checksum] = [bytes.len() as u64, xxh3_64(&bytes)].map(u64::to_le_bytes);
+    [&length[..], &checksum, &bytes].concat()
 }
 
-fn write(path: &Path, header: &Header, log: &Log, sequel: Option<&Sequel>) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    append_part(&mut bytes, header)?;
-    append_part(&mut bytes, log)?;
-    if let Some(sequel) = sequel {
-        append_part(&mut bytes, sequel)?;
-    }
+fn write<const N: usize>(path: &Path, parts: [Vec<u8>; N]) {
     let mut options = File::options();
     options.write(true).create_new(true);
     // Entries name folders, branches and files.
@@ -231,5 +244,7 @@ fn write(path: &Path, header: &Header, log: &Log, sequel: Option<&Sequel>) -> io
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         options.open(path)
     });
-    file?.write_all(&bytes)
+    if let Err(cause) = file.and_then(|mut file| file.write_all(&parts.concat())) {
+        tracing::debug!("cannot write {}: {cause}", path.display());
+    }
 }

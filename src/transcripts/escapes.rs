@@ -9,7 +9,26 @@ use memchr::memchr;
 const BLOCK: usize = 64;
 
 /// The first quote at or after `from` that no backslash escapes.
-pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+#[inline]
+pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
+    // Most strings are keys and ids, which end before a call to `memchr` would have begun.
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, _) = bytes.get(from..)?.as_chunks::<8>();
+    for (index, word) in words.iter().take(6).enumerate() {
+        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
+        let quotes = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
+        if quotes != 0 {
+            let quote = from + 8 * index + quotes.trailing_zeros() as usize / 8;
+            if bytes[..quote].last() != Some(&b'\\') {
+                return Some(quote);
+            }
+            break;
+        }
+    }
+    distant_quote(bytes, from)
+}
+
+fn distant_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let quote = from + memchr(b'"', bytes.get(from..)?)?;
         let before = bytes[..quote].iter().rev();
@@ -17,7 +36,21 @@ pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
             return Some(quote);
         }
         from = quote + 1;
+        // Code is full of escaped quotes, and stopping at each would take most of the time.
+        while bytes[from - 2..].first_chunk().is_some_and(cannot_close) {
+            from += BLOCK;
+        }
     }
+}
+
+/// Whether each quote after the first two bytes follows exactly one backslash.
+fn cannot_close(block: &[u8; BLOCK + 2]) -> bool {
+    let mut doubt = 0u8;
+    for at in 0..BLOCK {
+        let is_escaped = (block[at] != b'\\') & (block[at + 1] == b'\\');
+        doubt |= u8::from((block[at + 2] == b'"') & !is_escaped);
+    }
+    doubt == 0
 }
 
 pub fn decode(mut raw: &str) -> Cow<'_, str> {

@@ -56,6 +56,7 @@ impl Parser {
     }
 
     /// Reads one value, with its key if it has one. Returns where the next one starts.
+    #[inline]
     fn member(&mut self, bytes: &[u8], mut at: usize) -> Result<Option<usize>, Invalid> {
         if matches!(self.open.last(), Some((_, b'}'))) {
             let start = expect(bytes, at, b'"')?;
@@ -83,6 +84,7 @@ impl Parser {
         self.close(bytes, end)
     }
 
+    #[inline]
     fn close(&mut self, bytes: &[u8], mut at: usize) -> Result<Option<usize>, Invalid> {
         while let Some(&(index, closer)) = self.open.last() {
             let (position, byte) = next_byte(bytes, at)?;
@@ -102,6 +104,7 @@ impl Parser {
         }
     }
 
+    #[inline]
     fn push(&mut self, start: usize, end: usize) {
         self.nodes.push(Node {
             start: start as u32,
@@ -111,6 +114,7 @@ impl Parser {
     }
 }
 
+#[inline]
 fn next_byte(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Invalid> {
     loop {
         match bytes.get(at) {
@@ -121,6 +125,7 @@ fn next_byte(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Invalid> {
     }
 }
 
+#[inline]
 fn expect(bytes: &[u8], at: usize, wanted: u8) -> Result<usize, Invalid> {
     let (position, byte) = next_byte(bytes, at)?;
     (byte == wanted)
@@ -128,6 +133,7 @@ fn expect(bytes: &[u8], at: usize, wanted: u8) -> Result<usize, Invalid> {
         .ok_or(Invalid::Malformed)
 }
 
+#[inline]
 fn string_end(bytes: &[u8], start: usize) -> Result<usize, Invalid> {
     escapes::closing_quote(bytes, start + 1)
         .map(|quote| quote + 1)
@@ -153,21 +159,25 @@ pub struct Json<'a> {
 
 impl<'a> Json<'a> {
     /// The value as it was written. Empty if it is absent.
+    #[inline]
     pub fn raw(self) -> &'a str {
         let span = |node: &Node| &self.text[node.start as usize..node.end as usize];
         self.nodes.first().map_or("", span)
     }
 
+    #[inline]
     fn first_byte(self) -> Option<u8> {
         let node = self.nodes.first()?;
         self.text.as_bytes().get(node.start as usize).copied()
     }
 
     /// Present, and not null.
+    #[inline]
     pub fn exists(self) -> bool {
         !matches!(self.first_byte(), None | Some(b'n'))
     }
 
+    #[inline]
     pub fn is_object(self) -> bool {
         self.first_byte() == Some(b'{')
     }
@@ -210,6 +220,7 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || children.next().zip(children.next()))
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Self {
         if !self.is_object() {
             return Self::default();
@@ -228,6 +239,7 @@ impl<'a> Json<'a> {
     }
 
     /// A string with its escapes left in, for comparing with plain words. Else empty.
+    #[inline]
     pub fn word(self) -> &'a str {
         match self.first_byte() {
             Some(b'"') => &self.raw()[1..self.raw().len() - 1],

@@ -51,6 +51,12 @@ pub struct Log {
 }
 
 impl Log {
+    /// The keys of its conversations' ids, and of those that they descend from.
+    pub fn relatives(&self) -> impl Iterator<Item = Key> {
+        let ids = self.conversations.iter().flat_map(Conversation::ids);
+        ids.map(|id| key(&[id]))
+    }
+
     pub fn name(&self, name: Name) -> &str {
         &self.names[name as usize]
     }
@@ -71,6 +77,14 @@ pub struct Conversation {
     pub first: Option<Millis>,
     pub last: Millis,
     pub records: u64,
+}
+
+impl Conversation {
+    /// Its own id, and those that it descends from.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        let ancestors = self.parent.iter().chain(&self.source);
+        ancestors.chain([&self.id]).map(String::as_str)
+    }
 }
 
 /// How to know a request that a conversation copied from another.

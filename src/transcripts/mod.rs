@@ -11,6 +11,7 @@ mod escapes;
 mod expiry;
 mod faults;
 mod json;
+mod listing;
 mod log;
 mod merge;
 mod prices;
@@ -29,12 +30,13 @@ use rayon::prelude::*;
 
 use self::cache::Cache;
 pub use self::expiry::expiring;
+pub use self::listing::Listed;
 use self::log::Depth;
 pub use self::prices::prices;
 use self::scope::Scope;
 use self::sources::{Source, Sources};
 use crate::config;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::ui::Ui;
 use crate::usage::{Harness, Prices, Session};
 
@@ -54,9 +56,9 @@ pub struct Options {
 }
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct Found<T = Session> {
     /// Sorted by harness, start and id.
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<T>,
     pub warnings: Vec<Error>,
     pub searched: Vec<Searched>,
 }
@@ -70,30 +72,41 @@ pub struct Searched {
 }
 
 pub fn read(options: &Options, prices: &Prices, ui: &Ui) -> Found {
+    with_sources(options, ui, |sources, cache| {
+        read_sources(sources, cache, options, prices)
+    })
+}
+
+/// Every session on the machine in totals, which is quicker than to `read` them.
+pub fn list(harness: Option<Harness>, prices: &Prices, ui: &Ui) -> Found<Listed> {
+    let options = Options {
+        harness,
+        ..Options::default()
+    };
+    with_sources(&options, ui, |sources, cache| {
+        listing::list(sources, cache, prices, std::env::home_dir().as_deref())
+    })
+}
+
+fn with_sources<T>(options: &Options, ui: &Ui, job: impl FnOnce(Sources, &Cache) -> T) -> T {
+    let _progress = ui.progress("Reading transcripts", None);
     let cache = Cache::new(config::cache_folder().map(|folder| folder.join("transcripts")));
     let sources = Sources::find(options);
     if options.harness.is_none() {
         cache.prune(&sources.list);
     }
-    read_sources(sources, &cache, options, prices, ui)
+    job(sources, &cache)
 }
 
-fn read_sources(
-    sources: Sources,
-    cache: &Cache,
-    options: &Options,
-    prices: &Prices,
-    ui: &Ui,
-) -> Found {
+fn read_sources(sources: Sources, cache: &Cache, options: &Options, prices: &Prices) -> Found {
     let Sources {
         mut list,
         searched,
         mut warnings,
     } = sources;
-    let progress = ui.progress("Reading transcripts", None);
-    let mut scope = options.scope.as_deref().map(Scope::new);
-    if let Some(scope) = &mut scope {
-        // A file that cannot be outlined is kept, and warned about below.
+    let scope = options.scope.as_deref().map(Scope::new);
+    if let Some(scope) = &scope {
+        // A file that cannot be outlined is kept, and warned about when it is loaded.
         let outline = |source: &Source| match source.lasting {
             true => cache.outline(source).unwrap_or_default(),
             false => Default::default(),
@@ -108,27 +121,35 @@ fn read_sources(
     } else {
         Depth::Figures
     };
-    let each_alone = list.par_iter().with_max_len(1);
-    let logs: Vec<_> = each_alone.map(|source| cache.log(source, depth)).collect();
-    let mut files = Vec::with_capacity(logs.len());
-    for (source, log) in list.iter().zip(logs) {
-        match log {
-            Ok(log) => {
-                warnings.extend(faults::warnings(&source.path, &log));
-                files.push(merge::File::new(source, log));
-            }
-            Err(warning) => warnings.push(warning),
-        }
+    let files = load(list.iter().collect(), cache, depth, &mut warnings);
+    let groups = merge::independent(files).into_par_iter();
+    let merged: Vec<_> = groups
+        .map(|files| merge::sessions(&files, prices, options.evidence))
+        .collect();
+    let mut sessions = Vec::new();
+    for (found, more) in merged {
+        sessions.extend(found);
+        warnings.extend(more);
     }
-
-    let mut sessions = merge::sessions(&files, prices, options.evidence, &mut warnings);
-    if let Some(scope) = &mut scope {
-        sessions.retain(|session| scope.may_own(session));
-    }
-    progress.finish_and_clear();
+    sessions.retain(|session| scope.as_ref().is_none_or(|scope| scope.may_own(session)));
+    sessions.sort_by_cached_key(|it| (it.harness, it.start(), it.id.clone()));
     Found {
         sessions,
         warnings: faults::abridge(warnings),
         searched,
     }
+}
+
+/// The logs of those that can be read.
+fn load<'a>(
+    sources: Vec<&'a Source>,
+    cache: &Cache,
+    depth: Depth,
+    warnings: &mut Vec<Error>,
+) -> Vec<merge::File<'a>> {
+    let file = |source| Ok(merge::File::new(source, cache.log(source, depth)?));
+    // Files differ in size a thousandfold, so they are dealt out one by one.
+    let files: Vec<Result<_>> = sources.into_par_iter().with_max_len(1).map(file).collect();
+    let readable = |file: Result<_>| file.map_err(|warning| warnings.push(warning)).ok();
+    files.into_iter().filter_map(readable).collect()
 }

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -114,37 +114,39 @@ impl<R: RecordReader> Feed<'_, '_, R> {
 
     /// Returns the bytes taken, and whether they end in the middle of a line.
     fn lines(&mut self, mut source: impl Read) -> io::Result<(u64, bool)> {
-        let mut buffer = Vec::with_capacity(CHUNK_BYTES);
-        let (mut read, mut discarding) = (0, false);
+        let mut buffer = vec![0; CHUNK_BYTES];
+        let (mut read, mut filled, mut discarding) = (0, 0, false);
         loop {
-            let mut searched = buffer.len();
-            match source
-                .by_ref()
-                .take(CHUNK_BYTES as u64)
-                .read_to_end(&mut buffer)?
-            {
-                0 => break,
-                bytes => read += bytes as u64,
+            if buffer.len() - filled < CHUNK_BYTES / 2 {
+                buffer.resize(filled + CHUNK_BYTES, 0);
             }
+            let room = buffer.len().min(filled + CHUNK_BYTES);
+            let more = match source.read(&mut buffer[filled..room]) {
+                Ok(0) => break,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                more => more?,
+            };
             let mut start = 0;
-            while let Some(found) = memchr(b'\n', &buffer[searched..]) {
-                let line = &buffer[start..searched + found];
-                if !std::mem::take(&mut discarding) && !self.record(line) {
+            for end in memchr_iter(b'\n', &buffer[filled..filled + more]).map(|at| filled + at) {
+                if !std::mem::take(&mut discarding) && !self.record(&buffer[start..end]) {
                     self.draft.fault(Fault::Malformed);
                 }
                 self.draft.bookmark.line += 1;
-                searched += found + 1;
-                start = searched;
+                start = end + 1;
             }
-            buffer.drain(..start);
-            if !discarding && buffer.len() > MAX_RECORD_BYTES {
+            if start > 0 {
+                buffer.copy_within(start..filled + more, 0);
+            }
+            (read, filled) = (read + more as u64, filled + more - start);
+            if !discarding && filled > MAX_RECORD_BYTES {
                 self.draft.fault(Fault::TooLarge);
                 discarding = true;
             }
             if discarding {
-                buffer.clear();
+                filled = 0;
             }
         }
+        buffer.truncate(filled);
         // A skim cannot tell whether a line that it passes over is whole.
         self.skim = false;
         if discarding || (!buffer.trim_ascii().is_empty() && self.record(&buffer)) {

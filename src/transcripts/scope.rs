@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::log::{Key, Log, key};
+use super::log::{Key, Log};
 use crate::usage::Session;
 
 /// The little that must be known of a file to leave it out.
@@ -21,20 +21,15 @@ impl Outline {
         let mut folders = log.folders.clone();
         folders.sort_unstable();
         folders.dedup();
-        let relatives = log.conversations.iter().flat_map(|conversation| {
-            let ancestors = conversation.parent.iter().chain(&conversation.source);
-            ancestors.chain([&conversation.id])
-        });
         Self {
             folders: folders.iter().map(|&it| log.name(it).to_owned()).collect(),
-            ids: relatives.map(|id| key(&[id])).collect(),
+            ids: log.relatives().collect(),
         }
     }
 }
 
 pub struct Scope {
     checkouts: Vec<PathBuf>,
-    verdicts: HashMap<PathBuf, bool>,
 }
 
 impl Scope {
@@ -42,39 +37,34 @@ impl Scope {
         let resolved = checkouts.iter().filter_map(|path| path.canonicalize().ok());
         Self {
             checkouts: resolved.chain(checkouts.iter().cloned()).collect(),
-            verdicts: HashMap::new(),
         }
     }
 
     /// A folder that is gone may have been a worktree.
-    fn may_include(&mut self, folder: &Path) -> bool {
-        if let Some(&verdict) = self.verdicts.get(folder) {
-            return verdict;
-        }
+    fn may_include(&self, folder: &Path) -> bool {
         let touches = |folder: &Path| {
             let mut checkouts = self.checkouts.iter();
             checkouts.any(|checkout| folder.starts_with(checkout) || checkout.starts_with(folder))
         };
-        let verdict = touches(folder) || folder.canonicalize().map_or(true, |real| touches(&real));
-        self.verdicts.insert(folder.to_owned(), verdict);
-        verdict
+        touches(folder) || folder.canonicalize().map_or(true, |real| touches(&real))
     }
 
-    pub fn may_own(&mut self, session: &Session) -> bool {
+    pub fn may_own(&self, session: &Session) -> bool {
         session.folders.is_empty() || session.folders.iter().any(|it| self.may_include(it))
     }
 
     /// Which files to read: those that worked here, those that could hold the originals of their
     /// copied records (a copy keeps its folder), and every relative of either.
-    pub fn select(&mut self, outlines: &[Outline]) -> Vec<bool> {
-        let mut folders = HashSet::new();
+    pub fn select(&self, outlines: &[Outline]) -> Vec<bool> {
+        let (mut folders, mut verdicts) = (HashSet::new(), HashMap::new());
         let mut files_by_id: HashMap<Key, Vec<usize>> = HashMap::new();
         for (file, outline) in outlines.iter().enumerate() {
-            if outline
-                .folders
-                .iter()
-                .any(|it| self.may_include(it.as_ref()))
-            {
+            let mut own = outline.folders.iter();
+            if own.any(|it| {
+                *verdicts
+                    .entry(it)
+                    .or_insert_with(|| self.may_include(it.as_ref()))
+            }) {
                 folders.extend(&outline.folders);
             }
             for &id in &outline.ids {

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::json::Parser;
 use super::readers::{FORMATS, Format};
@@ -21,6 +22,15 @@ pub struct Source {
     pub format: &'static Format,
     /// It lies in its harness's own folder, so later runs will meet it again.
     pub lasting: bool,
+}
+
+impl Source {
+    pub fn id(&self) -> u64 {
+        xxh3_64_with_seed(
+            self.path.as_os_str().as_encoded_bytes(),
+            self.format.harness as u64,
+        )
+    }
 }
 
 #[derive(Default)]

@@ -55,7 +55,7 @@ impl Summary {
         for request in &session.requests {
             tokens += request.tokens;
             cost += request.cost;
-            *models.entry(&request.model).or_default() += request.cost.total();
+
             for tool in &request.tools {
                 *tools.entry(&tool.name).or_default() += 1;
                 if let Some(server) = &tool.mcp_server {
@@ -64,6 +64,9 @@ impl Summary {
                     used.errors += u64::from(tool.failed);
                 }
             }
+        }
+        for run in session.requests.chunk_by(|a, b| a.model == b.model) {
+            *models.entry(&run[0].model).or_default() += run.iter().map(|it| it.cost.total()).sum();
         }
         let requests = || session.requests.iter();
         let delegated = requests().filter(|request| request.thread != Thread::Main);

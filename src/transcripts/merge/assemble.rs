@@ -42,8 +42,9 @@ pub fn session(
 
     let mut extras = Vec::with_capacity(share.requests.len());
     let mut troubled = HashSet::new();
+    let mut tools = Vec::new();
     for merged in &share.requests {
-        let tools = tools(merged);
+        gather_tools(merged, &mut tools);
         if evidence {
             add_evidence(&mut session, merged, &tools);
         }
@@ -72,14 +73,15 @@ pub fn session(
 }
 
 /// Each of a request's tool calls, from the record that knows most about it.
-fn tools<'a>(merged: &Merged<'a>) -> Vec<(&'a File<'a>, &'a Tool)> {
+fn gather_tools<'a>(merged: &Merged<'a>, tools: &mut Vec<(&'a File<'a>, &'a Tool)>) {
     let of = |held: &Held<'a, log::Request>| {
         let file = held.file;
         held.item.tools.iter().map(move |tool| (file, tool))
     };
-    let mut tools: Vec<_> = of(&merged.owner).collect();
+    tools.clear();
+    tools.extend(of(&merged.owner));
     if merged.others.is_empty() {
-        return tools;
+        return;
     }
     let mut positions: HashMap<Key, usize> = tools.iter().map(|it| it.1.key).zip(0..).collect();
     let worth = |(file, tool): (&File, &Tool)| (tool.outcome.is_some(), !file.log.superseded);
@@ -91,7 +93,6 @@ fn tools<'a>(merged: &Merged<'a>) -> Vec<(&'a File<'a>, &'a Tool)> {
             None => tools.push(copy),
         }
     }
-    tools
 }
 
 fn request(merged: &Merged, thread: Thread, tools: &[(&File, &Tool)]) -> Request {
@@ -172,11 +173,15 @@ fn resolve(folder: &Path, path: &Path) -> PathBuf {
 /// Requests beyond the end of `extras` are shortfalls: sums, which say nothing about context size.
 fn price(requests: &mut [Request], extras: &[Extras], prices: &Prices) {
     let mut tariffs: BTreeMap<Arc<str>, Option<Tariff>> = BTreeMap::new();
-    for (index, request) in requests.iter_mut().enumerate() {
-        let tariff = tariffs.entry(Arc::clone(&request.model));
-        if let Some(tariff) = tariff.or_insert_with_key(|model| prices.tariff(model)) {
-            let context = extras.get(index).map_or(0, |_| request.tokens.context());
-            let extras = extras.get(index).copied().unwrap_or_default();
+    let mut extras = extras.iter().copied();
+    for run in requests.chunk_by_mut(|a, b| a.model == b.model) {
+        let tariff = tariffs.entry(Arc::clone(&run[0].model));
+        let tariff = tariff.or_insert_with_key(|model| prices.tariff(model));
+        for request in run {
+            let extras = extras.next();
+            let Some(tariff) = tariff else { continue };
+            let context = extras.map_or(0, |_| request.tokens.context());
+            let extras = extras.unwrap_or_default();
             let rates = tariff.rates_for(context, extras);
             request.cost = rates.cost(&request.tokens);
             request.cost.input += tariff.fees(extras);

@@ -200,6 +200,6 @@ fn approximate(file: &File, requests: usize) -> Error {
     let requests = text::count(requests, "request");
     let cause = format!("its parent session is gone; took {requests} for copies by their times");
     Error::new("transcript.approximate", cause)
-        .in_file(file.path)
+        .in_file(&file.source.path)
         .with_hint("its cost is approximate; restore the parent's file to make it exact")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{File, Held};
-use crate::transcripts::log::{Copies, Key, Log, Millis, Place, key};
+use crate::transcripts::log::{Conversation, Copies, Key, Log, Millis, Place, key};
 use crate::usage::{Harness, Thread};
 
 /// No harness nests subagents this deep, so a longer line of parents is a loop.
@@ -36,10 +36,8 @@ impl<'a> Family<'a> {
     pub fn of(files: &'a [File]) -> Self {
         let mut ids = Vec::new();
         for file in files {
-            for it in &file.log.conversations {
-                let named = it.parent.iter().chain(&it.source).chain([&it.id]);
-                ids.extend(named.map(|id| (file.harness, id.as_str())));
-            }
+            let named = file.log.conversations.iter().flat_map(Conversation::ids);
+            ids.extend(named.map(|id| (file.harness, id)));
         }
         ids.sort_unstable();
         ids.dedup();

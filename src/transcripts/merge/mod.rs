@@ -7,15 +7,17 @@
 mod assemble;
 mod copies;
 mod family;
+mod groups;
 mod totals;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use self::family::Family;
+pub use self::groups::{ShortKey, independent};
+use super::faults;
 use super::log::{Log, Millis, Name, Place};
 use super::sources::Source;
 use crate::error::Error;
@@ -24,7 +26,7 @@ use crate::usage::{Harness, Prices, Session};
 const UNKNOWN_MODEL: &str = "unknown";
 
 pub struct File<'a> {
-    path: &'a Path,
+    pub source: &'a Source,
     harness: Harness,
     log: Log,
     texts: Vec<OnceLock<Arc<str>>>,
@@ -35,7 +37,7 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     pub fn new(source: &'a Source, log: Log) -> Self {
         Self {
-            path: &source.path,
+            source,
             harness: source.format.harness,
             texts: vec![OnceLock::new(); log.names.len()],
             folders: vec![OnceLock::new(); log.names.len()],
@@ -58,7 +60,8 @@ impl<'a> File<'a> {
 
     /// A record with no time takes the file's first, or else the file's own.
     fn time(&self, time: Millis) -> Millis {
-        let modified = || Timestamp::try_from(self.path.metadata().ok()?.modified().ok()?).ok();
+        let modified =
+            || Timestamp::try_from(self.source.path.metadata().ok()?.modified().ok()?).ok();
         let fallback = || {
             let first = self
                 .log
@@ -98,21 +101,12 @@ impl<T> Held<'_, T> {
     }
 }
 
-/// Sorted by harness, start and id.
-pub fn sessions(
-    files: &[File],
-    prices: &Prices,
-    evidence: bool,
-    warnings: &mut Vec<Error>,
-) -> Vec<Session> {
+/// The sessions in one of the `independent` groups, and all warnings about its files.
+pub fn sessions(files: &[File], prices: &Prices, evidence: bool) -> (Vec<Session>, Vec<Error>) {
+    let faults = |file: &File| Vec::from_iter(faults::warnings(&file.source.path, &file.log));
+    let mut warnings = files.iter().flat_map(faults).collect();
     let family = Family::of(files);
-    let shares = copies::share_out(files, &family, warnings);
+    let shares = copies::share_out(files, &family, &mut warnings).into_iter();
     let assemble = |(root, share)| assemble::session(&family, root, share, prices, evidence);
-    let mut sessions: Vec<Session> = shares
-        .into_par_iter()
-        .enumerate()
-        .filter_map(assemble)
-        .collect();
-    sessions.sort_by(|a, b| (a.harness, a.start(), &a.id).cmp(&(b.harness, b.start(), &b.id)));
-    sessions
+    (shares.enumerate().filter_map(assemble).collect(), warnings)
 }

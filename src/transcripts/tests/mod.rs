@@ -58,6 +58,11 @@ impl Store {
         read_with(self.sources(), Some(self.folder.path().join("cache")))
     }
 
+    fn list_cached(&self) -> Found<Listed> {
+        let cache = Cache::new(Some(self.folder.path().join("cache")));
+        listing::list(self.sources(), &cache, &Prices::builtin(), None)
+    }
+
     /// The sessions, which must come with no warning.
     #[track_caller]
     fn sessions(&self) -> Vec<Session> {
@@ -76,13 +81,7 @@ fn read_with(sources: Sources, cache: Option<PathBuf>) -> Found {
         evidence: true,
         ..Options::default()
     };
-    read_sources(
-        sources,
-        &Cache::new(cache),
-        &options,
-        &Prices::builtin(),
-        &Ui::new(true),
-    )
+    read_sources(sources, &Cache::new(cache), &options, &Prices::builtin())
 }
 
 /// Reads a file from outside any harness's folder.

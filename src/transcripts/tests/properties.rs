@@ -103,6 +103,26 @@ proptest! {
     }
 
     #[test]
+    fn remembered_rows_are_those_of_a_fresh_read(steps in prop::collection::vec((0..3, 0..3usize, 0..16usize), 1..6)) {
+        let store = Store::of(Harness::ClaudeCode);
+        // Each step rewrites one file with part of one of three histories, or deletes it.
+        for (file, history, records) in steps {
+            let path = store.path(&format!("{file}.jsonl"));
+            let text = lines(&claude::sample()[..records])
+                .replace(r#""sessionId":"a""#, &format!(r#""sessionId":"s{file}""#))
+                .replace(r#"id":"m"#, &format!(r#"id":"{history}m"#))
+                .replace(r#""uuid":""#, &format!(r#""uuid":"{history}"#));
+            fs::write(&path, text).unwrap();
+            if records == 0 {
+                fs::remove_file(path).unwrap();
+            }
+            let (listed, fresh) = (store.list_cached(), store.read());
+            let rows = Vec::from_iter(fresh.sessions.iter().map(|it| Listed::of(it, None)));
+            prop_assert_eq!((listed.sessions, listed.warnings), (rows, fresh.warnings));
+        }
+    }
+
+    #[test]
     fn a_replaced_file_is_read_afresh((harness, bytes) in transcripts(), (_, other) in transcripts(), cut: Index) {
         let store = Store::of(harness);
         for content in [&bytes[..], &bytes[..cut.index(bytes.len())], &[&other[..], &bytes].concat()] {
