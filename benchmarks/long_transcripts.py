@@ -52,7 +52,12 @@ class Writer:
         if choice < 0.35:
             lines = self.code(135)
             shown = "\n".join(f"{number:6}→{line}" for number, line in enumerate(lines, 1))
-            return "Read", {"file_path": path}, shown, {"file": {"filePath": path, "content": "\n".join(lines)}}
+            return (
+                "Read",
+                {"file_path": path},
+                shown,
+                {"file": {"filePath": path, "content": "\n".join(lines)}},
+            )
         if choice < 0.6:
             old, new = self.code(6), self.code(10)
             patch = [{"lines": [f"-{line}" for line in old] + [f"+{line}" for line in new]}]
@@ -60,7 +65,12 @@ class Writer:
             detail = {"filePath": path, "originalFile": "\n".join(self.code(490)), "structuredPatch": patch}
             return "Edit", edit, f"The file {path} has been updated.", detail
         output = "\n".join(self.code(35))
-        return "Bash", {"command": "make test"}, output, {"stdout": output, "stderr": "", "interrupted": False}
+        return (
+            "Bash",
+            {"command": "make test"},
+            output,
+            {"stdout": output, "stderr": "", "interrupted": False},
+        )
 
     def request(self, number: int) -> None:
         if number % 8 == 0:
@@ -85,7 +95,9 @@ class Writer:
             message = {"model": "claude-opus-4-6", "id": f"msg_{id}", "role": "assistant", "content": [block]}
             self.record("assistant", message=message | {"usage": usage}, requestId=f"req_{id}")
         self.context = 20_000 if self.context > 160_000 else self.context + written
-        self.record("progress", data={"type": "hook_progress", "hookEvent": "PostToolUse"}, toolUseID=f"toolu_{id}")
+        self.record(
+            "progress", data={"type": "hook_progress", "hookEvent": "PostToolUse"}, toolUseID=f"toolu_{id}"
+        )
         content = [{"tool_use_id": f"toolu_{id}", "type": "tool_result", "content": result}]
         self.record("user", message={"role": "user", "content": content}, toolUseResult=detail)
 

@@ -83,7 +83,9 @@ def compare(name: str, claude: Path, machine: Machine) -> dict[str, Measurement]
         "one session grew": grown(machine, claude),
     }
     for label, result in results.items():
-        print(f"  {label}: {result.seconds:.3f} s, {result.cpu_seconds:.2f} s of CPU, {result.peak_mb:.0f} MB")
+        print(
+            f"  {label}: {result.seconds:.3f} s, {result.cpu_seconds:.2f} s of CPU, {result.peak_mb:.0f} MB"
+        )
     return results
 
 

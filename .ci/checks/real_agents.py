@@ -1,6 +1,7 @@
 """Each real agent writes a file, fails a command, commits, is resumed and is forked.
 
-What git-decide then reads from the agent's own transcripts must equal the model server's bill.
+What git-decide then reads from the agent's own transcripts must equal the model server's bill,
+and the commit must be linked.
 """
 
 import json
@@ -53,10 +54,7 @@ def claude(agent: Agent) -> int:
     program = MODULES / "@anthropic-ai/claude-code-linux-x64/claude"
     flags = ["--model", "claude-sonnet-4-5", "--allowedTools", "Write,Bash", "--permission-mode", "default"]
     agent.plan(("Write", {"file_path": str(agent.repo / "rates.py"), "content": CODE}), "Bash")
-    agent.file(
-        "stream.jsonl",
-        agent.run(program, *flags, "--output-format", "stream-json", "--verbose", "-p", "Add rates"),
-    )
+    agent.run(program, *flags, "-p", "Add rates")
     agent.run(program, *flags, "--continue", "-p", "Thanks")
     agent.run(program, *flags, "--continue", "--fork-session", "-p", "Another way?")
     return 2
@@ -73,7 +71,6 @@ def codex(agent: Agent) -> int:
     patch = f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: rates.py\n{added}*** End Patch\nEND\n"
     agent.plan(("exec_command", {"cmd": patch}), "exec_command", "cmd")
     stream = agent.run("codex", "exec", "--json", "Add rates")
-    agent.file("stream.jsonl", stream)
     thread = json.loads(stream.splitlines()[0])["thread_id"]
     agent.run("codex", "exec", "resume", thread, "Thanks")
     agent.run("codex", "exec", "fork", thread, "Another way?")
@@ -145,7 +142,11 @@ def check(drive: Callable[[Agent], int], folder: Path) -> None:
     expect(+read == model.bill, f"{name}: read {+read}, but the bill is {model.bill}")
     turns = [row["turns"] for row in rows]
     expect(turns == [2, 1][:sessions], f"{name}: the sessions' turns are {turns}")
-    print(f"{name}: {model.bill['calls']} requests, as billed", flush=True)
+    machine.decide("run", cwd=repo)
+    report = json.loads(machine.decide("report", "--format", "json", cwd=repo))
+    linked = [commit["sha"] for commit in report["commits"] if commit["usd"]]
+    expect(linked == [machine.git("rev-parse", "HEAD", cwd=repo)], f"{name}: the cost went to {linked}")
+    print(f"{name}: {model.bill['calls']} requests, as billed; its commit is linked", flush=True)
 
 
 def main() -> None:
