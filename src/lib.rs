@@ -5,6 +5,8 @@
 
 // Commands
 mod cli;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod serve;
 
 // Jobs

@@ -1,0 +1,91 @@
+//! Entry points for `tests/fuzz`, compiled only under cargo-fuzz. Each takes bytes through a parser
+//! and on through whatever uses the result. `folder` is a scratch folder that it may fill.
+
+use std::fs;
+use std::path::Path;
+
+use crate::analysis::Snapshot;
+use crate::config::{self, Config, RepositoryFile};
+use crate::git::Repo;
+use crate::issue::{IssueFile, Job, Task};
+use crate::ledger::{Ledger, State};
+use crate::policy::Policy;
+use crate::report::{self, Scope};
+use crate::review::{self, Command, Guardrail, Reply};
+use crate::transcripts;
+use crate::ui::Ui;
+use crate::usage::{Prices, Summary};
+
+pub fn transcript(bytes: &[u8], folder: &Path) {
+    let path = folder.join("transcript.jsonl");
+    fs::write(&path, bytes).unwrap();
+    let options = transcripts::Options { extra: vec![path], evidence: true, ..Default::default() };
+    static PRICES: std::sync::LazyLock<Prices> = std::sync::LazyLock::new(Prices::builtin);
+    for session in transcripts::read(&options, &PRICES, &Ui::new(true)).sessions {
+        Summary::of(&session);
+        let snapshot = Snapshot::of(&session, &[session.start()], &PRICES, None, 1);
+        State::default().add(snapshot);
+    }
+}
+
+pub fn ledger(bytes: &[u8], folder: &Path) {
+    let repo = ledger_holding(bytes, folder);
+    let report = report::build(&repo, &Config::default(), &Scope::default()).unwrap();
+    report::terminal::render(&report, 80);
+    report::markdown::render(&report, &Default::default());
+    report::html::render(&report);
+    serde_json::to_string(&report::json::document(&report)).unwrap();
+}
+
+pub fn config(bytes: &[u8], _: &Path) {
+    if let Ok((config, _)) = config::load(Some(RepositoryFile(bytes.to_vec())), None) {
+        assert!(config.vendor.is_none() && config.path.is_empty() && config.ledger.remote.is_none());
+        transcripts::prices(&config).ok();
+        Guardrail::of(&config.review).ok();
+    }
+}
+
+pub fn reply(bytes: &[u8], folder: &Path) {
+    let Some(command) = Command::find(&String::from_utf8_lossy(bytes)) else { return };
+    let repo = ledger_holding(include_bytes!("../tests/fuzz/questions.jsonl"), folder);
+    let (ledger, mut state) = (Ledger::open(&repo, &Config::default()).unwrap(), State::default());
+    ledger.load_all(&mut state).unwrap();
+    let today = jiff::civil::date(2026, 3, 2);
+    let reply = Reply { pull: 7, comment: u64::from(u32::MAX), login: "maintainer", command: &command, today };
+    review::apply_reply(&ledger, &mut state, &reply).unwrap();
+}
+
+pub fn policy(bytes: &[u8], _: &Path) {
+    if let Ok(policy) = Policy::compile(&String::from_utf8_lossy(bytes)) {
+        policy.checks();
+    }
+}
+
+/// Also holds the command to its promise that a second run changes no byte.
+pub fn issue(bytes: &[u8], folder: &Path) {
+    let path = folder.join("issue.md");
+    fs::write(&path, bytes).unwrap();
+    let settle = || {
+        let task = Task { auto: true, best: true, ..Task::default() };
+        let file = IssueFile::read(&path).ok()?;
+        Job { task: &task, file: &file, repo: None, config: &Config::default(), ui: &Ui::new(true) }.run().ok()?;
+        fs::read(&path).ok()
+    };
+    assert!(settle() == settle(), "a second run changed the issue");
+}
+
+/// A repository whose ledger has `rows` under one day and under one pull request.
+fn ledger_holding(rows: &[u8], folder: &Path) -> Repo {
+    let path = folder.join("ledger.git");
+    let git = git2::Repository::open(&path).or_else(|_| git2::Repository::init_bare(&path)).unwrap();
+    let (mut files, blob) = (git2::build::TreeUpdateBuilder::new(), git.blob(rows).unwrap());
+    for shelf in ["v1/2026/03/02", "v1/pr/0/7"] {
+        files.upsert(format!("{shelf}/{}.jsonl", crate::digest::sha256_hex(rows, 32)), blob, git2::FileMode::Blob);
+    }
+    let empty = git.find_tree(git.treebuilder(None).unwrap().write().unwrap()).unwrap();
+    let tree = git.find_tree(files.create_updated(&git, &empty).unwrap()).unwrap();
+    let author = git2::Signature::new("fuzz", "fuzz", &git2::Time::new(0, 0)).unwrap();
+    let commit = git.commit(None, &author, &author, "Rows", &tree, &[]).unwrap();
+    git.reference("refs/decide/ledger", commit, true, "").unwrap();
+    Repo::open(&path).unwrap()
+}
