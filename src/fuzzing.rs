@@ -19,7 +19,11 @@ use crate::usage::{Prices, Summary};
 pub fn transcript(bytes: &[u8], folder: &Path) {
     let path = folder.join("transcript.jsonl");
     fs::write(&path, bytes).unwrap();
-    let options = transcripts::Options { extra: vec![path], evidence: true, ..Default::default() };
+    let options = transcripts::Options {
+        extra: vec![path],
+        evidence: true,
+        ..Default::default()
+    };
     static PRICES: std::sync::LazyLock<Prices> = std::sync::LazyLock::new(Prices::builtin);
     for session in transcripts::read(&options, &PRICES, &Ui::new(true)).sessions {
         Summary::of(&session);
@@ -39,19 +43,32 @@ pub fn ledger(bytes: &[u8], folder: &Path) {
 
 pub fn config(bytes: &[u8], _: &Path) {
     if let Ok((config, _)) = config::load(Some(RepositoryFile(bytes.to_vec())), None) {
-        assert!(config.vendor.is_none() && config.path.is_empty() && config.ledger.remote.is_none());
+        assert!(
+            config.vendor.is_none() && config.path.is_empty() && config.ledger.remote.is_none()
+        );
         transcripts::prices(&config).ok();
         Guardrail::of(&config.review).ok();
     }
 }
 
 pub fn reply(bytes: &[u8], folder: &Path) {
-    let Some(command) = Command::find(&String::from_utf8_lossy(bytes)) else { return };
+    let Some(command) = Command::find(&String::from_utf8_lossy(bytes)) else {
+        return;
+    };
     let repo = ledger_holding(include_bytes!("../tests/fuzz/questions.jsonl"), folder);
-    let (ledger, mut state) = (Ledger::open(&repo, &Config::default()).unwrap(), State::default());
+    let (ledger, mut state) = (
+        Ledger::open(&repo, &Config::default()).unwrap(),
+        State::default(),
+    );
     ledger.load_all(&mut state).unwrap();
     let today = jiff::civil::date(2026, 3, 2);
-    let reply = Reply { pull: 7, comment: u64::from(u32::MAX), login: "maintainer", command: &command, today };
+    let reply = Reply {
+        pull: 7,
+        comment: u64::from(u32::MAX),
+        login: "maintainer",
+        command: &command,
+        today,
+    };
     review::apply_reply(&ledger, &mut state, &reply).unwrap();
 }
 
@@ -66,9 +83,21 @@ pub fn issue(bytes: &[u8], folder: &Path) {
     let path = folder.join("issue.md");
     fs::write(&path, bytes).unwrap();
     let settle = || {
-        let task = Task { auto: true, best: true, ..Task::default() };
+        let task = Task {
+            auto: true,
+            best: true,
+            ..Task::default()
+        };
         let file = IssueFile::read(&path).ok()?;
-        Job { task: &task, file: &file, repo: None, config: &Config::default(), ui: &Ui::new(true) }.run().ok()?;
+        Job {
+            task: &task,
+            file: &file,
+            repo: None,
+            config: &Config::default(),
+            ui: &Ui::new(true),
+        }
+        .run()
+        .ok()?;
         fs::read(&path).ok()
     };
     assert!(settle() == settle(), "a second run changed the issue");
@@ -77,15 +106,31 @@ pub fn issue(bytes: &[u8], folder: &Path) {
 /// A repository whose ledger has `rows` under one day and under one pull request.
 fn ledger_holding(rows: &[u8], folder: &Path) -> Repo {
     let path = folder.join("ledger.git");
-    let git = git2::Repository::open(&path).or_else(|_| git2::Repository::init_bare(&path)).unwrap();
-    let (mut files, blob) = (git2::build::TreeUpdateBuilder::new(), git.blob(rows).unwrap());
+    let git = git2::Repository::open(&path)
+        .or_else(|_| git2::Repository::init_bare(&path))
+        .unwrap();
+    let (mut files, blob) = (
+        git2::build::TreeUpdateBuilder::new(),
+        git.blob(rows).unwrap(),
+    );
     for shelf in ["v1/2026/03/02", "v1/pr/0/7"] {
-        files.upsert(format!("{shelf}/{}.jsonl", crate::digest::sha256_hex(rows, 32)), blob, git2::FileMode::Blob);
+        files.upsert(
+            format!("{shelf}/{}.jsonl", crate::digest::sha256_hex(rows, 32)),
+            blob,
+            git2::FileMode::Blob,
+        );
     }
-    let empty = git.find_tree(git.treebuilder(None).unwrap().write().unwrap()).unwrap();
-    let tree = git.find_tree(files.create_updated(&git, &empty).unwrap()).unwrap();
+    let empty = git
+        .find_tree(git.treebuilder(None).unwrap().write().unwrap())
+        .unwrap();
+    let tree = git
+        .find_tree(files.create_updated(&git, &empty).unwrap())
+        .unwrap();
     let author = git2::Signature::new("fuzz", "fuzz", &git2::Time::new(0, 0)).unwrap();
-    let commit = git.commit(None, &author, &author, "Rows", &tree, &[]).unwrap();
-    git.reference("refs/decide/ledger", commit, true, "").unwrap();
+    let commit = git
+        .commit(None, &author, &author, "Rows", &tree, &[])
+        .unwrap();
+    git.reference("refs/decide/ledger", commit, true, "")
+        .unwrap();
     Repo::open(&path).unwrap()
 }

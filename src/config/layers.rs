@@ -76,7 +76,7 @@ pub fn load(
     Ok((typed(merged)?, warnings))
 }
 
-pub fn user_file() -> Option<PathBuf> {
+fn user_file() -> Option<PathBuf> {
     let folders = etcetera::choose_base_strategy().ok()?;
     Some(folders.config_dir().join("git-decide").join("config.toml"))
 }

@@ -18,9 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::issues::*;
-pub use self::layers::{
-    REPOSITORY_FILE, RepositoryFile, cache_folder, expand_home, load, user_file,
-};
+pub use self::layers::{REPOSITORY_FILE, RepositoryFile, cache_folder, expand_home, load};
 pub use self::ledger::*;
 pub use self::prices::*;
 pub use self::review::*;

@@ -79,7 +79,6 @@ impl Report {
         };
         Ok(Self {
             range: range_facts,
-            period: scope.period,
             days: daily
                 .first()
                 .zip(daily.last())
@@ -129,20 +128,15 @@ fn session_costs(
     commits: &[CommitCost],
     unattributed: &BTreeMap<SessionKey, Work>,
 ) -> Vec<SessionCost> {
-    let mut parts: BTreeMap<&SessionKey, (Work, usize)> = BTreeMap::new();
+    let mut parts: BTreeMap<&SessionKey, Work> = BTreeMap::new();
     for (key, work) in unattributed {
-        parts.entry(key).or_default().0 += work;
+        *parts.entry(key).or_default() += work;
     }
-    for commit in commits {
-        let mut counted = HashSet::new();
-        for share in &commit.shares {
-            let (work, commits) = parts.entry(&share.link.session).or_default();
-            *work += &share.work;
-            *commits += usize::from(counted.insert(&share.link.session));
-        }
+    for share in commits.iter().flat_map(|commit| &commit.shares) {
+        *parts.entry(&share.link.session).or_default() += &share.work;
     }
     let mut sessions: Vec<_> = (parts.into_iter())
-        .filter_map(|(key, (work, commits))| {
+        .filter_map(|(key, work)| {
             let session = state.sessions.get(&key.to_string())?;
             let costliest = session
                 .models
@@ -154,7 +148,6 @@ fn session_costs(
                 start: session.start,
                 work,
                 model,
-                commits,
             })
         })
         .collect();
@@ -291,15 +284,15 @@ fn recommendations(
     for session in sessions {
         *by_harness.entry(session.key.harness).or_default() += &session.work;
     }
-    let mut recommendations: Vec<_> = (analysis::advice(&all).into_iter())
+    let mut recommendations: Vec<_> = (shelves::team_advice(state).into_iter())
         .filter_map(|advice| {
-            let savings = &by_harness.get(&advice.harness)?.savings;
+            let work = by_harness.get(&advice.harness)?;
             let ruling = state.advice_ruling(&advice.subject);
             let adopted = ruling
                 .as_ref()
                 .filter(|ruling| ruling.choice == AdviceChoice::Adopted);
             Some(Recommendation {
-                saving_here: savings.get(advice.id).copied().unwrap_or_default(),
+                saving_here: advice.saving_in(work),
                 answer: fallback.answer(state, &questions::about_advice(&advice)),
                 effect: adopted
                     .map(|ruling| analysis::before_and_after(&all, advice.harness, ruling.day)),

@@ -28,7 +28,7 @@ pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
     )?;
     let (outliers, advice) = (
         analysis::outliers(&sessions, &sessions),
-        analysis::advice(&sessions),
+        super::team_advice(state),
     );
     let analysis = analysis::document(&sessions, &project, &outliers, &advice);
 

@@ -157,8 +157,8 @@ struct Recommendation {
     vendor: Option<String>,
     /// For the team's last 30 days. Savings overlap: never add them.
     saving_usd: Saving,
-    /// For the work that this report covers.
-    saving_here_usd: Saving,
+    /// For the work that this report covers. Null for advice that has only a team figure.
+    saving_here_usd: Option<Saving>,
     /// The saving is only an upper bound.
     ceiling: bool,
     /// `adopted`, `dismissed` or `later`.

@@ -159,7 +159,7 @@ fn advice_table<'a>(report: &Report, advice: impl Iterator<Item = &'a Recommenda
             "{sign} {} | {} | {} | {}",
             words::verdict(one),
             words::advice_title(report, one),
-            words::saving(one.saving_here, one.advice.ceiling),
+            words::saving_here(one),
             words::saving(one.advice.saving, one.advice.ceiling),
         )
     });

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::Period;
 use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Work};
 use crate::ledger::{AdviceRuling, Skipped};
 use crate::link::{Link, MatchedBy};
@@ -16,8 +15,6 @@ use crate::usage::Usd;
 pub struct Report {
     /// Set for a report on some commits, such as a pull request's.
     pub range: Option<RangeFacts>,
-    /// The days asked for.
-    pub period: Period,
     /// The first and the last day with work.
     pub days: Option<(Date, Date)>,
     /// All the work covered. Its cost is the commits' plus `unattributed`, exactly.
@@ -119,7 +116,6 @@ pub struct SessionCost {
     pub work: Work,
     /// The costliest model.
     pub model: Option<String>,
-    pub commits: usize,
 }
 
 #[derive(Debug)]
@@ -154,8 +150,8 @@ pub struct ExplainedOutlier {
 pub struct Recommendation {
     /// With its saving for the team's last 30 days.
     pub advice: Advice,
-    /// The saving on the work that the report covers.
-    pub saving_here: Saving,
+    /// The saving on the work that the report covers, if it can be told apart from the team's.
+    pub saving_here: Option<Saving>,
     /// `None` while the question is open.
     pub answer: Option<Answer>,
     pub ruling: Option<AdviceRuling>,

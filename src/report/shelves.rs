@@ -8,9 +8,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::{Period, Range, Scope};
-use crate::analysis::WINDOW_DAYS;
+use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
-use crate::ledger::{Ledger, Shelf, State, TEAM_SHELF};
+use crate::ledger::{Choice, Ledger, Shelf, State, TEAM_SHELF};
 use crate::usage::day_of;
 
 /// How long after a session its commits are looked for.
@@ -66,7 +66,33 @@ pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
         let from = merged_since(state, *recent.start());
         load_days(ledger, state, |day| day >= from)?;
     }
-    ledger.load(state, [TEAM_SHELF])
+    ledger.load(state, [TEAM_SHELF])?;
+    let adopted = state
+        .rulings
+        .values()
+        .filter(|ruling| ruling.choice == Choice::Adopt);
+    let compared: Vec<_> = adopted
+        .map(|ruling| ruling.day..=shift(ruling.day, WINDOW_DAYS))
+        .collect();
+    load_around(ledger, state, compared)
+}
+
+/// Only sessions that `load_recent` reads count, so that the advice, and with it the question, is
+/// the same whatever else was loaded.
+pub fn team_advice(state: &State) -> Vec<Advice> {
+    let recent = recent_days(state);
+    let is_recent = |session: &&Snapshot| {
+        recent
+            .as_ref()
+            .is_some_and(|days| days.contains(&session.day()))
+    };
+    analysis::advice(
+        &state
+            .sessions
+            .values()
+            .filter(is_recent)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The 30 days that end with the newest session's.

@@ -117,10 +117,7 @@ fn advice(screen: &mut Screen, report: &Report) {
                 words::verdict(one)
             );
             if report.range.is_some() {
-                line += &format!(
-                    "; here {}",
-                    words::saving(one.saving_here, one.advice.ceiling)
-                );
+                line += &format!("; here {}", words::saving_here(one));
             }
             Row {
                 style: if suggest { GOOD } else { Style::new() },

@@ -165,6 +165,11 @@ pub fn saving(Saving { low, high }: Saving, ceiling: bool) -> String {
     }
 }
 
+pub fn saving_here(one: &Recommendation) -> String {
+    one.saving_here
+        .map_or("n/a".into(), |here| saving(here, one.advice.ceiling))
+}
+
 /// "suggest (0.93)", or what a person made of it.
 pub fn verdict(recommendation: &Recommendation) -> String {
     if let Some(ruling) = recommendation

@@ -11,7 +11,7 @@ use crate::git::Repo;
 use crate::ledger::State;
 use crate::link::Link;
 use crate::points::Item;
-use crate::report::{Scope, questions};
+use crate::report::{self, Scope, questions};
 use crate::usage::{Harness, Usd};
 
 /// A session's facts change while it runs, so a paid answer about it would not last.
@@ -97,7 +97,7 @@ pub fn items(
         );
     }
 
-    for advice in analysis::advice(&all) {
+    for advice in report::team_advice(state) {
         let settled = state
             .advice_ruling(&advice.subject)
             .is_some_and(|ruling| ruling.silences(advice.saving.high));

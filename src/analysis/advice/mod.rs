@@ -68,6 +68,14 @@ pub struct Advice {
     pub facts: Value,
 }
 
+impl Advice {
+    /// The saving on some of the team's work. `None` for advice that rests on several sessions.
+    pub fn saving_in(&self, work: &Work) -> Option<Saving> {
+        let own = CATALOG.iter().find(|listed| listed.id == self.id)?;
+        matches!(own.replay, Replay::Requests(_)).then(|| work.saving(self.id).ordered())
+    }
+}
+
 /// Every recommendation that applies, over the [`WINDOW_DAYS`] days that end with the newest
 /// session's. The surest saving comes first.
 pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {

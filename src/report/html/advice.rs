@@ -69,12 +69,10 @@ fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Html {
             usd: advice.saving.high - sure,
         },
     ];
-    let here = report.range.as_ref().map(|_| {
-        format!(
-            "On these commits: {}.",
-            words::saving(one.saving_here.ordered(), advice.ceiling)
-        )
-    });
+    let here = report
+        .range
+        .as_ref()
+        .map(|_| format!("On these commits: {}.", words::saving_here(one)));
     let effect = one.effect.as_ref().map(ToString::to_string);
     let title = [
         element("b", text(words::advice_title(report, one))),
