@@ -6,10 +6,10 @@ use crate::usage::{Prices, Summary};
 /// By a part of the model's name: one step down, and the smallest that does agent work.
 const FAMILIES: [(&str, [&str; 2]); 3] = [
     ("claude", ["claude-sonnet-4-6", "claude-haiku-4-5"]),
-    ("gpt-", ["gpt-5.4-mini", "gpt-5-mini"]),
+    ("gpt-", ["gpt-6.1-terra", "gpt-6-luna"]),
     ("gemini", ["gemini-3-flash-preview", "gemini-2.5-flash"]),
 ];
-const SMALL: [&str; 5] = ["sonnet", "haiku", "-mini", "-nano", "-flash"];
+const SMALL: [&str; 6] = ["sonnet", "haiku", "-luna", "-mini", "-nano", "-flash"];
 
 /// The share of a cost that the same tokens would save, one step down and on the smallest model.
 #[derive(Clone, Copy, Default)]
