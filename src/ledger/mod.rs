@@ -31,7 +31,7 @@ pub use reference::ref_name;
 pub use rows::*;
 pub use shelf::Shelf;
 pub use skipped::Skipped;
-pub use state::State;
+pub use state::{State, Tabled};
 pub use store::Ledger;
 pub use sync::{OnLoss, SyncOptions, Synced};
 pub use table::Table;

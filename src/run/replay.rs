@@ -15,7 +15,12 @@ use crate::usage::Session;
 /// too, it gets the work back: the first owner stays the owner, whichever transcript grew since.
 pub fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     let mut owners: HashMap<&str, Vec<&Snapshot>> = HashMap::new();
+    let mut beginners = HashMap::new();
     for snapshot in state.sessions.values() {
+        beginners.insert(
+            (snapshot.session.harness, snapshot.start),
+            &snapshot.session,
+        );
         for mark in &snapshot.marks {
             owners.entry(mark).or_default().push(snapshot);
         }
@@ -25,7 +30,8 @@ pub fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     let mut returned = Vec::new();
     for mut session in sessions {
         let key = session_key(&session);
-        for (time, owner) in foreign_turns(&session, &key, &owners) {
+        let turns = foreign_turns(&session, &key, &owners);
+        for &(time, owner) in &turns {
             returned.push((owner, split_off_until(&mut session, |at| at <= time)));
         }
         let recorded = state
@@ -37,7 +43,11 @@ pub fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
             .map(|row| row.start)
             .filter(|&start| begins_a_turn(&session, start))
         {
-            split_off_until(&mut session, |at| at < start);
+            // A fork from the middle of a turn ends on no mark.
+            let rest = split_off_until(&mut session, |at| at < start);
+            let began_here = beginners.get(&(key.harness, rest.start())).copied();
+            let owner = began_here.or(turns.last().map(|&(_, owner)| owner));
+            returned.extend(owner.map(|owner| (owner, rest)));
         }
         kept.insert(key, session);
     }

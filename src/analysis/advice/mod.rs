@@ -72,7 +72,13 @@ impl Advice {
     /// The saving on some of the team's work. `None` for advice that rests on several sessions.
     pub fn saving_in(&self, work: &Work) -> Option<Saving> {
         let own = CATALOG.iter().find(|listed| listed.id == self.id)?;
-        matches!(own.replay, Replay::Requests(_)).then(|| work.saving(self.id).ordered())
+        matches!(own.replay, Replay::Requests(_)).then(|| {
+            work.savings
+                .get(self.id)
+                .copied()
+                .unwrap_or_default()
+                .ordered()
+        })
     }
 }
 

@@ -137,11 +137,11 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
     weights.retain(|(_, weight)| weight.link.session == session.session);
     weights.sort_by_key(|(_, weight)| weight.link.cut);
     decisions.extend(weights.into_iter().map(|(index, weight)| {
-        let usd = shares
+        let work = shares
             .iter()
             .find(|share| share.link == index)
-            .map(|share| share.work.usd());
-        link_decision(state, weight, usd)
+            .map(|share| &share.work);
+        link_decision(state, weight, work)
     }));
 
     let models: Vec<&str> = session.models.keys().map(String::as_str).collect();
@@ -196,7 +196,7 @@ fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> 
                 p: share.p,
                 ruled: share.ruled,
             };
-            link_decision(state, &weight, Some(share.work.usd()))
+            link_decision(state, &weight, Some(&share.work))
         }));
     }
     let commits = || scope.range.iter().flat_map(|range| &range.commits);
@@ -267,15 +267,16 @@ fn of_advice(repo: &Repo, state: &State, name: &str) -> Result<Explanation> {
     })
 }
 
-/// `usd` is what the link carries; a copy of a linked commit carries nothing.
-fn link_decision(state: &State, weight: &Weight, usd: Option<Usd>) -> Decision {
+/// `work` is what the link carries; a copy of a linked commit carries nothing.
+fn link_decision(state: &State, weight: &Weight, work: Option<&Work>) -> Decision {
     let link = weight.link;
+    let usd = work.map(|work| words::cost(work, work.usd()));
     let verdict = match (weight.counts(), Verdict::of(weight.p), usd) {
         (false, Verdict::Unsure, _) => "not linked, unsure".into(),
         (false, ..) => "not linked".into(),
         (true, _, None) => "linked, as a copy of another commit".into(),
-        (true, Verdict::Unsure, Some(usd)) => format!("linked for {usd}, unsure"),
-        (true, _, Some(usd)) => format!("linked for {usd}"),
+        (true, Verdict::Unsure, Some(usd)) => format!("linked, {usd}, unsure"),
+        (true, _, Some(usd)) => format!("linked, {usd}"),
     };
     let basis = if weight.ruled {
         "a person's ruling".into()

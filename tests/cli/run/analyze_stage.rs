@@ -108,3 +108,50 @@ fn a_bad_row_is_named_and_nothing_is_recorded() {
     assert_eq!(clone.git(&["for-each-ref", "refs/decide"]), "");
     clone.decide(&["--in", "nowhere"]).fails(1, "input.missing");
 }
+
+#[test]
+fn a_link_that_a_later_run_of_the_stage_drops_is_undone() {
+    let (source, folder) = exported();
+    let clone = Sandbox::new().clone_repo(&source, "shop");
+    clone.decide(&["hook", "post-analyze", &folder]).success();
+    assert_eq!(cents(&report(&clone, &[])["unattributed_usd"]), 0);
+
+    let file = format!("{folder}/impact.jsonl");
+    let impact = fs::read_to_string(&file).unwrap();
+    write(
+        &file,
+        impact
+            .lines()
+            .find(|line| line.contains("\"tax\""))
+            .unwrap(),
+    );
+    clone.decide(&["hook", "post-analyze", &folder]).success();
+    assert_eq!(cents(&report(&clone, &[])["unattributed_usd"]), 300);
+}
+
+#[test]
+fn sessions_that_are_left_out_are_warned_about() {
+    let (source, folder) = exported();
+    let run = Sandbox::new()
+        .repo("other")
+        .decide(&["hook", "post-analyze", &folder])
+        .success();
+    assert!(
+        run.stderr.contains("warning[input.other_repository]"),
+        "{run:#?}"
+    );
+
+    let file = format!("{folder}/sessions.jsonl");
+    let sessions = fs::read_to_string(&file).unwrap();
+    write(
+        &file,
+        sessions.replace("\"calls\": 12", "\"calls\": 120000000000"),
+    );
+    let clone = Sandbox::new().clone_repo(&source, "checkout");
+    let run = clone.decide(&["hook", "post-analyze", &folder]).success();
+    assert!(
+        run.stderr
+            .contains("warning[input.implausible]: session claude-code/tax"),
+        "{run:#?}"
+    );
+}

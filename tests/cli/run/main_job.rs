@@ -188,3 +188,51 @@ fn an_original_that_outlives_its_fork_keeps_its_own_work() {
         [("original".into(), 80), ("resumed".into(), 20)]
     );
 }
+
+#[test]
+fn a_fork_from_the_middle_of_a_turn_loses_no_request() {
+    for earlier_turns in [0, 1] {
+        let repo = project();
+        let mut original = Transcript::new("original", &repo.path, "2026-03-02T09:00:00Z");
+        for _ in 0..earlier_turns {
+            original.prompt("Before").replies(1);
+        }
+        let mut fork = original.prompt("One").replies(2).resumed_as("fork");
+        original.replies(2).save(&repo.sandbox);
+        fork.at("2026-03-02T10:00:00Z")
+            .prompt("Aside")
+            .replies(1)
+            .save(&repo.sandbox);
+        repo.decide(&[]).success();
+
+        original
+            .at("2026-03-02T11:00:00Z")
+            .prompt("Two")
+            .replies(1)
+            .save(&repo.sandbox);
+        for _ in 0..2 {
+            repo.decide(&[]).success();
+            let expected = [
+                ("original".into(), 50 + 10 * earlier_turns),
+                ("fork".into(), 10),
+            ];
+            assert_eq!(session_cents(&repo), expected);
+        }
+    }
+}
+
+#[test]
+fn a_squash_is_followed_after_the_transcript_is_gone() {
+    let repo = project();
+    repo.git(&["switch", "-qc", "feature"]);
+    repo.agent_commit("tax", "2026-03-02T09", 20);
+    repo.agent_commit("cart", "2026-03-02T11", 30);
+    repo.decide(&[]).success();
+
+    std::fs::remove_dir_all(repo.sandbox.home().join(".claude")).unwrap();
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "--squash", "feature"]);
+    repo.commit("2026-03-04T09:00:00Z", "Tax and cart", &[]);
+    repo.decide(&[]).success();
+    assert_eq!(cents(&report(&repo, &["HEAD~..HEAD"])["total_usd"]), 500);
+}

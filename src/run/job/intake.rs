@@ -1,0 +1,183 @@
+//! The job's first step: from transcripts, or an analyze stage's files, to session and link rows.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::Job;
+use crate::analysis::{self, SessionKey, Snapshot, Source};
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::git::Identity;
+use crate::ledger::{Fact, State};
+use crate::link::Link;
+use crate::report;
+use crate::run::replay::{self, session_key};
+use crate::run::{claim, links, stage_files};
+use crate::text::count;
+use crate::transcripts::{self, PARSER_VERSION};
+use crate::usage::{Session, day_of};
+
+impl Job<'_> {
+    /// Adds this repository's sessions and their links, from transcripts or from `Options::input`.
+    pub fn take_in(&mut self) -> Result<()> {
+        match &self.options.input {
+            Some(folder) => self.take_in_stage_files(folder),
+            None => self.take_in_transcripts(),
+        }
+    }
+
+    fn take_in_transcripts(&mut self) -> Result<()> {
+        let prices = transcripts::prices(self.config)?;
+        let wanted = transcripts::Options {
+            harness: self.options.harness,
+            extra: self.options.transcripts.clone(),
+            scope: Some(claim::checkouts(self.repo, self.config)),
+            evidence: true,
+        };
+        let found = transcripts::read(&wanted, &prices, self.ui);
+        found
+            .warnings
+            .into_iter()
+            .for_each(|warning| self.warn(warning));
+        let read = found.sessions.len();
+        let sessions = claim::select(self.repo, self.config, found.sessions)?;
+        self.outcome.searched = found.searched;
+        self.outcome.other_sessions = read - sessions.len();
+        self.add_sessions(sessions)
+    }
+
+    /// Adds sessions that are known to be this repository's, and their links.
+    pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
+        let spans = sessions
+            .iter()
+            .map(|session| day_of(session.start())..=day_of(session.end()));
+        report::load_around(self.ledger, &mut self.state, spans)?;
+        let sessions = replay::keep_own_work(sessions, &self.state);
+        self.outcome.sessions += sessions.len();
+        self.own.extend(sessions.iter().map(session_key));
+
+        // A recent link can be followed into a squash merge even when its transcript is gone.
+        report::load_recent(self.ledger, &mut self.state)?;
+        let known: Vec<&Link> = self.state.links.values().collect();
+        let linked = links::find(self.repo, self.config, &sessions, &known, self.ui)?;
+        tracing::debug!(
+            sessions = sessions.len(),
+            links = linked.links.len(),
+            "linked"
+        );
+        self.add_all(linked.links)?;
+        self.add_all(linked.rewrites)?;
+
+        let mut cuts: HashMap<&SessionKey, BTreeSet<Timestamp>> = HashMap::new();
+        for link in self.state.links.values() {
+            cuts.entry(&link.session).or_default().insert(link.cut);
+        }
+        let prices = transcripts::prices(self.config)?;
+        let user = Identity::of(self.repo, &self.config.email)
+            .primary()
+            .map(digest::pseudonym);
+        let snapshot = |session: &Session| {
+            let cuts: Vec<_> = cuts
+                .get(&session_key(session))
+                .into_iter()
+                .flatten()
+                .copied()
+                .collect();
+            Snapshot::of(
+                session,
+                &cuts,
+                &prices,
+                user.clone(),
+                PARSER_VERSION + analysis::VERSION,
+            )
+        };
+        let snapshots = sessions.iter().map(snapshot).collect();
+        self.add_snapshots(snapshots)
+    }
+
+    fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {
+        let mut files = stage_files::read(folder)?;
+        files.sessions.retain(|row| {
+            self.options
+                .harness
+                .is_none_or(|harness| harness == row.harness)
+        });
+        let read = files.sessions.len();
+        files
+            .sessions
+            .retain(|row| claim::is_ours(self.repo, self.config, row, &files.impact));
+        self.outcome.sessions += files.sessions.len();
+        self.outcome.other_sessions = read - files.sessions.len();
+        if files.sessions.is_empty() && read > 0 {
+            let cause = format!(
+                "none of its {} is this repository's",
+                count(read, "session")
+            );
+            self.warn(Error::new("input.other_repository", cause).in_file(folder).with_hint(
+                "if their `repo` is a checkout of this one: git config --add decide.path FOLDER",
+            ));
+        }
+
+        let spans = files
+            .sessions
+            .iter()
+            .map(|row| day_of(row.start)..=day_of(row.end));
+        report::load_around(self.ledger, &mut self.state, spans)?;
+        let prices = transcripts::prices(self.config)?;
+        let mut snapshots = Vec::new();
+        // What a transcript has told already is finer than these totals, links included.
+        files.sessions.retain(|row| {
+            let snapshot = Snapshot::from_summary(row, &prices);
+            let known = self.state.sessions.get(&snapshot.key());
+            let is_news = known.is_none_or(|known| known.source == Source::Analyze);
+            self.own.insert(snapshot.session.clone());
+            snapshots.extend(is_news.then_some(snapshot));
+            is_news
+        });
+        let mut links = links::from_stage(self.repo, self.config, &files.sessions, &files.impact)?;
+        if !files.impact.is_empty() {
+            links.extend(withdrawn(&self.state, &snapshots, &links));
+        }
+        self.add_snapshots(snapshots)?;
+        self.add_all(links)
+    }
+
+    fn add_snapshots(&mut self, mut snapshots: Vec<Snapshot>) -> Result<()> {
+        for absurd in snapshots.extract_if(.., |snapshot| !snapshot.is_plausible()) {
+            let warning = Error::new(
+                "input.implausible",
+                "its figures cannot be true; not recorded",
+            );
+            self.warn(warning.at(format_args!("session {}", absurd.session)).with_hint(
+                "look for a wrong date or token count in its source; docs/ledger.md gives the bounds",
+            ));
+        }
+        self.add_all(snapshots)
+    }
+
+    fn warn(&mut self, warning: Error) {
+        self.ui.warn(&warning);
+        self.outcome.warnings.push(warning);
+    }
+}
+
+/// Undoes the links that an analyze stage gave these sessions before, and no longer does.
+fn withdrawn(state: &State, snapshots: &[Snapshot], links: &[Link]) -> Vec<Link> {
+    let sessions: HashSet<_> = snapshots.iter().map(|snapshot| &snapshot.session).collect();
+    let standing: HashSet<_> = links.iter().map(Fact::key).collect();
+    let earlier = state
+        .links
+        .values()
+        .filter(|link| sessions.contains(&link.session));
+    let undo = |link: &Link| {
+        let mut link = link.clone();
+        (link.p, link.evidence.given) = (0.0, Some(0.0));
+        link
+    };
+    earlier
+        .filter(|link| !standing.contains(&link.key()))
+        .map(undo)
+        .collect()
+}

@@ -1,0 +1,168 @@
+//! The steps of the main job, on one ledger.
+
+mod intake;
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use super::outcome::Planned;
+use super::{Options, Outcome, agenda};
+use crate::analysis::SessionKey;
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{Fact, Ledger, State, Tabled};
+use crate::points::{Answer, Item};
+use crate::report::{self, Fallback, Report, Scope, questions};
+use crate::ui::Ui;
+use crate::usage::Usd;
+use crate::vendors::{Journal, Ladder};
+
+/// Paid answers wait here from their arrival until the ledger holds them.
+const JOURNAL: &str = "answers.jsonl";
+
+pub struct Job<'a> {
+    repo: &'a Repo,
+    config: &'a Config,
+    ledger: &'a Ledger<'a>,
+    options: &'a Options,
+    ui: &'a Ui,
+    ladder: Ladder,
+    journal: Option<Journal>,
+    /// The sessions taken in by this run.
+    own: BTreeSet<SessionKey>,
+    fallback: Fallback,
+    pub state: State,
+    pub outcome: Outcome,
+}
+
+impl<'a> Job<'a> {
+    /// The caller holds the ledger's lock, if others may be running.
+    pub fn new(
+        repo: &'a Repo,
+        config: &'a Config,
+        ledger: &'a Ledger<'a>,
+        options: &'a Options,
+        ui: &'a Ui,
+    ) -> Result<Self> {
+        Ok(Self {
+            ladder: Ladder::chosen(options.vendor.as_deref(), config)?,
+            repo,
+            config,
+            ledger,
+            options,
+            ui,
+            journal: None,
+            own: BTreeSet::new(),
+            fallback: Fallback {
+                embedded: options.dry_run,
+                ..Fallback::default()
+            },
+            state: State::default(),
+            outcome: Outcome::default(),
+        })
+    }
+
+    /// Asks what is open about the sessions taken in and about `scope`, whose range goes first.
+    pub fn decide(&mut self, scope: Option<&Scope>) -> Result<()> {
+        match scope {
+            Some(scope) => report::load(self.ledger, &mut self.state, scope)?,
+            None => report::load_recent(self.ledger, &mut self.state)?,
+        }
+        self.recover_answers()?;
+        let items = agenda::items(
+            self.repo,
+            &self.state,
+            scope,
+            &self.own,
+            self.options.harness,
+            Timestamp::now(),
+        );
+        tracing::debug!(questions = items.len(), "deciding");
+
+        let state = &self.state;
+        let known = |item: &Item| questions::stored(state, item).cloned().collect();
+        let mut budget = self
+            .ladder
+            .budget(self.options.max_calls.or(self.config.max_calls));
+        if self.options.dry_run {
+            let plan = self
+                .ladder
+                .plan(&items, &known, &budget, self.options.again);
+            let planned = plan.into_iter().map(|planned| Planned {
+                vendor: planned.vendor,
+                question: items[planned.item].question.clone(),
+                state: items[planned.item].state.clone(),
+            });
+            self.outcome.planned = planned.collect();
+            return Ok(());
+        }
+
+        let progress = self.ui.progress("Asking", None);
+        let journal = &mut self.journal;
+        let mut keep = |answer: &Answer| {
+            journal
+                .as_mut()
+                .map_or(Ok(()), |journal| journal.append(answer))
+        };
+        let asked = self
+            .ladder
+            .ask(&items, &known, &mut budget, self.options.again, &mut keep);
+        progress.finish_and_clear();
+        asked
+            .failure
+            .iter()
+            .for_each(|failure| self.ui.warn(failure));
+        self.outcome.answered = asked.answers.len();
+        self.outcome.remote_calls = asked.calls_remote;
+        self.outcome.remote_usd = asked.spent.usd().map(Usd::from_dollars);
+        self.outcome.unanswered = asked.unanswered;
+        self.outcome.failure = asked.failure;
+        if self.ladder.is_stub() {
+            self.fallback.unsaved = asked.answers;
+            return Ok(());
+        }
+        self.add_all(asked.answers)
+    }
+
+    /// Commits the new rows, if there are any.
+    pub fn commit(&mut self) -> Result<()> {
+        self.outcome.rows += self.state.pending();
+        if self.options.dry_run {
+            return Ok(());
+        }
+        self.outcome.commit = self.ledger.commit(&mut self.state)?.or(self.outcome.commit);
+        self.journal
+            .take()
+            .map_or(Ok(()), |mut journal| journal.clear())
+    }
+
+    /// `scope` is the one that was given to `decide`.
+    pub fn report(&self, scope: &Scope) -> Result<Report> {
+        Report::new(self.repo, &self.state, scope, &self.fallback)
+    }
+
+    /// Takes up the answers that a killed run had paid for, and opens the journal for this run's.
+    fn recover_answers(&mut self) -> Result<()> {
+        let path = self.repo.state_folder().join(JOURNAL);
+        let writes = self.ladder.has_remote() && !self.options.dry_run;
+        if self.ladder.is_stub() || !(writes || path.exists()) {
+            return Ok(());
+        }
+        let journal = Journal::open(&path)?;
+        self.add_all(journal.answers().to_vec())?;
+        self.journal = Some(journal);
+        Ok(())
+    }
+
+    /// A row is new only if its own shelf lacks it, so that shelf is read first.
+    fn add_all<T: Tabled>(&mut self, facts: Vec<T>) -> Result<()> {
+        self.ledger
+            .load(&mut self.state, facts.iter().map(Fact::shelf))?;
+        for fact in facts {
+            self.state.add(fact);
+        }
+        Ok(())
+    }
+}
