@@ -167,7 +167,7 @@ fn upkeep(workplace: &Workplace) -> Result<Ending> {
         .ledger(&repo, &workplace.config)?
         .days()?
         .pop();
-    let since = newest.map(|day| day.saturating_sub((i64::from(WINDOW_DAYS) - 1).days()));
+    let since = newest.map(|day| day.saturating_sub((WINDOW_DAYS - 1).days()));
     let period = Period { since, until: None };
     report_on(
         workplace,
