@@ -22,7 +22,7 @@ def pull_request(machine: Machine, origin: Path, ledger: Path) -> dict[str, dict
     machine.git("switch", "--create", "feature", cwd=clone)
     for age in reversed(range(5)):
         head = agent_commit(machine, clone, f"part{age}", f"{large_ledger.LAST_DAY - timedelta(age)}T09", 20)
-    machine.decide("run", cwd=clone)
+    machine.decide("run", "--since", str(large_ledger.LAST_DAY), cwd=clone)
     machine.git("push", "--quiet", "origin", "main", "feature", large_ledger.REF, cwd=clone)
     return {"number": 1, "head": {"sha": head, "ref": "feature"}, "base": {"sha": base, "ref": "main"}}
 
