@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::diary::{self, Task};
-use super::rewrites;
+use super::{files, rewrites};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -23,6 +23,8 @@ const WAITING: &str = "waiting";
 const RUNNING: &str = "background";
 /// Touched by each request.
 const REQUEST: &str = "requested";
+/// Holds the id of the process that waits, for as long as it does.
+const WAITER: &str = "waiter";
 
 /// A burst is over after this long with no commit.
 const QUIET: Duration = Duration::from_secs(1);
@@ -48,6 +50,15 @@ pub(super) fn request_record(repo: &Repo) -> Result<()> {
     Ok(())
 }
 
+/// `request_record` in shell builtins, for a commit in a burst: starting a program would cost it
+/// more. It fails if nobody waits, and in a linked worktree.
+pub(super) fn request_in_shell() -> String {
+    format!(
+        "{{ read -r git_decide_pid <.git/decide/{WAITER} && kill -0 \"$git_decide_pid\" &&\n  \
+         echo >.git/decide/{REQUEST}; }} 2>/dev/null"
+    )
+}
+
 pub(super) fn start_sharing(repo: &Repo) -> Result<Child> {
     start(repo, &["--share"])
 }
@@ -61,6 +72,11 @@ pub fn record_when_quiet(
     let Some(waiting) = Lock::attempt(repo, WAITING)? else {
         return Ok(());
     };
+    let waiter = repo.state_folder().join(WAITER);
+    // Git's shell on Windows numbers processes in its own way. Failing only costs the short cut.
+    if cfg!(unix) {
+        let _ = fs::write(&waiter, format!("{}\n", std::process::id()));
+    }
     let since = Instant::now();
     let request = repo.state_folder().join(REQUEST);
     let age = || fs::metadata(&request).ok()?.modified().ok()?.elapsed().ok();
@@ -70,6 +86,7 @@ pub fn record_when_quiet(
         std::thread::sleep(left);
     }
     let _running = Lock::wait(repo, RUNNING)?;
+    files::remove(&waiter)?;
     drop(waiting);
     diary::keep(repo, Task::Record, || record(repo, &config()?, ui))
 }

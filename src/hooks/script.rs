@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Hook, block, files};
+use super::{Hook, background, block, files};
 use crate::error::{Error, Result};
 
 const CREATED: &str = "#!/bin/sh\n# Created by git-decide.\n";
@@ -167,7 +167,10 @@ impl Script {
         };
         let call = format!("\"$git_decide\" hook {hook} \"$@\" >/dev/null 2>&1");
         lines += &match (hook.reads_stdin(), is_alone) {
-            (false, _) => format!("{call} </dev/null &\n"),
+            (false, _) => format!(
+                "if ! {}; then\n  {call} </dev/null &\nfi\n",
+                background::request_in_shell()
+            ),
             (true, true) => format!("{call} || :\n"),
             // Git sends its input once, and the rest of the script needs it too.
             (true, false) => format!(

@@ -54,6 +54,16 @@ fn commits_made_while_a_run_is_busy_come_to_one_more_run() {
 }
 
 #[test]
+fn a_background_run_that_was_killed_is_not_waited_for() {
+    let repo = Sandbox::new().repo("app");
+    repo.decide(&["init", "--local"]).success();
+    let ended = repo.sandbox.program("sh").args(["-c", "echo $$"]).run();
+    repo.write(".git/decide/waiter", ended.stdout);
+    repo.agent_commit("one", "2026-03-02T09", 3);
+    eventually(|| sessions(&repo) == ["one"]);
+}
+
+#[test]
 fn a_rebase_in_a_linked_worktree_records_only_its_final_commits() {
     let remote = remote();
     let main = sharing_clone(&remote);
