@@ -76,7 +76,9 @@ def openai(turn: Turn) -> list[Event]:
 
 def google(turn: Turn) -> list[Event]:
     fresh, output, cached = turn.tokens
-    part = {"functionCall": {"name": turn.call[0], "args": turn.call[1]}} if turn.call else {"text": "On it."}
+    part: Event = (
+        {"functionCall": {"name": turn.call[0], "args": turn.call[1]}} if turn.call else {"text": "On it."}
+    )
     usage = {
         "promptTokenCount": fresh + cached,
         "cachedContentTokenCount": cached,
