@@ -94,14 +94,12 @@ impl Repo {
 
     /// The patch id that a squash merge of `head` into `base` would have.
     pub fn combined_patch_id(&self, base: Oid, head: Oid) -> Option<String> {
-        let [old, new] = self.trees_since_fork(base, head)?;
-        diff::between(self.raw(), Some(old), new)?.patch_id
+        let fork = self.raw().merge_base(base, head).ok()?;
+        diff::between(self.raw(), Some(self.tree_of(fork)?), self.tree_of(head)?)?.patch_id
     }
 
-    /// The tree where `head` left `base`, and its own.
-    pub(super) fn trees_since_fork(&self, base: Oid, head: Oid) -> Option<[Oid; 2]> {
-        let tree = |id| Some(self.raw().find_commit(id).ok()?.tree_id());
-        Some([tree(self.raw().merge_base(base, head).ok()?)?, tree(head)?])
+    pub(super) fn tree_of(&self, commit: Oid) -> Option<Oid> {
+        Some(self.raw().find_commit(commit).ok()?.tree_id())
     }
 }
 

@@ -18,6 +18,8 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_RENAME_FILES: usize = 2000;
 /// Git calls a file binary if this many bytes at its start hold a zero.
 const SNIFFED_BYTES: usize = 8000;
+/// Texts are compared this many bytes at a time.
+const BLOCK: usize = 128;
 
 /// One file's changed lines, as `fingerprint::line` hashes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -149,17 +151,21 @@ impl Diff {
 
 /// Drops the whole lines that both texts begin and end with, which spares hashing them.
 fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let same = equal_bytes(old.chunks_exact(BLOCK), new.chunks_exact(BLOCK));
+    let same = same + equal_bytes(old[same..].chunks(1), new[same..].chunks(1));
     let head = memchr::memrchr(b'\n', &old[..same]).map_or(0, |newline| newline + 1);
     let (old, new) = (&old[head..], &new[head..]);
-    let same = old
-        .iter()
-        .rev()
-        .zip(new.iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let same = equal_bytes(old.rchunks_exact(BLOCK), new.rchunks_exact(BLOCK));
+    let [old_rest, new_rest] = [old, new].map(|text| text[..text.len() - same].rchunks(1));
+    let same = same + equal_bytes(old_rest, new_rest);
     let tail = memchr::memchr(b'\n', &old[old.len() - same..]).map_or(0, |at| same - at - 1);
     (&old[..old.len() - tail], &new[..new.len() - tail])
+}
+
+/// The length of the blocks that come before the first two that differ.
+fn equal_bytes<'a, Blocks: Iterator<Item = &'a [u8]>>(old: Blocks, new: Blocks) -> usize {
+    let equal = old.zip(new).take_while(|(old, new)| old == new);
+    equal.map(|(block, _)| block.len()).sum()
 }
 
 fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git2::Error> {
@@ -243,7 +249,8 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn only_whole_equal_lines_are_dropped(old in "[ab\n]{0,12}", new in "[ab\n]{0,12}") {
+        fn only_whole_equal_lines_are_dropped(old in "[ab\n]{0,12}", new in "[ab\n]{0,12}", ends in "[ab\n]{0,300}") {
+            let [old, new] = [old, new].map(|middle| format!("{ends}{middle}{ends}"));
             let dropped = |whole: &str, kept: &[u8]| {
                 let mut lines: Vec<&[u8]> = whole.as_bytes().split_inclusive(|&b| b == b'\n').collect();
                 for line in kept.split_inclusive(|&b| b == b'\n') {

@@ -42,8 +42,9 @@ impl Repo {
         if by_paths.is_empty() {
             return squashes;
         }
-        let squash_of = |head: Oid| {
-            let [old, new] = self.trees_since_fork(default, head)?;
+        let squash_of = |head: Oid, fork: Option<Oid>| {
+            let fork = fork.or_else(|| self.raw().merge_base(default, head).ok())?;
+            let (old, new) = (self.tree_of(fork)?, self.tree_of(head)?);
             let alike = by_paths.get(&diff::paths(self.raw(), Some(old), new)?)?;
             let patch_id = Some(diff::between(self.raw(), Some(old), new)?.patch_id?);
             let written = self.raw().find_commit(head).ok()?.author().when().seconds();
@@ -59,10 +60,10 @@ impl Repo {
         let tips = history.branches().iter().map(|&(_, tip)| tip);
         let heads: BTreeSet<Oid> = tips.chain(waiting.iter().copied()).collect();
         for head in heads {
-            let mut held = self.unshipped_ancestors(head, &shipped, since);
+            let (mut held, fork) = self.branch_up_to(head, &shipped, since);
             held.retain(|id| waiting.contains(id) && !squashes.contains_key(id));
             if !held.is_empty()
-                && let Some(squash) = squash_of(head)
+                && let Some(squash) = squash_of(head, fork)
             {
                 squashes.extend(held.into_iter().map(|id| (id, squash)));
             }
@@ -70,22 +71,36 @@ impl Repo {
         squashes
     }
 
-    /// `head` and its ancestors, as far back as the default branch or the time `since`.
-    /// Empty if there are too many.
-    fn unshipped_ancestors(&self, head: Oid, shipped: &HashSet<Oid>, since: i64) -> HashSet<Oid> {
-        let (mut found, mut open) = (HashSet::new(), vec![head]);
+    /// `head` and its ancestors, as far back as the default branch or the time `since`, or none if
+    /// they are too many. With them, the commit where they left the default branch, if that is
+    /// plain: asking libgit2 would walk the history anew for each head.
+    fn branch_up_to(
+        &self,
+        head: Oid,
+        shipped: &HashSet<Oid>,
+        since: i64,
+    ) -> (HashSet<Oid>, Option<Oid>) {
+        let (mut own, mut open) = (HashSet::new(), vec![head]);
+        let (mut forks, mut whole) = (BTreeSet::new(), true);
         while let Some(id) = open.pop() {
-            if !shipped.contains(&id)
-                && let Ok(commit) = self.raw().find_commit(id)
-                && commit.time().seconds() >= since
-                && found.insert(id)
-            {
-                if found.len() > MAX_SQUASHED {
-                    return HashSet::new();
+            match self.raw().find_commit(id) {
+                Ok(commit) if shipped.contains(&id) => {
+                    forks.insert((commit.time().seconds(), id));
                 }
-                open.extend(commit.parent_ids());
+                Ok(commit) if commit.time().seconds() >= since => {
+                    if own.insert(id) {
+                        open.extend(commit.parent_ids());
+                    }
+                }
+                _ => whole = false,
+            }
+            if own.len() > MAX_SQUASHED {
+                return (HashSet::new(), None);
             }
         }
-        found
+        let newest = forks.pop_last();
+        let plain =
+            newest.filter(|(time, _)| whole && forks.last().is_none_or(|(next, _)| next < time));
+        (own, plain.map(|(_, id)| id))
     }
 }
