@@ -38,6 +38,8 @@ mod policy;
 mod usage;
 
 // Used by every layer
+#[cfg(test)]
+mod contract;
 mod digest;
 mod error;
 #[cfg(test)]

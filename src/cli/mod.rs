@@ -36,7 +36,7 @@ use tracing_subscriber::prelude::*;
 
 use self::context::Context;
 #[cfg(test)]
-pub use self::help::GROUPS;
+pub use self::{explain::Output as Explanation, help::GROUPS};
 use crate::error::Result;
 use crate::ui::{CLOSED_PIPE, Ui};
 

@@ -1,13 +1,14 @@
 //! An issue on disk: read whole, and replaced atomically.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 
-/// Ten times the largest issue that we have seen.
+/// Far above any issue that a person would read.
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
@@ -57,8 +58,7 @@ impl IssueFile {
                     .with_hint("nothing was written; run the command again"),
             );
         }
-        self.write(text)
-            .map_err(|cause| Error::writing(&self.shown, cause))
+        files::replace(&self.shown, text.as_bytes())
     }
 
     /// The repository that holds the file, if there is one and it is not `current`.
@@ -75,16 +75,6 @@ impl IssueFile {
 
     fn folder(&self) -> &Path {
         self.real.parent().unwrap_or(&self.real)
-    }
-
-    fn write(&self, text: &str) -> io::Result<()> {
-        let permissions = fs::metadata(&self.real)?.permissions();
-        let mut draft = tempfile::NamedTempFile::new_in(self.folder())?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().set_permissions(permissions)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&self.real)?;
-        Ok(())
     }
 }
 

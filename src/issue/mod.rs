@@ -24,12 +24,14 @@ use jiff::tz::TimeZone;
 use self::choice::{Choice, Contest, Ground};
 pub use self::file::IssueFile;
 pub use self::folder::Folder;
+#[cfg(test)]
+pub use self::folder::IssueList;
 pub use self::outcome::Outcome;
 use self::outcome::Settlement;
 pub use self::read::Label;
 use self::read::{Document, Reading};
 pub use self::render::list as render_list;
-use self::report::Report;
+pub use self::report::Report;
 use crate::config::Config;
 use crate::decide::Policy;
 use crate::error::{Error, Result};

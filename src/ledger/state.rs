@@ -55,6 +55,7 @@ macro_rules! tables {
 
         impl State {
             /// Each kind of row, and its schema.
+            #[cfg(test)]
             pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
                 vec![$(($fact::KIND, schemars::schema_for!(Line<'static, $fact>)),)*]
             }

@@ -19,7 +19,7 @@ pub const STUB: &str = "stub";
 
 /// 0.2, in the ten-thousandths that answers are rounded to, so that 0.6 against 0.4 reaches it.
 const MIN_LEAD: i64 = 2000;
-const SUGGEST_FROM: f64 = 0.7;
+pub const SUGGEST_FROM: f64 = 0.7;
 const SKIP_UP_TO: f64 = 0.3;
 
 #[derive(

@@ -9,7 +9,7 @@ pub mod json;
 mod line;
 mod wording;
 
-pub use answer::{Answer, LOCAL, Point, STUB, UNSURE, Verdict, choose, prevailing};
+pub use answer::{Answer, LOCAL, Point, STUB, SUGGEST_FROM, UNSURE, Verdict, choose, prevailing};
 pub use item::{Item, Overflow};
 pub use line::{DecisionLine, decision_line};
 pub use wording::{Blanks, Kind, NO, Options, Wording, YES};

@@ -9,16 +9,7 @@ use super::analysis::{Analysis, Outlier};
 use super::number::Amount;
 use super::records::{Impact, McpUse, Session};
 use super::tables::Tables;
-
-const EDIT_TOOLS: [&str; 7] = [
-    "Edit",
-    "Write",
-    "MultiEdit",
-    "NotebookEdit",
-    "apply_patch",
-    "edit",
-    "write",
-];
+use crate::link::EDIT_TOOLS;
 
 /// What the facts of many items are looked up in.
 pub struct Index<'a> {

@@ -10,13 +10,12 @@ use crate::analysis::{Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
 use crate::ledger::{AdviceChoice, State, Topic};
 use crate::points;
+use crate::points::SUGGEST_FROM;
 use crate::policy::{Check, Graph, Verdict};
 use crate::report::{Recommendation, Report, words};
 use crate::text;
 use crate::usage::{Usd, day_of};
 
-/// The tipping point between `unsure` and `suggest`.
-const SUGGEST_FROM: f64 = 0.7;
 /// How long advice rests after "later", or after it was asked on another pull request.
 const REST_DAYS: i64 = 30;
 /// A session counts as helped if the advice could save this share of its cost.

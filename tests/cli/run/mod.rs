@@ -4,6 +4,7 @@ mod analyze_stage;
 mod budget;
 mod config;
 mod explain;
+mod format_v1;
 mod main_job;
 mod privacy;
 mod reports;

@@ -1,0 +1,115 @@
+//! The import rules of `docs/architecture.md`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use regex::Regex;
+
+/// Lowest first. A module may use its own layer and those below, and no cycle is allowed.
+const LAYERS: [&[&str]; 5] = [BASE, LOGIC, EDGES, JOBS, &["cli", "serve", "fuzzing"]];
+const BASE: &[&str] = &["digest", "error", "text"];
+const LOGIC: &[&str] = &["analysis", "decide", "link", "points", "policy", "usage"];
+const EDGES: &[&str] = &[
+    "config",
+    "files",
+    "git",
+    "github",
+    "http",
+    "ledger",
+    "transcripts",
+    "ui",
+    "vendors",
+];
+const JOBS: &[&str] = &["ci", "hooks", "issue", "report", "review", "run", "stage"];
+
+/// Edges that any other edge may use. Of the rest, only `ledger` may use `git`.
+const SHARED_EDGES: &[&str] = &["config", "files", "http", "ui"];
+
+fn module_of(path: &Path) -> String {
+    path.with_extension("")
+        .iter()
+        .next()
+        .unwrap()
+        .to_string_lossy()
+        .into_owned()
+}
+
+fn layer_of(module: &str) -> usize {
+    let layer = LAYERS.iter().position(|layer| layer.contains(&module));
+    layer.unwrap_or_else(|| panic!("`{module}` is in no layer"))
+}
+
+fn imports() -> BTreeMap<String, BTreeSet<String>> {
+    let pattern = Regex::new(r"crate::(?:(\w+)|\{([^;]*)\};)").unwrap();
+    let mut imports: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (path, code) in super::sources() {
+        let module = module_of(&path);
+        if module == "lib" || module == "main" {
+            continue;
+        }
+        let lists = pattern
+            .captures_iter(&code)
+            .map(|found| found.get(1).or(found.get(2)).unwrap().as_str());
+        let used = lists
+            .flat_map(|list| list.split(','))
+            .filter_map(|item| item.trim().split("::").next());
+        let used = used
+            .filter(|used| !["", "testing", &module].contains(used))
+            .map(str::to_owned);
+        imports.entry(module.clone()).or_default().extend(used);
+    }
+    imports
+}
+
+#[test]
+fn no_module_uses_a_layer_above_its_own_or_a_neighbouring_edge() {
+    let mut faults = Vec::new();
+    for (module, used) in imports() {
+        for used in used {
+            let (module, used) = (module.as_str(), used.as_str());
+            let neighbours =
+                EDGES.contains(&module) && EDGES.contains(&used) && !SHARED_EDGES.contains(&used);
+            if layer_of(used) > layer_of(module)
+                || (neighbours && (module, used) != ("ledger", "git"))
+            {
+                faults.push(format!("{module} uses {used}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn modules_form_no_cycle() {
+    let mut left = imports();
+    assert!(
+        left["run"].contains("ledger"),
+        "imports are not being found"
+    );
+    while let Some(leaf) = left
+        .keys()
+        .find(|module| left[*module].iter().all(|used| !left.contains_key(used)))
+    {
+        left.remove(&leaf.clone());
+    }
+    assert!(
+        left.is_empty(),
+        "these are in a cycle, or use one: {:?}",
+        left.keys()
+    );
+}
+
+#[test]
+fn logic_touches_no_file_network_environment_or_clock() {
+    let io = Regex::new(r"std::(fs|env|net|process)\b|\b(git2|reqwest|tokio)::|::now\(|\.(exists|canonicalize|is_dir|is_file)\(").unwrap();
+    for (path, code) in super::sources() {
+        if [BASE, LOGIC].concat().contains(&module_of(&path).as_str()) {
+            assert_eq!(
+                io.find(&code).map(|found| found.as_str()),
+                None,
+                "in {}",
+                path.display()
+            );
+        }
+    }
+}
