@@ -9,23 +9,38 @@ use crate::error::{Error, Result};
 /// A file that is there keeps its permissions, and a link to one stays a link.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    write_beside(&target, bytes).map_err(|cause| Error::writing(path, cause))
+    write_beside(&target, bytes, 0o666).map_err(|cause| Error::writing(path, cause))
 }
 
-fn write_beside(target: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Follows no link, and makes the folders above. A new file gets the Unix `mode`, less the umask.
+pub fn put(path: &Path, text: impl AsRef<[u8]>, mode: u32) -> Result<()> {
+    let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folders.and_then(|()| write_beside(path, text.as_ref(), mode));
+    written.map_err(|cause| Error::writing(path, cause))
+}
+
+fn write_beside(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let folder = target
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
-    // Created like any other file, so the umask applies and not a temporary file's 0600.
-    let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), |path| {
-        fs::File::create_new(path)
-    })?;
+    let mut draft = with_mode(mode).tempfile_in(folder.unwrap_or(Path::new(".")))?;
     if let Ok(existing) = fs::metadata(target) {
-        file.as_file().set_permissions(existing.permissions())?;
+        draft.as_file().set_permissions(existing.permissions())?;
     }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(target)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(target)?;
+    Ok(())
+}
+
+#[cfg(unix)]
+fn with_mode(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    builder
+}
+
+#[cfg(not(unix))]
+fn with_mode(_mode: u32) -> tempfile::Builder<'static, 'static> {
+    tempfile::Builder::new()
 }

@@ -53,7 +53,7 @@ pub fn write(repo: &Repo, task: Task, outcome: Option<Result<(), &Error>>) {
     if let Ok(json) = serde_json::to_string(&entry)
         && repo.raw().commondir().exists()
     {
-        let _ = files::replace(&path(repo, task), &json, 0o644);
+        let _ = files::put(&path(repo, task), &json, 0o644);
     }
 }
 

@@ -41,12 +41,12 @@ pub fn install(repo: &Repo, root: &Path, hooks: &[Hook]) -> Result<bool> {
     let path = local_file(root);
     let lines: String = hooks.iter().copied().map(command).collect();
     if !files::is_there(&path) {
-        files::replace(&path, &block::around(&lines), 0o644)?;
+        files::put(&path, block::around(&lines), 0o644)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let excluded = files::text(&excludes(repo));
         if excluded.is_some() || !files::is_there(&excludes(repo)) {
             let excluded = block::appended(&excluded.unwrap_or_default(), &format!("/{name}\n"));
-            files::replace(&excludes(repo), &excluded, 0o644)?;
+            files::put(&excludes(repo), &excluded, 0o644)?;
         }
         return Ok(true);
     }
@@ -65,7 +65,7 @@ pub fn install(repo: &Repo, root: &Path, hooks: &[Hook]) -> Result<bool> {
         .in_file(&path)
         .with_hint(format!("merge these in by hand:\n{}", lines.trim_end())));
     };
-    files::replace(&path, &block::appended(&text, &lines), 0o644).map(|()| true)
+    files::put(&path, block::appended(&text, &lines), 0o644).map(|()| true)
 }
 
 /// Returns the file that it changed.
@@ -73,12 +73,12 @@ pub fn uninstall(repo: &Repo, root: &Path) -> Result<Option<PathBuf>> {
     let path = local_file(root);
     let theirs = |path: &Path| files::text(path).as_deref().and_then(block::without);
     if let Some(excluded) = theirs(&excludes(repo)) {
-        files::replace(&excludes(repo), &excluded, 0o644)?;
+        files::put(&excludes(repo), &excluded, 0o644)?;
     }
     match theirs(&path).as_deref() {
         None => return Ok(None),
         Some("") => files::remove(&path)?,
-        Some(theirs) => files::replace(&path, theirs, 0o644)?,
+        Some(theirs) => files::put(&path, theirs, 0o644)?,
     }
     Ok(Some(path))
 }

@@ -23,7 +23,7 @@ pub fn note(repo: &Repo, pairs: &str) -> Result<()> {
     let file = folder(repo)
         .join(sha256_hex(pairs, 16))
         .with_extension(ENDING);
-    files::replace(&file, pairs, 0o644)
+    files::put(&file, pairs, 0o644)
 }
 
 pub fn record(repo: &Repo, config: &Config) -> Result<()> {

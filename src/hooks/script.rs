@@ -74,7 +74,7 @@ impl Script {
         if before.as_ref() == Some(&after) && files::is_there(&self.path) {
             return Ok(false);
         }
-        files::replace(&self.path, &after, 0o755).map(|()| true)
+        files::put(&self.path, &after, 0o755).map(|()| true)
     }
 
     /// Returns whether there was anything to take out.
@@ -84,7 +84,7 @@ impl Script {
         };
         if theirs != CREATED {
             let theirs = theirs.replacen(CREATED, "#!/bin/sh\n", 1);
-            return files::replace(&self.path, &theirs, 0o755).map(|()| true);
+            return files::put(&self.path, &theirs, 0o755).map(|()| true);
         }
         if !files::is_there(&self.aside()) {
             return files::remove(&self.path).map(|()| true);

@@ -69,7 +69,7 @@ pub fn missing_workflow(root: &Path) -> Option<PathBuf> {
 }
 
 pub fn write_workflow(path: &Path, workflow: &str) -> Result<()> {
-    files::replace(path, workflow, 0o644)
+    files::put(path, workflow, 0o644)
 }
 
 fn set(repo: &Repo, arguments: &[&str]) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::row::{Envelope, Line, Row, VERSION};
+use super::row::{Envelope, Row, VERSION};
 use super::rows::{Event, IssueDecision, Merged, Question, Retract, Ruling};
 use super::skipped::Flaw;
 use super::table::AnyTable;
@@ -57,7 +57,7 @@ macro_rules! tables {
             /// Each kind of row, and its schema.
             #[cfg(test)]
             pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-                vec![$(($fact::KIND, schemars::schema_for!(Line<'static, $fact>)),)*]
+                vec![$(($fact::KIND, schemars::schema_for!(super::row::Line<'static, $fact>)),)*]
             }
 
             fn tables(&self) -> Vec<&dyn AnyTable> {

@@ -29,7 +29,9 @@ mod trust;
 pub use apply::{Acknowledgement, Reply, apply_reply, is_applied};
 pub use assessment::Assessment;
 pub use branch::assess_branch;
-pub use desk::{Agenda, Desk};
+#[cfg(test)]
+pub use desk::Agenda;
+pub use desk::Desk;
 pub use guardrail::{Guardrail, unknown_names};
 pub use pull::{Label, Outcome, Pull, review_pull};
 pub use questions::{Asked, Select, form};
