@@ -17,7 +17,8 @@ env:
 jobs:
   checks:
     name: Lints, tests and checks
-    runs-on: ubuntu-latest
+    # Later images have no conda.
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions:
       contents: read

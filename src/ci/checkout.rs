@@ -73,6 +73,15 @@ impl Checkout {
         Ok(id)
     }
 
+    /// Obtains the commit that a pull request gives as its base.
+    pub fn named_base(&self, pull: &PullRequest) -> Result<Oid> {
+        let unnamed = || {
+            unavailable("cannot tell where the pull request starts")
+                .with_hint("its event must give `base.sha`, or a `base.ref` that `origin` has")
+        };
+        self.obtain(pull.base.sha.as_ref().ok_or_else(unnamed)?)
+    }
+
     /// Whether `other` is a later head than `ours`. The API can lag behind an event, so a head that
     /// merely differs is not.
     pub fn is_newer(&self, other: &Sha, ours: Oid) -> bool {
@@ -100,14 +109,14 @@ impl Checkout {
             .as_deref()
             .and_then(|branch| self.tip_of(branch));
         if let Some(tip) = tip {
-            let named = self.obtain(&pull.base.sha).ok();
+            let named = self.named_base(pull).ok();
             let commits =
                 self.between(&[tip].into_iter().chain(named).collect::<Vec<_>>(), head)?;
             if !commits.ids.is_empty() || named.is_none() {
                 return Ok(commits);
             }
         }
-        self.between(&[self.obtain(&pull.base.sha)?], head)
+        self.between(&[self.named_base(pull)?], head)
     }
 
     /// The commits that `head` has and none of `bases` has. The first base is the main one.

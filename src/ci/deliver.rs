@@ -46,13 +46,16 @@ pub fn deliver(
         limit_bytes: Some(Draft::LIMIT_BYTES),
     };
 
+    let is_blocked = outcome.status.as_ref().is_some_and(|status| status.blocked);
     let mut has_status = false;
     let posted = if workplace.is_read_only {
         extras.notices.push(FORK.into());
         Ok(())
     } else {
         thread.and_then(|thread| {
-            if pull.is_open() && !is_blind(workplace, report) {
+            // A later run may have seen more of the cost, so this one must not lift its block.
+            let yields = !is_blocked && thread.is_ahead_of(workplace.runner.run_id);
+            if pull.is_open() && !is_blind(workplace, report) && !yields {
                 has_status = enforce(workplace, thread.client, pull, outcome, &mut extras.notices);
             }
             // Other runs are not queued behind this pull request's own, and could post beside them.
@@ -71,7 +74,6 @@ pub fn deliver(
         summarize(workplace, report, extras, Some(outcome))?;
     }
 
-    let is_blocked = outcome.status.as_ref().is_some_and(|status| status.blocked);
     if is_blocked && pull.is_open() && !has_status {
         posted.unwrap_or_else(|error| workplace.ui.warn(&error));
         return Ok(Ending::Blocked);

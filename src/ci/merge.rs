@@ -15,7 +15,7 @@ use crate::usage::day_of;
 pub fn commits(checkout: &Checkout, pull: &PullRequest, landed: &Sha) -> Result<Commits> {
     let (head, landed) = (checkout.obtain(&pull.head.sha)?, checkout.obtain(landed)?);
     if landed == head {
-        return checkout.between(&[checkout.obtain(&pull.base.sha)?], head);
+        return checkout.between(&[checkout.named_base(pull)?], head);
     }
     let base = match first_parent_of_merge(&checkout.open()?, landed)? {
         Some(parent) => checkout.obtain(&parent)?,

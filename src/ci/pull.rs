@@ -21,6 +21,11 @@ use crate::usage::day_of;
 /// How often a run that loses the race to push numbers its questions again.
 const ATTEMPTS: usize = 12;
 
+const NOT_NUMBERED: &str = "There are questions for a person, but this run could not save them. \
+    A maintainer should comment `/decide` first, to have them asked by a run that can.";
+const NOT_SHARED: &str =
+    "There are questions for a person, but they cannot be asked while `ledger.share` is off.";
+
 /// Why a pull request is looked at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
@@ -130,13 +135,26 @@ impl Visit<'_> {
         let workplace = self.workplace;
         let mut attempts = 1..ATTEMPTS;
         loop {
+            let saved_numbers = state.questions.values().count();
             let reviewed = self.review(&mut state, pull, thread)?;
+            let has_new_numbers = state.questions.values().count() > saved_numbers;
+            let unsaved = |mut reviewed: Reviewed| {
+                if has_new_numbers {
+                    reviewed.outcome.withhold_numbers();
+                    reviewed.outcome.form = match workplace.config.ledger.share {
+                        Some(false) => NOT_SHARED,
+                        _ => NOT_NUMBERED,
+                    }
+                    .into();
+                }
+                reviewed
+            };
             if !workplace.may_push() {
-                return Ok(reviewed);
+                return Ok(unsaved(reviewed));
             }
             self.ledger.commit(&mut state)?;
             match workplace.store.push_numbers(self.ledger) {
-                Ok(true) => {}
+                Ok(true) => return Ok(reviewed),
                 Ok(false) if attempts.next().is_some() => {
                     state = State::default();
                     report::load(self.ledger, &mut state, self.scope)?;
@@ -148,7 +166,7 @@ impl Visit<'_> {
                 }
                 Err(refusal) => workplace.not_saved(&refusal, notices),
             }
-            return Ok(reviewed);
+            return Ok(unsaved(reviewed));
         }
     }
 
@@ -160,11 +178,12 @@ impl Visit<'_> {
     ) -> Result<Reviewed> {
         let today = day_of(Timestamp::now());
         let applied = thread.map(|thread| thread.apply_replies(self.ledger, state, today));
-        let applied = applied.transpose()?.unwrap_or_default();
+        let mut applied = applied.transpose()?.unwrap_or_default();
         let (report, is_unverified) = self.report(state)?;
         let purpose = serde_json::json!([pull.base.branch, pull.title]).to_string();
         let subject = review::Pull {
             number: pull.number,
+            is_open: pull.is_open(),
             base: self.commits.base,
             head: self.commits.head,
             purpose: &purpose,
@@ -181,6 +200,13 @@ impl Visit<'_> {
             &subject,
             &mut verify,
         )?;
+        if let Some(assessment) = &outcome.assessment {
+            for reply in &mut applied {
+                reply
+                    .acknowledgement
+                    .note_replaced(state, pull.number, assessment);
+            }
+        }
         Ok(Reviewed {
             receipt: thread
                 .map(|thread| thread.receipt(state, &applied))
@@ -200,17 +226,19 @@ impl Visit<'_> {
         Ok((report, with_claims.is_some()))
     }
 
+    /// Only another head excuses a run: on the same one, its exit status may be all that blocks.
     fn is_superseded(&self, latest: Option<&PullRequest>, thread: Option<&Thread>) -> bool {
         let Workplace {
             checkout, runner, ..
         } = self.workplace;
-        if latest.is_some_and(|latest| checkout.is_newer(&latest.head.sha, self.commits.head)) {
-            return true;
-        }
-        // A failure to tell whose comment it is comes up again when it is published.
-        let by_later_run =
-            |thread: &Thread| thread.client.is_superseded(&thread.comments, runner.run_id);
-        thread.is_some_and(|thread| by_later_run(thread) == Ok(true))
+        let head = self.commits.head;
+        let other_head = latest
+            .map(|latest| &latest.head.sha)
+            .filter(|&sha| *sha != head.into());
+        other_head.is_some_and(|other| {
+            checkout.is_newer(other, head)
+                || thread.is_some_and(|thread| thread.is_ahead_of(runner.run_id))
+        })
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Thread<'a> {
 pub struct Applied {
     comment: u64,
     login: String,
-    acknowledgement: Acknowledgement,
+    pub acknowledgement: Acknowledgement,
 }
 
 impl<'a> Thread<'a> {
@@ -58,6 +58,12 @@ impl<'a> Thread<'a> {
             comments: client.comments(number)?,
             writers: Writers::new(client, ui),
         })
+    }
+
+    /// Whether a run later than `run_id` wrote our comment. A failure to tell whose it is comes up
+    /// again when it is published.
+    pub fn is_ahead_of(&self, run_id: Option<u64>) -> bool {
+        self.client.is_superseded(&self.comments, run_id) == Ok(true)
     }
 
     /// Applies every reply that no run has, since the run that a reply started may have been dropped.
@@ -132,15 +138,15 @@ impl<'a> Thread<'a> {
         }
         let unclear = applied
             .iter()
-            .filter(|reply| !reply.acknowledgement.unclear.is_empty());
+            .filter(|reply| reply.acknowledgement.needs_telling());
         receipt.extend(unclear.map(|reply| reply.acknowledgement.markdown(&reply.login) + "\n"));
         receipt
     }
 
     pub fn acknowledge(&self, reply: &Applied) -> Result<()> {
-        let reaction = match reply.acknowledgement.unclear.is_empty() {
-            true => Reaction::ThumbsUp,
-            false => Reaction::Confused,
+        let reaction = match reply.acknowledgement.needs_telling() {
+            true => Reaction::Confused,
+            false => Reaction::ThumbsUp,
         };
         self.client.react(reply.comment, reaction)
     }

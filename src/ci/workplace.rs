@@ -147,7 +147,7 @@ fn find_trunk(checkout: &Checkout, event: &Event) -> Option<(String, Oid)> {
             .branch
             .clone()
             .filter(|base| named.is_none_or(|name| name == base))?;
-        Some((base, checkout.obtain(&pull.base.sha).ok()?))
+        Some((base, checkout.named_base(pull).ok()?))
     })
 }
 

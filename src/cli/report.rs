@@ -3,6 +3,7 @@
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
+use crate::report::markdown::{self, Extras};
 use crate::report::{self, Fallback, Report, Scope};
 use crate::review;
 
@@ -47,9 +48,20 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         .with_hint("upgrade git-decide, or leave out --strict; `git decide doctor` tells more"));
     }
     let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-    args.view.print(&report, ui)?;
+    let assess = || review::assess_branch(&repo, &config, &state, &report);
+    if args.view.format == Format::Markdown {
+        let extras = Extras {
+            sections: assess()?
+                .map(|guardrail| guardrail.paragraphs())
+                .unwrap_or_default(),
+            ..Extras::default()
+        };
+        ui.print(markdown::render(&report, &extras))?;
+    } else {
+        args.view.print(&report, ui)?;
+    }
     if args.view.format == Format::Text
-        && let Some(guardrail) = review::assess_branch(&repo, &config, &state, &report)?
+        && let Some(guardrail) = assess()?
     {
         ui.print(format!("\n{guardrail}"))?;
     }

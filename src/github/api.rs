@@ -58,7 +58,7 @@ impl Client {
         let body = json!({
             "state": if passes { "success" } else { "failure" },
             "context": STATUS_CONTEXT,
-            "description": description,
+            "description": without_wide_characters(description),
         });
         let url = self.repository_url(format_args!("statuses/{commit}"));
         let call = Call {
@@ -93,6 +93,11 @@ impl Client {
     }
 }
 
+/// GitHub rejects a description with a character that takes four bytes, as most emoji do.
+fn without_wide_characters(text: &str) -> String {
+    text.replace(|character: char| character.len_utf8() == 4, "\u{fffd}")
+}
+
 fn percent_encode(text: &str) -> String {
     let encode = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'-' {
         true => char::from(byte).to_string(),
@@ -106,5 +111,18 @@ pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.code() == NOT_FOUND => Ok(None),
         other => other.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_keeps_all_but_four_byte_characters() {
+        assert_eq!(
+            without_wide_characters("é 3× ⛔ 🚀𠀀"),
+            "é 3× ⛔ \u{fffd}\u{fffd}"
+        );
     }
 }

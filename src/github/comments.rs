@@ -1,7 +1,8 @@
 //! A pull request's comments, and the one among them that is ours.
 //!
 //! Anyone can paste our marker, so a comment is ours only if it starts with the marker and we
-//! wrote it. Nothing is read back from it but the number of the run that wrote it.
+//! wrote it, or the forge names no authors. Nothing is read back from it but the number of the run
+//! that wrote it.
 
 use ::http::Method;
 use jiff::Timestamp;
@@ -11,6 +12,7 @@ use serde_json::json;
 use super::Client;
 use super::api::found;
 use super::client::{Call, NOT_FOUND, REFUSED, UNAVAILABLE, pauses};
+use super::pull::present;
 use crate::error::Result;
 
 const MARKER: &str = "<!-- git-decide -->";
@@ -23,8 +25,9 @@ const ACTIONS_BOT: &str = "github-actions[bot]";
 pub struct Comment {
     pub id: u64,
     body: Option<String>,
-    /// Null for a deleted account.
-    user: Option<User>,
+    /// `Some(None)` for a deleted account, and `None` if the forge names no authors.
+    #[serde(default, deserialize_with = "present")]
+    user: Option<Option<User>>,
     created_at: Option<Timestamp>,
     updated_at: Option<Timestamp>,
 }
@@ -44,10 +47,14 @@ impl Comment {
     /// The person whose words these surely are: no bot, and nobody if it was edited, since anyone
     /// with write permission may have done that.
     pub fn speaker(&self) -> Option<&str> {
-        let user = self.user.as_ref()?;
+        let user = self.author()?;
         let is_bot = user.kind.as_deref() == Some("Bot") || user.login.ends_with("[bot]");
         let is_edited = self.updated_at != self.created_at;
         (!is_bot && !is_edited && !self.is_marked()).then_some(&user.login)
+    }
+
+    fn author(&self) -> Option<&User> {
+        self.user.as_ref()?.as_ref()
     }
 
     fn is_marked(&self) -> bool {
@@ -55,7 +62,8 @@ impl Comment {
     }
 
     fn is_by(&self, login: &str) -> bool {
-        (self.user.as_ref()).is_some_and(|user| user.login.eq_ignore_ascii_case(login))
+        self.author()
+            .is_some_and(|user| user.login.eq_ignore_ascii_case(login))
     }
 
     /// The run that wrote one of our comments, and what it said.
@@ -185,17 +193,22 @@ impl Client {
             return Ok(None);
         }
         let login = self.login()?;
-        let is_ours = |comment: &&Comment| comment.is_marked() && comment.is_by(login);
-        Ok(comments.iter().find(is_ours))
+        let marked = || comments.iter().filter(|comment| comment.is_marked());
+        let unattributed = || marked().find(|comment| comment.user.is_none());
+        Ok(marked()
+            .find(|comment| comment.is_by(login))
+            .or_else(unattributed))
     }
 
     fn created(&self, comment: Option<Comment>) -> Published {
-        let author = comment.and_then(|comment| comment.user);
-        let expected = self.login.get().map_or(ACTIONS_BOT, String::as_str);
-        match author {
-            Some(User { login, .. }) if login.ends_with("[bot]") && login != expected => {
-                Published::CreatedAs(login)
-            }
+        let is_unexpected = |author: &str| match self.login.get() {
+            None if author == ACTIONS_BOT => false,
+            _ => self
+                .login()
+                .is_ok_and(|login| !login.eq_ignore_ascii_case(author)),
+        };
+        match comment.and_then(|comment| comment.user.flatten()) {
+            Some(User { login, .. }) if is_unexpected(&login) => Published::CreatedAs(login),
             _ => Published::Created,
         }
     }

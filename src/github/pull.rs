@@ -53,8 +53,9 @@ pub struct PullRequest {
     pub title: Option<String>,
     state: Option<String>,
     labels: Option<Vec<Label>>,
-    pub head: Side,
-    pub base: Side,
+    pub head: Side<Sha>,
+    /// Its branch is enough to go by.
+    pub base: Side<Option<Sha>>,
     pub merged_at: Option<Timestamp>,
     merged: Option<bool>,
     /// Before the merge this is a throwaway commit, or empty.
@@ -62,8 +63,8 @@ pub struct PullRequest {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Side {
-    pub sha: Sha,
+pub struct Side<Commit> {
+    pub sha: Commit,
     #[serde(rename = "ref")]
     pub branch: Option<String>,
     /// `Some(None)` once a fork has been deleted.
@@ -131,9 +132,9 @@ pub(super) fn is_path_segment(text: &str) -> bool {
 }
 
 /// Tells a null from a missing field.
-fn present<'de, D: serde::Deserializer<'de>>(
+pub(super) fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
     field: D,
-) -> Result<Option<Option<Repository>>, D::Error> {
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(field).map(Some)
 }
 

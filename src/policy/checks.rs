@@ -47,7 +47,10 @@ impl Check {
     /// Does enough of the evidence favour the proposal? No other check knows which way it points.
     pub fn support(share: Option<f64>) -> Result<Self> {
         let Some(share) = share else {
-            return Ok(Self::without_data(CheckKind::Support));
+            return Ok(Self::without_data(
+                CheckKind::Support,
+                "the evidence is firm",
+            ));
         };
         require((0.0..=1.0).contains(&share), "support", share)?;
         Ok(Self::measured(
@@ -97,7 +100,10 @@ impl Check {
             require(score.is_finite(), "a score", score)?;
         }
         if past.is_empty() {
-            return Ok(Self::without_data(CheckKind::UnusualCase));
+            return Ok(Self::without_data(
+                CheckKind::UnusualCase,
+                "the case is unusual",
+            ));
         }
         let as_strange = past.iter().filter(|&&score| score >= strangeness).count();
         let p_value = (1 + as_strange) as f64 / (1 + past.len()) as f64;
@@ -120,7 +126,10 @@ impl Check {
     /// Do related items agree enough for signal to outlast noise? The Kesten-Stigum bound.
     pub fn neighbour_agreement(graph: &Graph) -> Result<Self> {
         if graph.labels.is_empty() && graph.links.is_empty() {
-            return Ok(Self::without_data(CheckKind::NeighbourAgreement));
+            return Ok(Self::without_data(
+                CheckKind::NeighbourAgreement,
+                "related sessions agree",
+            ));
         }
         let mut agreeing = 0.0;
         for &(a, b) in &graph.links {
@@ -195,8 +204,9 @@ impl Check {
         !self.passed && !self.advisory
     }
 
-    fn without_data(check: CheckKind) -> Self {
-        Self::measured(check, true, &[], ["passed for lack of data", ""])
+    fn without_data(check: CheckKind, claim: &str) -> Self {
+        let reason = format!("whether {claim} was not checked, for lack of data");
+        Self::measured(check, true, &[], [&reason, ""])
     }
 
     fn measured(
@@ -279,12 +289,13 @@ mod tests {
     #[test]
     fn passing_for_lack_of_data_says_so() {
         let graph = Graph::default();
-        for check in [
-            Check::support(None),
-            Check::unusual_case(1.0, &[]),
-            Check::neighbour_agreement(&graph),
+        for (check, subject) in [
+            (Check::support(None), "firm"),
+            (Check::unusual_case(1.0, &[]), "unusual"),
+            (Check::neighbour_agreement(&graph), "agree"),
         ] {
             let check = check.unwrap();
+            assert!(check.reason.contains(subject));
             assert!(check.passed && check.reason.contains("lack of data"));
         }
     }

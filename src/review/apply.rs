@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use jiff::civil::Date;
 
+use super::assessment::Assessment;
 use super::questions::Numbers;
 use super::questions::options::{self, Answer};
 use super::reply::{self, Command};
@@ -37,9 +38,29 @@ pub struct Acknowledgement {
     pub unclear: Vec<String>,
     /// The questions behind `recorded`.
     pub(super) numbers: Vec<u32>,
+    /// Those of them that are out of date, each with the question that has taken its place.
+    pub(super) replaced: Vec<(u32, u32)>,
 }
 
 impl Acknowledgement {
+    /// Notes the answers that came too late, which is known only once the change is assessed.
+    pub fn note_replaced(&mut self, state: &State, pull: u64, assessment: &Assessment) {
+        let numbers = Numbers::of_pull(state, pull);
+        let with_successor = |&number: &u32| match numbers.topic(number)? {
+            Topic::Gate { gate, .. } => Some((number, assessment.successor(number, gate)?)),
+            _ => None,
+        };
+        let replaced = self.numbers.iter().filter_map(with_successor);
+        self.replaced = replaced
+            .filter(|(_, new)| !self.numbers.contains(new))
+            .collect();
+    }
+
+    /// Whether some part of the reply did not do what its author meant.
+    pub fn needs_telling(&self) -> bool {
+        !self.unclear.is_empty() || !self.replaced.is_empty()
+    }
+
     /// Empty for a bare command.
     pub fn markdown(&self, login: &str) -> String {
         let (mut text, login) = (String::new(), text::markdown(login));
@@ -48,6 +69,12 @@ impl Acknowledgement {
                 text,
                 "Recorded for {login}: {}.\n",
                 self.recorded.join("; ")
+            );
+        }
+        for (old, new) in &self.replaced {
+            let _ = writeln!(
+                text,
+                "Q{old} has been replaced by Q{new}, so that answer changes nothing now.\n"
             );
         }
         if !self.unclear.is_empty() {

@@ -78,6 +78,10 @@ impl Decision {
             .join("; ")
     }
 
+    fn is_approved(&self) -> bool {
+        (self.ruling.as_ref()).is_some_and(|ruled| ruled.choice == Choice::Continue)
+    }
+
     /// Whether a pull request hears of it.
     pub(super) fn is_news(&self) -> bool {
         self.proposed.is_some() || self.ruling.is_some()
@@ -134,30 +138,72 @@ impl Ruled {
 
 impl Assessment {
     pub(super) fn sentence(&self, decision: &Decision, on_pull: bool, escape: Escape) -> String {
+        let record = self.record(decision, on_pull, escape);
+        match decision.consequence(on_pull) {
+            Some(consequence) => format!("{record} {consequence}"),
+            None => record,
+        }
+    }
+
+    /// What was found, and what was ruled.
+    fn record(&self, decision: &Decision, on_pull: bool, escape: Escape) -> String {
+        // An open question gives the detail itself.
+        let is_asked = on_pull && decision.asks() && decision.question.is_some();
         let facts = match &self.scope {
-            // An open question gives the detail itself.
-            Some(scope)
-                if decision.finding == Finding::ScopeExceeded && !(on_pull && decision.asks()) =>
-            {
+            Some(scope) if decision.finding == Finding::ScopeExceeded && !is_asked => {
                 scope.describe(escape)
             }
             _ => decision.facts.clone(),
         };
-        let ruled = decision
-            .ruling
-            .as_ref()
-            .map(|ruled| ruled.describe(on_pull, escape));
-        let parts = [Some(facts), ruled, decision.consequence(on_pull)];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        match &decision.ruling {
+            Some(ruled) => format!("{facts} {}", ruled.describe(on_pull, escape)),
+            None => facts,
+        }
+    }
+
+    fn shown_on_laptop(&self) -> impl Iterator<Item = &Decision> {
+        let decisions = self.decisions.iter();
+        decisions.filter(|decision| decision.finding != Finding::Outlier || decision.is_news())
+    }
+
+    /// The lines that a terminal shows, as paragraphs of Markdown.
+    pub fn paragraphs(&self) -> Vec<String> {
+        self.shown_on_laptop()
+            .map(|decision| self.sentence(decision, false, text::markdown))
+            .collect()
+    }
+
+    /// The news on a closed pull request, where nothing is left to block or to decide.
+    pub(super) fn markdown_in_hindsight(&self) -> String {
+        let paragraph = |decision: &Decision| {
+            let mark = if decision.is_approved() {
+                "✅"
+            } else {
+                "⚠️"
+            };
+            format!("{mark} {}\n\n", self.record(decision, true, text::markdown))
+        };
+        let news = self.decisions.iter().filter(|decision| decision.is_news());
+        news.map(paragraph).collect()
+    }
+
+    /// The later question that has taken the place of question `number`, which was about `gate`.
+    pub(super) fn successor(&self, number: u32, gate: &Gate) -> Option<u32> {
+        let finding = match gate {
+            Gate::Cost { finding, .. } => *finding,
+            Gate::Scope { .. } => Finding::ScopeExceeded,
+        };
+        let decision = self
+            .decisions
+            .iter()
+            .find(|decision| decision.finding == finding)?;
+        decision.question.filter(|&current| current > number)
     }
 
     /// A paragraph for each decision that is news; empty if none is.
     pub(super) fn markdown(&self) -> String {
         let paragraph = |decision: &Decision| {
-            let approved = decision
-                .ruling
-                .as_ref()
-                .is_some_and(|ruled| ruled.choice == Choice::Continue);
+            let approved = decision.is_approved();
             let mark = match decision.verdict {
                 _ if decision.blocks() => "⛔",
                 _ if approved => "✅",
@@ -190,10 +236,7 @@ impl Assessment {
 /// Plain words, a line for each decision. The alternate form, `{:#}`, adds the mathematics.
 impl fmt::Display for Assessment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for decision in &self.decisions {
-            if decision.finding == Finding::Outlier && !decision.is_news() {
-                continue;
-            }
+        for decision in self.shown_on_laptop() {
             writeln!(f, "{}", self.sentence(decision, false, for_terminal))?;
             let checks = if f.alternate() {
                 decision.checks.as_slice()

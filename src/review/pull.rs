@@ -24,6 +24,8 @@ const MAX_DESCRIPTION: usize = 140;
 
 pub struct Pull<'a> {
     pub number: u64,
+    /// Once it is merged or closed, no gate is asked about.
+    pub is_open: bool,
     /// The tip of the base branch, or its merge base with `head`.
     pub base: Oid,
     pub head: Oid,
@@ -52,6 +54,26 @@ pub struct Outcome {
     pub label: Option<Label>,
     /// The mathematics. `None` with no limit, policy or file threshold.
     pub assessment: Option<Assessment>,
+}
+
+impl Outcome {
+    /// Leaves out the form and the open questions' numbers, for when a reply could not find them.
+    pub fn withhold_numbers(&mut self) {
+        self.form.clear();
+        let Some(assessment) = &mut self.assessment else {
+            return;
+        };
+        let is_open = |decision: &&mut Decision| decision.asks() && decision.question.is_some();
+        let mut any_open = false;
+        for decision in assessment.decisions.iter_mut().filter(is_open) {
+            (decision.question, any_open) = (None, true);
+        }
+        if any_open {
+            self.notice = assessment.markdown();
+            let decisions: Vec<_> = assessment.decisions.iter().collect();
+            self.status = self.status.as_ref().map(|_| status(&decisions));
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,8 +110,10 @@ pub fn review_pull(
         escape: text::markdown,
     };
     let mut asked = match &mut assessment {
-        Some(assessment) => asking.about_gates(assessment, &Workflow::Pull(pull.number)),
-        None => Vec::new(),
+        Some(assessment) if pull.is_open => {
+            asking.about_gates(assessment, &Workflow::Pull(pull.number))
+        }
+        _ => Vec::new(),
     };
     let gates = asked.len();
     let links = asking.about_links(pull.report, config.max_questions, config.min_stake);
@@ -110,10 +134,11 @@ pub fn review_pull(
             .as_ref()
             .is_some_and(|guardrail| guardrail.can(action))
     };
-    let notice = assessment
-        .as_ref()
-        .map(Assessment::markdown)
-        .unwrap_or_default();
+    let notice = match &assessment {
+        Some(assessment) if pull.is_open => assessment.markdown(),
+        Some(assessment) => assessment.markdown_in_hindsight(),
+        None => String::new(),
+    };
     Ok(Outcome {
         needs_comment: gates > 0 || !notice.is_empty(),
         notice,

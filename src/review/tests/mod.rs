@@ -152,6 +152,7 @@ impl Story {
     fn run(&mut self) -> Outcome {
         let pull = Pull {
             number: self.pull,
+            is_open: true,
             base: self.base,
             head: self.head,
             purpose: self.purpose,

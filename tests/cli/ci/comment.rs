@@ -160,3 +160,42 @@ fn outside_a_job_it_says_what_to_run() {
     let output = Sandbox::new().decide(&["ci"]).fails(2, "usage.not_in_ci");
     assert_says(&output.stderr, "--format markdown");
 }
+
+#[test]
+fn a_comment_with_no_author_field_is_ours_but_a_deleted_accounts_is_not() {
+    let (project, pull) = Project::with_pull("");
+    let stale = format!("{MARKER}\nstale");
+    for _ in 0..2 {
+        project.forge.say("stranger", &stale);
+    }
+    project.forge.state().comments[0]["user"] = json!(null);
+    project.forge.state().comments[1]
+        .as_object_mut()
+        .unwrap()
+        .remove("user");
+    project.on_pull(&pull).run();
+    let comments = project.forge.state().comments.clone();
+    assert_eq!(comments.len(), 2);
+    assert_eq!(comments[0]["body"], stale);
+    assert_says(comments[1]["body"].as_str().unwrap(), "$2.00");
+}
+
+#[test]
+fn posting_under_an_unexpected_login_warns_and_the_hint_works() {
+    let (project, pull) = Project::with_pull("");
+    project.forge.state().poster = Some("robot");
+    let log = project.on_pull(&pull).exits(0).log;
+    assert_says(&log.stderr, "ci.unknown_author");
+    assert_says(&log.stderr, "author: robot");
+    project.on_pull(&pull).args(&["--author", "robot"]).run();
+    assert_eq!(project.forge.state().comments.len(), 1);
+}
+
+#[test]
+fn the_base_branch_stands_in_for_a_missing_base_commit() {
+    let (project, mut pull) = Project::with_pull("");
+    pull["base"] = json!({"ref": "main"});
+    assert_eq!(project.on_pull(&pull).run().cost(), "2.00");
+    pull["base"] = json!({"ref": "gone"});
+    assert_says(&project.on_pull(&pull).exits(1).log.stderr, "`base.sha`");
+}

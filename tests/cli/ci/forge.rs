@@ -30,6 +30,8 @@ pub struct State {
     pub reactions: Vec<(u64, Value)>,
     /// Such as `GET /user`, without the repository or the query.
     pub calls: Vec<String>,
+    /// Whom our comments are posted as, if not [`BOT`].
+    pub poster: Option<&'static str>,
     faults: Vec<Fault>,
     url: String,
 }
@@ -160,7 +162,8 @@ impl State {
             }
             ("GET", ["issues", number, "comments"]) => self.page(id(number), request),
             ("POST", ["issues", number, "comments"]) => {
-                ok(&self.add_comment(id(number), BOT, body["body"].as_str().unwrap()))
+                let poster = self.poster.unwrap_or(BOT);
+                ok(&self.add_comment(id(number), poster, body["body"].as_str().unwrap()))
             }
             ("PATCH", ["issues", "comments", comment]) => {
                 let comment = &mut self.comments[id(comment) as usize - 1];

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::forge::{MAINTAINER, refusal};
 use super::project::{Project, assert_says};
+use super::replies::BLOCK;
 
 /// A pull request whose $1.20 session is only in the ledger of the fork `guest/app`.
 fn from_fork() -> (Project, Value) {
@@ -56,4 +57,19 @@ fn dependabots_read_only_token_fails_nothing() {
         .exits(0);
     assert_says(&finished.summary, "$2.00");
     assert_says(&finished.summary, "read-only");
+}
+
+#[test]
+fn a_forks_run_shows_no_number_that_a_reply_could_not_find() {
+    let (project, mut pull) = Project::with_pull(BLOCK);
+    pull["head"]["repo"] = Value::Null;
+    let pull = project.set_pull(pull);
+    let summary = project.on_pull(&pull).exits(3).summary;
+    assert_says(&summary, "is blocked");
+    assert_says(&summary, "should comment `/decide` first");
+    assert!(!summary.contains("Q1"), "{summary}");
+
+    project.on_comment(MAINTAINER, "/decide").run();
+    assert_says(&project.forge.comment(), "`/decide Q1: A`");
+    assert_says(&project.on_pull(&pull).exits(3).summary, "See Q1");
 }

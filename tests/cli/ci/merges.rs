@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::project::{Project, assert_says};
+use super::replies::BLOCK;
 use crate::support::{Repo, Sandbox};
 
 const MERGED_AT: &str = "2026-03-20T12:00:00Z";
@@ -94,4 +95,21 @@ fn a_schedule_catches_up_and_the_usual_cost_is_learnt_from_merges() {
     assert_says(&project.forge.comment(), "3.0× the usual PR");
     assert_eq!(project.forge.count("POST /issues"), 1);
     assert_eq!(finished.cost(), "8.00");
+}
+
+#[test]
+fn a_merged_pull_request_is_no_longer_said_to_be_blocked() {
+    let (project, pull) = Project::with_pull(BLOCK);
+    project.on_pull(&pull).run();
+    let (_, merged) = merge(&project, &pull, SQUASH);
+    assert_eq!(
+        project.on_pull(&merged).run().outputs["open-questions"],
+        "0"
+    );
+    let comment = project.forge.comment();
+    assert_says(&comment, "over the $1.00 limit");
+    assert!(
+        !comment.contains("blocked") && !comment.contains("Q1"),
+        "{comment}"
+    );
 }

@@ -6,7 +6,7 @@ use wiremock::ResponseTemplate;
 use super::forge::{MAINTAINER, refusal};
 use super::project::{Project, assert_says};
 
-const BLOCK: &str = "[review]\nlimit = \"block over $1\"\n";
+pub const BLOCK: &str = "[review]\nlimit = \"block over $1\"\n";
 const APPROVE: &str = "/decide Q1: A";
 
 fn blocked() -> (Project, Value) {
@@ -142,4 +142,42 @@ fn runs_that_race_to_the_ledger_each_keep_their_questions() {
                 .any(|row| row["pull"] == pull && row["number"] == 1)
         );
     }
+}
+
+#[test]
+fn a_run_that_was_overtaken_on_the_same_head_still_blocks() {
+    let (project, pull) = Project::with_pull(BLOCK);
+    project
+        .forge
+        .refuse("POST /statuses", usize::MAX, refusal());
+    project
+        .on_comment(MAINTAINER, "/decide")
+        .env("GITHUB_RUN_ID", "101")
+        .exits(3);
+    project.on_pull(&pull).env("GITHUB_RUN_ID", "100").exits(3);
+    assert_says(&project.forge.comment(), "run 101");
+}
+
+#[test]
+fn a_reply_to_a_replaced_question_is_told_which_to_answer() {
+    let (project, _) = blocked();
+    project.dev.agent_commit("printer", "2026-03-04T09", 30);
+    project.share();
+    let pull = project.push_pull(1, "main");
+    project.on_comment(MAINTAINER, APPROVE).run();
+    assert_says(&project.forge.comment(), "Q1 has been replaced by Q2");
+    assert_eq!(project.forge.state().reactions, [(2, json!("confused"))]);
+    assert_eq!(status(&project, &pull), "failure");
+}
+
+#[test]
+fn a_laptops_markdown_has_the_guardrails_line() {
+    let (project, _) = Project::with_pull(BLOCK);
+    let printed = project
+        .dev
+        .decide(&["report", "main..HEAD", "--format", "markdown"]);
+    assert_says(
+        &printed.success().stdout,
+        "\n\nAgent cost of $2.00 is over the $1.00 limit. A pull request would be blocked.\n\n",
+    );
 }
