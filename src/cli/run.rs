@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::Result;
+use crate::ledger::Ledger;
 use crate::points;
-use crate::report::Scope;
+use crate::report::{self, Scope};
 use crate::run::{self, Outcome};
 use crate::text::count;
 use crate::usage::Harness;
@@ -56,13 +57,21 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
-    let scope = Scope {
+    let mut scope = Scope {
         range: None,
         period: args.view.period()?,
         harness: args.harness,
     };
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
+    if scope.period.is_open()
+        && let Some(since) = report::start_of_long_ledger(&Ledger::open(&repo, &config)?)?
+    {
+        ui.note(format!(
+            "The ledger is long, so this covers {since} on. `git decide report` covers it all."
+        ));
+        scope.period.since = Some(since);
+    }
     let options = run::Options {
         vendor: args.vendor,
         max_calls: args.max_calls,

@@ -18,6 +18,8 @@ const LATE_COMMIT_DAYS: i64 = 14;
 /// How far back "the usual PR" looks when the last 30 days hold too few.
 const MERGED_DAYS: i64 = 90;
 const ENOUGH_MERGED: usize = 10;
+/// With rows on more days than this, the main job reports on the latest only.
+const LONG_LEDGER_DAYS: usize = 180;
 
 /// Reads into `state` all that a report on `scope` rests on.
 pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
@@ -31,6 +33,13 @@ pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
         }
     }
     load_recent(ledger, state)
+}
+
+/// Where a report should begin if the ledger is too long to read whole on every run.
+pub fn start_of_long_ledger(ledger: &Ledger) -> Result<Option<Date>> {
+    let days = ledger.days()?;
+    let last = days.last().filter(|_| days.len() > LONG_LEDGER_DAYS);
+    Ok(last.map(|&last| shift(last, 1 - WINDOW_DAYS)))
 }
 
 /// Reads these days, the days that their sessions are compared with, and their late commits.

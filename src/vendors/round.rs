@@ -1,6 +1,7 @@
 //! Puts many questions to one remote vendor: in batches, several at once, within the budget.
 
 use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use futures_util::StreamExt;
@@ -11,11 +12,12 @@ use super::failure::{is_about_the_question, timed_out};
 use super::remote::{Remote, without_folders};
 use super::transport::Transport;
 use super::{Budget, Spent};
-use crate::decide::{self, Question, Scoring};
+use crate::decide::{self, Kind, Question, Scoring};
 use crate::error::{Error, Result};
 use crate::text;
 
-/// One reply with no answer in it may be that question's fault. This many in a row is the vendor's.
+/// One reply with no answer in it may be that question's fault. After this many in a row for one
+/// kind of question, the vendor is asked no more of that kind.
 const MAX_USELESS_REPLIES: usize = 3;
 
 pub struct Job<'a> {
@@ -89,7 +91,9 @@ impl Round<'_> {
         let concurrency = remote.wire.concurrency(&remote.shared);
 
         let mut in_flight = FuturesUnordered::new();
-        let (mut fatal, mut first_miss, mut useless) = (None, None, 0);
+        let (mut fatal, mut first_miss) = (None, None);
+        let (mut useless, mut any_answer) = (HashMap::<Kind, usize>::new(), false);
+        let kind = |job: &usize| jobs[*job].question.kind;
         // The first request goes alone, so that a wrong key or model costs one call.
         let mut window = 1;
         loop {
@@ -97,15 +101,27 @@ impl Round<'_> {
                 && !budget.is_stopped()
                 && let Some(batch) = batches.next()
             {
-                let batch: Vec<usize> = batch.iter().copied().filter(affordable).collect();
+                let hopeful = |job: &usize| useless.get(&kind(job)) < Some(&MAX_USELESS_REPLIES);
+                let batch: Vec<usize> = batch
+                    .iter()
+                    .copied()
+                    .filter(hopeful)
+                    .filter(affordable)
+                    .collect();
                 if !batch.is_empty() {
                     in_flight.push(async move { (self.exchange(&batch).await, batch) });
                 }
             }
             let Some((reply, batch)) = in_flight.next().await else {
+                let gave_up = useless.values().any(|&count| count >= MAX_USELESS_REPLIES);
+                if let Some(cause) = first_miss.as_ref().filter(|_| gave_up && !any_answer) {
+                    budget.stop(cause);
+                }
                 return fatal.or(first_miss);
             };
-            useless += 1;
+            for kind in batch.iter().map(kind).collect::<HashSet<_>>() {
+                *useless.entry(kind).or_default() += 1;
+            }
             let scorings = reply.unwrap_or_else(|error| {
                 if !is_about_the_question(&error) {
                     fatal.get_or_insert(remote.blame(error.clone()));
@@ -115,16 +131,14 @@ impl Round<'_> {
             for (job, scoring) in batch.into_iter().zip(scorings) {
                 match scoring {
                     Ok(scoring) => {
-                        (window, useless) = (concurrency, 0);
+                        (window, any_answer) = (concurrency, true);
+                        useless.remove(&kind(&job));
                         fatal = fatal.or(arrived(job, scoring).err());
                     }
                     Err(error) => drop(first_miss.get_or_insert(remote.blame(error))),
                 }
             }
-            let hopeless = first_miss
-                .as_ref()
-                .filter(|_| useless >= MAX_USELESS_REPLIES);
-            if let Some(cause) = fatal.as_ref().or(hopeless) {
+            if let Some(cause) = &fatal {
                 budget.stop(cause);
             }
         }

@@ -176,3 +176,12 @@ proptest! {
         prop_assert_eq!(edited == text, leaves_it);
     }
 }
+
+#[test]
+fn a_callout_that_selects_nothing_leaves_the_flag_up() {
+    let issue = flagged(
+        "**Option A**: Poll\n\n**Option B**: Push\n\n> **Selected:** TBD\n",
+        true,
+    );
+    assert_eq!(settle(&issue), (Outcome::Abstained, issue));
+}

@@ -90,7 +90,9 @@ impl<'a> Document<'a> {
 
     /// Whether it holds a rationale or a callout.
     pub fn is_decided(&self) -> bool {
-        self.has_rationale || pattern!(r"(?imR)^[ \t]*>[ \t]*\*\*Selected").is_match(&self.mask)
+        let mut callouts =
+            pattern!(r"(?imR)^[ \t]*>[ \t]*\*\*Selected(.*)$").captures_iter(&self.mask);
+        self.has_rationale || callouts.any(|callout| !is_placeholder(&callout[1]))
     }
 
     pub fn line_count(&self) -> usize {
@@ -230,6 +232,12 @@ pub(super) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
     ends.map(|stop| stop.end())
         .chain([text.len()])
         .map(move |end| std::mem::replace(&mut start, end)..end)
+}
+
+/// Whether a template's slot still waits for its text.
+fn is_placeholder(text: &str) -> bool {
+    let words = text.trim_matches(|c: char| !c.is_alphanumeric() && c != '`');
+    pattern!(r"(?i)^(tbd|todo|pending|n/a|none|to be .{1,40})?$").is_match(words)
 }
 
 #[cfg(test)]

@@ -131,3 +131,33 @@ fn stub_answers_never_reach_the_ledger() {
     assert_eq!(rows(&repo, "session").len(), 1);
     assert!(!ledger_text(&repo).contains("stub"));
 }
+
+#[test]
+fn a_vendor_that_fails_at_choices_is_still_asked_the_rest() {
+    let (repo, vendor) = (project(), Vendor::without_choices());
+    for day in 1..=28 {
+        let requests = if day > 24 {
+            200 + 100 * (day - 25)
+        } else {
+            8 + day % 5
+        };
+        let start = format!("2026-02-{day:02}T09:00:00Z");
+        crate::support::Transcript::new(&format!("day{day}"), &repo.path, &start)
+            .prompt("Go")
+            .replies(requests)
+            .save(&repo.sandbox);
+    }
+    let run = vendor
+        .decide(&repo, &["--vendor", "jev", "--format", "json"])
+        .success();
+    let report = run.json();
+    assert_eq!(report["outliers"].as_array().unwrap().len(), 4);
+    assert!(
+        report["recommendations"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|one| one["p_yes"] == 0.9),
+        "{run:#?}"
+    );
+}

@@ -236,3 +236,23 @@ fn a_squash_is_followed_after_the_transcript_is_gone() {
     repo.decide(&[]).success();
     assert_eq!(cents(&report(&repo, &["HEAD~..HEAD"])["total_usd"]), 500);
 }
+
+#[test]
+fn on_a_long_ledger_the_main_job_covers_the_last_thirty_days() {
+    let repo = project();
+    let first: jiff::Timestamp = "2025-06-01T09:00:00Z".parse().unwrap();
+    for day in 0..181 {
+        let start = first + jiff::SignedDuration::from_hours(24 * day);
+        Transcript::new(&format!("day{day}"), &repo.path, &start.to_string())
+            .replies(1)
+            .save(&repo.sandbox);
+    }
+    repo.decide(&[]).success();
+    let run = repo.decide(&[]).success();
+    assert!(
+        run.stdout
+            .starts_with("Agent cost: $3.00, 2025-10-30 to 2025-11-28"),
+        "{run:#?}"
+    );
+    assert_eq!(cents(&report(&repo, &[])["total_usd"]), 1810);
+}

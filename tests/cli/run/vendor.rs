@@ -42,6 +42,19 @@ impl Vendor {
         })
     }
 
+    /// It answers yes-or-no questions, and leaves out every choice.
+    pub fn without_choices() -> Self {
+        Self::start(|request| {
+            let body: Value = request.body_json().unwrap();
+            let questions = body["questions"].as_object().unwrap().iter();
+            let nouls = questions.filter(|(_, question)| question["type"] == "noul");
+            let answers: Value = nouls
+                .map(|(id, _)| (id.clone(), json!({"type": "noul", "noul": 0.9})))
+                .collect();
+            ResponseTemplate::new(200).set_body_json(json!({"answers": answers}))
+        })
+    }
+
     pub fn refusing() -> Self {
         Self::start(|_| ResponseTemplate::new(401))
     }

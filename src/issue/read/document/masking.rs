@@ -80,9 +80,7 @@ impl Document<'_> {
             let span = self.span(&(heading.line..hidden_until));
             // A template's heading, still waiting for its text, decides nothing.
             let body = &self.mask[self.lines[heading.line].end..span.end];
-            let body = body.trim_matches(|c: char| !c.is_alphanumeric() && c != '`');
-            let is_placeholder = pattern!(r"(?i)^(tbd|todo|pending|n/a|none|to be .{1,40})?$");
-            self.has_rationale |= !is_placeholder.is_match(body);
+            self.has_rationale |= !super::is_placeholder(body);
             self.paint(span, HIDDEN);
         }
     }

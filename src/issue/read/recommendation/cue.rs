@@ -62,7 +62,7 @@ impl<'a> Cue<'a> {
 
     fn statement(&self, place: Place) -> Option<Statement> {
         let negation = pattern!(
-            r"(?i)(?:(?-u:\b)(?:not|no|never|no longer|less|least|rarely|previously|originally|formerly)|n['’]t)(?:\s+(?:be|the))?[\s-]+$"
+            r"(?i)(?:(?-u:\b)(?:(?:can)?not|no|never|no longer|less|least|rarely|previously|originally|formerly)|n['’]t)(?:\s+(?:be|the|yet|really|currently|generally|actually))?[\s-]+$"
         );
         if negation.is_match(self.before) {
             return None;
@@ -80,7 +80,7 @@ impl<'a> Cue<'a> {
                 None => self.headline().or_else(|| self.object(self.after))?,
             },
         };
-        if self.is_conditional(reached) {
+        if self.is_conditional(reached) || is_turned_down(&self.after[reached..]) {
             return None;
         }
         let lead = [self.before, &self.after[..reached]]
@@ -220,14 +220,23 @@ impl<'a> Cue<'a> {
             .iter()
             .any(|text| condition.is_match(text))
             || pattern!(r"(?i-u)^\s*(?:but\s+)?(?:only\s+)?(?:if|unless)\b").is_match(reason)
+            || pattern!(r"(?i-u)^\s*(?:when|only|before (?:deciding|choosing))\b").is_match(clause)
             || clause.trim_end().ends_with('?')
     }
+}
+
+/// Whether the words after a reference take it back: "Decision: Option A was rejected".
+fn is_turned_down(sequel: &str) -> bool {
+    let verdict = pattern!(
+        r"(?i-u)^\s*(?:(?:is|was|has been)\s+)?(?:rejected|dropped|ruled out|abandoned|declined|withdrawn)\b"
+    );
+    verdict.is_match(sequel)
 }
 
 /// Whether the reference that follows `text` is the one being turned down.
 fn is_loser(text: &str) -> bool {
     let contrast = pattern!(
-        r"(?i-u)\b(?:over|than|against|unlike|not|instead of|avoid(?:ing)?|reject(?:ing)?|drop(?:ping)?|(?:preferred|compared) to)\s+(?:[a-z]+ing\s+)?$"
+        r"(?i-u)\b(?:over|than|against|unlike|not|neither|nor|since|because|(?:al)?though|instead of|avoid(?:ing)?|reject(?:ing)?|drop(?:ping)?|(?:preferred|compared) to)\s+(?:[a-z]+ing\s+)?$"
     );
     contrast.is_match(text)
 }

@@ -131,3 +131,23 @@ fn a_label_line_speaks_only_for_itself() {
         assert_eq!(recommended(&text), expected, "{label_line}");
     }
 }
+
+#[test]
+fn a_refusal_or_a_narrow_case_recommends_nothing() {
+    assert_each(
+        "",
+        &[
+            "We cannot recommend Option A.",
+            "I would not really recommend Option A.",
+            "We recommend neither Option A nor Option B.",
+            "Decision: Option A was rejected.",
+            "Recommend benchmarking Option A before deciding.",
+            "Option A is recommended only for large deployments.",
+            "Option A is preferred when the feed is slow.",
+        ],
+    );
+    assert_each(
+        "B",
+        &["Recommendation: since Option A is slow, use Option B."],
+    );
+}
