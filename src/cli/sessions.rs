@@ -48,6 +48,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             let options = Options {
                 harness: args.harness,
                 scope: Some(claim::checkouts(&repo, &config)),
+                // A session whose folder is gone is claimed by its edits.
+                evidence: true,
                 ..Options::default()
             };
             let found = transcripts::read(&options, &prices, ui);

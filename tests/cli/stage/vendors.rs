@@ -158,7 +158,8 @@ fn the_first_error_stops_the_asking_and_keeps_every_answer() {
 fn a_vendor_that_is_plainly_broken_costs_few_calls() {
     let refusing = Mock::new(|seen| seen.error(401));
     let babbling = Mock::new(|_| Reply::Json(json!({})));
-    for (mock, requests) in [(refusing, 1), (babbling, 3)] {
+    // Three choices, and three yes-or-no questions.
+    for (mock, requests) in [(refusing, 1), (babbling, 6)] {
         assert_eq!(
             Case::new().run(&mock, &[]).success().json()["unanswered"],
             ITEMS

@@ -248,7 +248,8 @@ impl Reader {
             return;
         }
         let (now, before) = (Counts::of(usage), self.total);
-        if now == before {
+        // Only a running total is sent again unchanged; two requests may well be of one size.
+        if now == before && total.exists() {
             return;
         }
         self.total = now;
