@@ -22,6 +22,7 @@ WEIGHTS = harness.ROOT / "src/link/weights.json"
 MAX_CALIBRATION_ERROR = 0.05
 WORTH_A_ROW = 0.1
 CONVINCING_LINES = 10
+KEPT_OF_A_DRAFT = 0.2
 MOST_FROM_TOTALS = 0.8
 # The hooks that labelled the corpus were wrong about this share of the pairs.
 LABEL_NOISE = 0.02
@@ -80,6 +81,8 @@ def transcript_terms(evidence: dict[str, Any]) -> Terms:
 
     ours = evidence["lines_from_session"]
     doubt = 1 / (1 + ours / CONVINCING_LINES)
+    kept = ours / max(1, ours + evidence["lines_left_out"])
+    abandoned = max(0, 1 - kept / KEPT_OF_A_DRAFT) * (1 - min(1, ours / max(1, evidence["lines"])))
     return {
         "baseline": 1.0,
         "no trace": not (ours or evidence["files_from_session"] or evidence["committed_by_session"]),
@@ -89,7 +92,7 @@ def transcript_terms(evidence: dict[str, Any]) -> Terms:
         "number of lines": math.log1p(ours),
         "share of files": share("files_from_session", "files"),
         "lines from other sessions": doubt * share("lines_from_other_sessions", "lines"),
-        "lines discarded": 0.0 if ours else math.log1p(evidence["lines_left_out"]),
+        "lines discarded": abandoned * math.log1p(evidence["lines_left_out"]),
         "delay": doubt * math.log1p(evidence["minutes_to_commit"]),
         "branch": sign(evidence.get("on_session_branch")),
         "agent trailer": sign(evidence.get("trailer_names_harness")),

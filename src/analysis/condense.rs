@@ -15,8 +15,33 @@ pub fn mark(request_id: u64) -> String {
     format!("{:012x}", request_id & 0xffff_ffff_ffff)
 }
 
+/// A run of the main thread's requests on one branch.
+pub struct Stint<'a> {
+    pub branch: &'a str,
+    pub first: Timestamp,
+    pub last: Timestamp,
+}
+
+impl<'a> Stint<'a> {
+    pub fn all(session: &'a Session) -> Vec<Self> {
+        let mut stints: Vec<Self> = Vec::new();
+        for request in session.requests.iter().filter(|r| r.thread == Thread::Main) {
+            match (request.branch.as_deref(), stints.last_mut()) {
+                (Some(branch), Some(stint)) if stint.branch == branch => stint.last = request.time,
+                (Some(branch), _) => stints.push(Self {
+                    branch,
+                    first: request.time,
+                    last: request.time,
+                }),
+                (None, _) => {}
+            }
+        }
+        stints
+    }
+}
+
 impl Snapshot {
-    /// The session, cut after each of `cuts` and at each UTC midnight.
+    /// The session, cut after each of `cuts`, where it leaves a branch, and at each UTC midnight.
     pub fn of(
         session: &Session,
         cuts: &[Timestamp],
@@ -54,7 +79,9 @@ fn segments(
     cuts: &[Timestamp],
     prices: &Prices,
 ) -> Vec<Segment> {
-    let mut segments = Segments::new(cuts);
+    let stints = Stint::all(session);
+    let departures = stints.iter().rev().skip(1).map(|stint| stint.last);
+    let mut segments = Segments::new(departures.chain(cuts.iter().copied()).collect());
     for &time in &session.prompts {
         segments.at(time).prompts += 1;
     }
@@ -81,8 +108,7 @@ struct Segments {
 }
 
 impl Segments {
-    fn new(cuts: &[Timestamp]) -> Self {
-        let mut cuts = cuts.to_vec();
+    fn new(mut cuts: Vec<Timestamp>) -> Self {
         cuts.sort_unstable();
         let by_place = BTreeMap::new();
         Self { cuts, by_place }

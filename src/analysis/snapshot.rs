@@ -76,7 +76,7 @@ pub struct Snapshot {
     pub tools: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub mcp: BTreeMap<String, McpUse>,
-    /// The session, cut at every candidate commit and at each UTC midnight.
+    /// The session, cut at every candidate commit, change of branch and UTC midnight.
     pub segments: Vec<Segment>,
 }
 

@@ -109,10 +109,14 @@ pub fn attribute(
             else {
                 continue;
             };
+            let times = rows.iter().flat_map(|&index| {
+                let link = links[index].link;
+                link.set_aside.iter().chain([&link.cut])
+            });
             cuts.entry(session)
                 .or_default()
-                .extend(rows.iter().map(|&index| Cut {
-                    time: links[index].link.cut,
+                .extend(times.map(|&time| Cut {
+                    time,
                     change: changes.len(),
                     share: shares.len(),
                     weight: weight(links[deciding].link),
@@ -186,10 +190,16 @@ fn share_out(snapshot: &Snapshot, mut cuts: Vec<Cut>, changes: &mut [Change]) ->
         *before_cut.entry(next).or_default() += &segment.work;
     }
     let rest = before_cut.remove(&cuts.len());
+    let mut first_cut = HashMap::new();
+    for (index, cut) in cuts.iter().enumerate() {
+        first_cut.entry(cut.change).or_insert(index);
+    }
     let mut end = cuts.len();
     for (&first, work) in before_cut.iter().rev() {
         // These commits follow one another with no work between, so the work led to them all.
         let mut together = cuts[first..end].to_vec();
+        // One that was cut before, and is only made again, has had its work.
+        together.retain(|cut| cut.time == cuts[first].time || first_cut[&cut.change] >= first);
         together.sort_by_key(|cut| cut.change);
         together.dedup_by_key(|cut| cut.change);
         let weights: Vec<u64> = together.iter().map(|cut| cut.weight).collect();

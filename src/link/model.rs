@@ -18,6 +18,8 @@ const RECORDED: f64 = 0.98;
 const MOST_FROM_TOTALS: f64 = 0.8;
 /// This many matching lines halve the doubt that delay and other sessions cast.
 const CONVINCING_LINES: f64 = 10.0;
+/// Once this share of a session's lines is kept, the rest were drafts.
+const KEPT_OF_A_DRAFT: f64 = 0.2;
 
 #[derive(Deserialize)]
 struct Weights {
@@ -117,12 +119,12 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
     // A few lines may match by chance. Many do not, however late the commit or whoever helped.
     let doubting =
         |(name, value, input): Term| (name, value, input / (1.0 + ours as f64 / CONVINCING_LINES));
-    // Drafts are normal. It tells only when nothing at all that the session wrote was kept.
-    let discarded = if ours == 0 {
-        evidence.lines_left_out
-    } else {
-        0
-    };
+    // Drafts are normal. They tell only when next to nothing of them was kept, and the commit
+    // is mostly someone else's.
+    let kept = ours as f64 / ours.saturating_add(evidence.lines_left_out).max(1) as f64;
+    let foreign = 1.0 - (ours as f64 / evidence.lines.max(1) as f64).min(1.0);
+    let abandoned = (1.0 - kept / KEPT_OF_A_DRAFT).max(0.0) * foreign;
+    let if_abandoned = |(name, value, input): Term| (name, value, input * abandoned);
     vec![
         flag("baseline", true),
         flag(
@@ -142,7 +144,7 @@ fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
             evidence.files,
         ),
         doubting(share("lines from other sessions", theirs, evidence.lines)),
-        amount("lines discarded", discarded),
+        if_abandoned(amount("lines discarded", evidence.lines_left_out)),
         doubting(amount("delay", evidence.minutes_to_commit)),
         either("branch", evidence.on_session_branch),
         either("agent trailer", evidence.trailer_names_harness),

@@ -29,6 +29,7 @@ pub fn checkouts(repo: &Repo, config: &Config) -> Vec<PathBuf> {
 /// This repository's sessions. One that also edited another repository is cut down to its part.
 pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Result<Vec<Session>> {
     let places = Places::new(repo, config);
+    sessions.iter_mut().for_each(root_commit_folders);
     let claims: Vec<Claim> = sessions
         .iter()
         .map(|session| claim(session, &places))
@@ -48,6 +49,28 @@ pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Resul
         .map(|(index, claim)| claim == Claim::Ours || proven.contains(&index));
     sessions.retain_mut(|session| ours.next() == Some(true) && keep_our_part(session, &places));
     Ok(sessions)
+}
+
+/// Makes the folders of the session's commits absolute, while it still has all its requests.
+fn root_commit_folders(session: &mut Session) {
+    let requests = &session.requests;
+    for call in &mut session.commit_calls {
+        let earlier = &requests[..requests.partition_point(|request| request.time <= call.time)];
+        let caller = earlier.iter().rfind(|request| !request.tools.is_empty());
+        let start = caller.and_then(|request| request.folder.as_deref());
+        for folder in call.folders.iter_mut().flatten() {
+            *folder = start.unwrap_or(Path::new("")).join(expand_home(folder));
+        }
+    }
+}
+
+/// When and where the session edited or committed.
+fn deeds(session: &Session) -> impl Iterator<Item = (Timestamp, &Path)> {
+    let edits = session.edits.iter().map(|edit| (edit.time, &*edit.path));
+    edits.chain(session.commit_calls.iter().flat_map(|call| {
+        let folders = call.folders.iter().flatten();
+        folders.map(|folder| (call.time, folder.as_path()))
+    }))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,7 +114,7 @@ fn claim(session: &Session, places: &Places) -> Claim {
             .map(|f| &**f)
             .chain(edited())
             .any(is_others);
-    if only_here || edited().any(is_ours) {
+    if only_here || deeds(session).any(|(_, path)| is_ours(path)) {
         Claim::Ours
     } else if !session.commit_calls.is_empty() || edited().any(|path| !path.exists()) {
         Claim::OnEvidence
@@ -128,16 +151,15 @@ fn proven(comparison: &Comparison<'_>) -> BTreeSet<usize> {
 }
 
 /// Drops the requests that served another repository, so that no ledger counts them twice: those
-/// made in it, and those made in neither that led to an edit there. Returns whether any are left.
+/// made in it, and those made in neither that led to an edit or a commit there.
+/// Returns whether any are left.
 fn keep_our_part(session: &mut Session, places: &Places) -> bool {
-    let placed = session
-        .edits
-        .iter()
-        .map(|edit| (edit.time, places.of(&edit.path)));
-    let edits: Vec<(Timestamp, Place)> = placed
+    let placed = deeds(session).map(|(time, path)| (time, places.of(path)));
+    let mut anchors: Vec<(Timestamp, Place)> = placed
         .filter(|(_, place)| *place != Place::Outside)
         .collect();
-    let mut others: Vec<&Place> = edits.iter().map(|(_, place)| place).collect();
+    anchors.sort_by_key(|&(time, _)| time);
+    let mut others: Vec<&Place> = anchors.iter().map(|(_, place)| place).collect();
     others.retain(|place| matches!(place, Place::Other(_)));
     others.dedup();
     let started_in = session.folders.first().map(|folder| places.of(folder));
@@ -155,8 +177,8 @@ fn keep_our_part(session: &mut Session, places: &Places) -> bool {
             Some(Place::Ours(_)) => true,
             Some(place @ Place::Other(_)) => !others.contains(&&place),
             _ => {
-                let next = edits.get(edits.partition_point(|(edited, _)| *edited < time));
-                !matches!(next.or(edits.last()), Some((_, Place::Other(_))))
+                let next = anchors.get(anchors.partition_point(|(done, _)| *done < time));
+                !matches!(next.or(anchors.last()), Some((_, Place::Other(_))))
             }
         };
     let requests = &session.requests;

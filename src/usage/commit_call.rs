@@ -1,5 +1,6 @@
 //! A session's own `git commit`, as far as its shell command and output show it.
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
@@ -30,6 +31,22 @@ static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
 static ANNOUNCEMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)(?:^|\\n|")\[[^\[\]\n]+ ([0-9a-f]{7,64})\] ([^\n]*)"#));
 
+/// What moves a shell to another folder, or back: `cd` and its kin, and a subshell's brackets.
+static MOVE: LazyLock<Regex> = LazyLock::new(|| {
+    let start = r#"(?:^|[\n;&|({]|-l?c ["']|then |do )[ \t]*"#;
+    pattern(&format!(
+        r"{start}(?:(popd)|(?:cd|pushd) +(?:-[-LP] +)?({WORD}))|[()]"
+    ))
+});
+
+/// The options that point git itself at another folder.
+static REDIRECTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(" (?:-C +|--git-dir=)({WORD})")));
+
+const WORD: &str = r#"(?:"[^"]*"|'[^']*'|\\ |[^ \t\n;&|()"'])+"#;
+/// No system opens a longer path.
+const MAX_PATH_BYTES: usize = 4096;
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("tests compile every pattern")
 }
@@ -46,6 +63,9 @@ pub struct CommitCall {
     pub subjects: Vec<u64>,
     /// The abbreviated ids that git printed. They may be another repository's.
     pub printed: Vec<String>,
+    /// Where each `git commit` ran, from the folder that the command began in. `None` where
+    /// only the shell could tell, as after `cd "$dir"`.
+    pub folders: Vec<Option<PathBuf>>,
 }
 
 impl CommitCall {
@@ -61,22 +81,29 @@ impl CommitCall {
             amends: false,
             subjects: Vec::new(),
             printed: Vec::new(),
+            folders: Vec::new(),
         };
-        let mut commits = false;
-        for arguments in INVOCATION.split(command).skip(1) {
+        let mut shell = Shell::new(command);
+        let all_arguments = INVOCATION.split(command).skip(1);
+        for (invocation, arguments) in INVOCATION.find_iter(command).zip(all_arguments) {
             let first_line = arguments.lines().next().unwrap_or_default();
             let has = |flag| first_line.split(' ').any(|word| word == flag);
             if has("--dry-run") || has("--help") {
                 continue;
             }
-            commits = true;
+            let options = REDIRECTION.captures_iter(invocation.as_str());
+            // The match may open with the bracket of a subshell.
+            let folder = shell.folder_at(invocation.start() + 1);
+            call.folders
+                .push(options.fold(folder, |folder, option| enter(folder, &option[1])));
             call.amends |= has("--amend");
             let subject = SUBJECT.captures(arguments);
             if let Some(subject) = subject.and_then(|found| found.iter().skip(1).flatten().next()) {
                 call.note_subject(subject.as_str());
             }
         }
-        commits.then_some(call)
+        call.folders.dedup();
+        (!call.folders.is_empty()).then_some(call)
     }
 
     /// Takes in a result of the command. A long command may deliver several.
@@ -95,6 +122,60 @@ impl CommitCall {
             self.subjects.push(subject);
         }
     }
+}
+
+/// Follows a command's changes of folder, from left to right.
+struct Shell<'a> {
+    command: &'a str,
+    read: usize,
+    folder: Option<PathBuf>,
+    /// The folders to which the open subshells return.
+    outer: Vec<Option<PathBuf>>,
+}
+
+impl<'a> Shell<'a> {
+    fn new(command: &'a str) -> Self {
+        Self {
+            command,
+            read: 0,
+            folder: Some(PathBuf::new()),
+            outer: Vec::new(),
+        }
+    }
+
+    fn folder_at(&mut self, position: usize) -> Option<PathBuf> {
+        let unread = self.command.get(self.read..position).unwrap_or_default();
+        self.read = position;
+        for step in MOVE.captures_iter(unread) {
+            if step[0].starts_with('(') {
+                self.outer.push(self.folder.clone());
+            }
+            if let Some(word) = step.get(2) {
+                self.folder = enter(self.folder.take(), word.as_str());
+            } else if step.get(1).is_some() {
+                self.folder = None;
+            } else if &step[0] == ")"
+                && let Some(outer) = self.outer.pop()
+            {
+                self.folder = outer;
+            }
+        }
+        self.folder.clone()
+    }
+}
+
+/// The folder that a shell word names, seen from another.
+fn enter(from: Option<PathBuf>, word: &str) -> Option<PathBuf> {
+    let name = word.replace(['"', '\''], "").replace("\\ ", " ");
+    if name == "-" || name.contains(['$', '`', '*']) {
+        return None;
+    }
+    let path = Path::new(&name);
+    let folder = match path.has_root() || path.starts_with("~") {
+        true => path.to_owned(),
+        false => from?.join(path),
+    };
+    (folder.as_os_str().len() <= MAX_PATH_BYTES).then_some(folder)
 }
 
 #[cfg(test)]
@@ -116,6 +197,27 @@ mod tests {
         ] {
             let subject = fingerprint::subject("Fix the \"tax\" rate");
             assert_eq!(call(command).unwrap().subjects, [subject], "{command}");
+        }
+    }
+
+    #[test]
+    fn follows_the_command_to_its_folder() {
+        for (command, folders) in [
+            ("git commit -C HEAD -m 'cd x'", &[Some("")][..]),
+            ("cd ../blog && git add . && git commit", &[Some("../blog")]),
+            ("cd a; git -c x=y -C 'b c' commit", &[Some("a/b c")]),
+            (
+                "bash -lc 'cd my\\ blog && git commit -q'",
+                &[Some("my blog")],
+            ),
+            ("(cd web && make $(nproc)) && git commit", &[Some("")]),
+            ("(cd a && git commit) && git commit", &[Some("a"), Some("")]),
+            ("cd \"$dir\" && git commit", &[None]),
+            ("pushd a; make; popd; git commit", &[None]),
+            ("cd $dir; cd ~/blog; git commit", &[Some("~/blog")]),
+        ] {
+            let folders: Vec<_> = folders.iter().map(|f| f.map(PathBuf::from)).collect();
+            assert_eq!(call(command).unwrap().folders, folders, "{command}");
         }
     }
 

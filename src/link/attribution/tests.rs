@@ -61,6 +61,7 @@ fn link(session: usize, commit: CommitKeys, lines: u64, p: f64) -> Link {
         session_records: 1,
         linker: 1,
         cut: commit.authored,
+        set_aside: Vec::new(),
         commit,
         files: 1,
         added: lines,

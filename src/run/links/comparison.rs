@@ -10,6 +10,7 @@ use super::changes::{self, Change};
 use super::overlap::{self, Overlap};
 use super::places::Places;
 use super::{edits, own_commits};
+use crate::analysis::Stint;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::{History, Repo};
@@ -28,6 +29,8 @@ pub struct Comparison<'a> {
     pub overlaps: Vec<BTreeMap<usize, Overlap>>,
     own: Vec<BTreeMap<usize, Timestamp>>,
     recorded: Vec<BTreeSet<usize>>,
+    /// By session.
+    stints: Vec<Vec<Stint<'a>>>,
     on_branch: RefCell<HashMap<&'a str, Option<HashSet<Oid>>>>,
 }
 
@@ -56,9 +59,11 @@ impl<'a> Comparison<'a> {
             ids.filter_map(|id| by_id.get(id.as_str()).copied())
                 .collect()
         };
+        let overlaps = overlap::measure(&edits, &changes);
         Ok(Self {
-            overlaps: overlap::measure(&edits, &changes),
-            own: own_commits::find(repo, sessions, &changes),
+            own: own_commits::find(repo, places, sessions, &changes, &overlaps),
+            overlaps,
+            stints: sessions.iter().map(|session| Stint::all(session)).collect(),
             recorded: changes.iter().map(recorded).collect(),
             on_branch: RefCell::default(),
             sessions,
@@ -153,6 +158,23 @@ impl<'a> Comparison<'a> {
             self.own[next].contains_key(&session) || overlap.is_some_and(|o| o.files > 0)
         });
         if interrupted { first } else { first.max(last) }
+    }
+
+    /// When the session left the change's branch with some of its lines written, to come back
+    /// and commit them later.
+    pub fn set_aside(&self, session: usize, change: usize, cut: Timestamp) -> Vec<Timestamp> {
+        let stints = &self.stints[session];
+        let begun = &stints[..stints.partition_point(|stint| stint.first <= cut)];
+        let (Some(last), Some(overlap)) = (begun.last(), self.overlaps[change].get(&session))
+        else {
+            return Vec::new();
+        };
+        let pairs = begun.iter().zip(&begun[1..]);
+        let left = pairs.filter(|(stint, next)| {
+            let within = |written| (stint.first..next.first).contains(written);
+            stint.branch == last.branch && overlap.lines.iter().any(within)
+        });
+        left.map(|(stint, _)| stint.last).collect()
     }
 
     /// The end of the second in which the change was first committed.

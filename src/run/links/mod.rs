@@ -70,7 +70,9 @@ pub fn find(
     let mut linked = BTreeSet::new();
     for (session, change) in pairs {
         let before = past.links.get(&(session, change)).copied();
-        let link = renewed(weigh(&comparison, session, change, before), before);
+        let made_original = past.made_original.contains(&(session, change));
+        let fresh = weigh(&comparison, session, change, before, made_original);
+        let link = renewed(fresh, before);
         // `scripts/fit_links.py` reads these lines.
         tracing::debug!(
             "candidate {}",
@@ -111,6 +113,9 @@ pub fn find(
 struct Past<'a> {
     /// By session and change: the link to the newest copy that has one.
     links: BTreeMap<(usize, usize), &'a Link>,
+    /// The pairs whose session committed a copy that has since been rewritten. It is read from
+    /// that copy's row, which stays, so every run comes to the same answer.
+    made_original: BTreeSet<(usize, usize)>,
     /// From commits that no branch holds any more.
     rewrites: Vec<Rewrite>,
 }
@@ -144,14 +149,24 @@ impl<'a> Past<'a> {
         });
 
         let (mut links, mut rewrites, mut lost) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut made_original = BTreeSet::new();
+        let mut keep = |session: usize, change: usize, link: &'a Link| {
+            links.insert((session, change), link);
+            let newest = changes[change].newest();
+            let rewritten =
+                link.commit.sha != newest.keys.sha || newest.committed != newest.keys.authored;
+            if rewritten && link.evidence.committed_by_session {
+                made_original.insert((session, change));
+            }
+        };
         for (session, link) in known {
             let id = link.commit.sha.parse().ok();
             if let Some(&(change, _)) = copies.get(link.commit.sha.as_str()) {
-                links.insert((session, change), link);
+                keep(session, change, link);
             } else if id.is_some_and(|id| comparison.history.get(id).is_some()) {
                 // It is still there, and is someone else's.
             } else if let Some(change) = rewrites::same_keys(changes, link) {
-                links.insert((session, change), link);
+                keep(session, change, link);
                 rewrites.push(Rewrite::between(
                     &link.commit,
                     &changes[change].newest().keys,
@@ -172,7 +187,11 @@ impl<'a> Past<'a> {
                 ));
             }
         }
-        Self { links, rewrites }
+        Self {
+            links,
+            made_original,
+            rewrites,
+        }
     }
 }
 
@@ -188,24 +207,20 @@ fn weigh(
     session: usize,
     change: usize,
     before: Option<&Link>,
+    made_original: bool,
 ) -> Link {
     let mut evidence = comparison.evidence(session, change);
     let commit = comparison.changes[change].newest();
-    if let Some(Link {
-        evidence: seen,
-        commit: old,
-        ..
-    }) = before
-    {
-        // Branches are merged and deleted, and a rewrite drops a commit's note, id and perhaps
-        // its subject. What was seen nearer the time stands.
-        let rewritten = old.sha != commit.keys.sha || commit.committed != commit.keys.authored;
-        evidence.committed_by_session |= rewritten && seen.committed_by_session;
+    // Branches are merged and deleted, and a rewrite drops a commit's note, id and perhaps
+    // its subject. What was seen nearer the time stands.
+    evidence.committed_by_session |= made_original;
+    if let Some(Link { evidence: seen, .. }) = before {
         evidence.on_session_branch = seen.on_session_branch.or(evidence.on_session_branch);
         evidence.recorded |= seen.recorded;
         evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
     let cut = comparison.cut(session, change);
+    let set_aside = comparison.set_aside(session, change, cut);
     let session = comparison.sessions[session];
     Link {
         session: key(session),
@@ -217,6 +232,7 @@ fn weigh(
         added: commit.added,
         deleted: commit.deleted,
         cut,
+        set_aside,
         p: link::probability(&evidence),
         evidence,
     }

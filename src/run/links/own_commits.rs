@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
 use super::changes::Change;
+use super::overlap::Overlap;
+use super::places::{Place, Places};
 use crate::git::{Commit, Repo};
 use crate::usage::{CommitCall, Session, fingerprint};
 
@@ -15,68 +18,140 @@ const MESSAGE_REUSED: SignedDuration = SignedDuration::from_mins(30);
 /// How long a command with no result yet is taken to run: hooks may be slow.
 const STILL_RUNNING: SignedDuration = SignedDuration::from_mins(10);
 
+/// A commit this near to a command's start or end is the command's, with no other sign.
+const PROMPTLY: SignedDuration = SignedDuration::from_mins(1);
+
 /// For each change, the sessions that committed it, and when each last did.
 pub fn find(
     repo: &Repo,
+    places: &Places,
     sessions: &[&Session],
     changes: &[Change],
+    overlaps: &[BTreeMap<usize, Overlap>],
 ) -> Vec<BTreeMap<usize, Timestamp>> {
-    let mut by_subject: HashMap<u64, Vec<(usize, &Commit)>> = HashMap::new();
-    let mut by_id = HashMap::new();
-    let mut by_time = Vec::new();
-    for (index, change) in changes.iter().enumerate() {
-        for copy in &change.copies {
-            let subject = fingerprint::subject(&copy.subject);
-            by_subject.entry(subject).or_default().push((index, copy));
-            by_id.insert(copy.id, index);
-            by_time.push((copy.committed, false, index));
-        }
-        by_time.push((change.authored(), true, index));
-    }
-    by_time.sort_unstable();
-
-    let made_by = |call: &CommitCall| -> Vec<usize> {
-        let printed = call.printed.iter().filter_map(|id| repo.commit_by_id(id));
-        let mut made: Vec<usize> = printed
-            .filter_map(|c| by_id.get(&c.id()).copied())
-            .collect();
-        // The printed commit may since have been rewritten, or the command may still be running.
-        if made.len() < call.printed.len().max(1) {
-            for subject in &call.subjects {
-                let alike = by_subject.get(subject).into_iter().flatten();
-                let fitting = alike.filter(|(_, commit)| has_message_of(commit, call));
-                let nearest =
-                    fitting.min_by_key(|(_, c)| c.keys.authored.duration_since(call.time).abs());
-                made.extend(nearest.map(|&(index, _)| index));
-            }
-        }
-        // The message came from a file or a variable, or an amend kept the old one.
-        if made.is_empty() && call.printed.is_empty() && !call.failed {
-            let first =
-                by_time.partition_point(|(time, ..)| call.time.duration_since(*time) >= SLACK);
-            let ran = match call.finished {
-                Some(finished) => finished.duration_since(call.time) + SLACK,
-                None if call.subjects.is_empty() => STILL_RUNNING,
-                None => return made,
-            };
-            let during = by_time[first..]
-                .iter()
-                .take_while(|(time, ..)| time.duration_since(call.time) < ran);
-            let mut new = during.filter(|&&(_, authored, _)| authored != call.amends);
-            made.extend(new.next().map(|&(.., index)| index));
-        }
-        made
-    };
-
+    let index = Index::new(changes);
     let mut own = vec![BTreeMap::new(); changes.len()];
-    for (index, session) in sessions.iter().enumerate() {
+    for (number, session) in sessions.iter().enumerate() {
+        let edited = |change: usize| {
+            let overlap = overlaps[change].get(&number);
+            overlap.is_some_and(|overlap| overlap.files > 0 || !overlap.lines.is_empty())
+        };
         for call in &session.commit_calls {
-            for change in made_by(call) {
-                own[change].insert(index, call.time);
+            for change in index.made_by(call, repo, places, &edited) {
+                own[change].insert(number, call.time);
             }
         }
     }
     own
+}
+
+/// Changes, by what a call may show of them.
+#[derive(Default)]
+struct Index<'a> {
+    by_id: HashMap<Oid, usize>,
+    by_subject: HashMap<u64, Vec<(usize, &'a Commit)>>,
+    /// Sorted. The flag tells an author time from a commit time.
+    by_time: Vec<(Timestamp, bool, usize)>,
+}
+
+impl<'a> Index<'a> {
+    fn new(changes: &'a [Change]) -> Self {
+        let mut index = Self::default();
+        for (number, change) in changes.iter().enumerate() {
+            for copy in &change.copies {
+                let subject = fingerprint::subject(&copy.subject);
+                index
+                    .by_subject
+                    .entry(subject)
+                    .or_default()
+                    .push((number, copy));
+                index.by_id.insert(copy.id, number);
+                index.by_time.push((copy.committed, false, number));
+            }
+            index.by_time.push((change.authored(), true, number));
+        }
+        index.by_time.sort_unstable();
+        index
+    }
+
+    /// A printed id is proof. A subject or a time may be a person's, so in a doubtful case it
+    /// counts only for a change that holds something which the session `edited`.
+    fn made_by(
+        &self,
+        call: &CommitCall,
+        repo: &Repo,
+        places: &Places,
+        edited: &dyn Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let printed = call.printed.iter().filter_map(|id| repo.commit_by_id(id));
+        let printed: Vec<Oid> = printed.map(|commit| commit.id()).collect();
+        let known = printed.iter().filter_map(|id| self.by_id.get(id));
+        let mut made: Vec<usize> = known.copied().collect();
+        let ran_only = |fits: fn(Place) -> bool| {
+            let mut folders = call.folders.iter().map(Option::as_deref);
+            folders.all(|folder| folder.is_some_and(|f| f.has_root() && fits(places.of(f))))
+        };
+        if printed.is_empty() && ran_only(|place| matches!(place, Place::Other(_))) {
+            return made;
+        }
+
+        // The printed commit may since have been rewritten, or the command may still be running.
+        if made.len() < call.printed.len().max(1) {
+            for subject in &call.subjects {
+                let alike = self.by_subject.get(subject).into_iter().flatten();
+                let fitting = alike.filter(|&&(change, commit)| {
+                    has_message_of(commit, call)
+                        && (!printed.is_empty() || came_from(commit, call) || edited(change))
+                });
+                let nearest =
+                    fitting.min_by_key(|(_, c)| c.keys.authored.duration_since(call.time).abs());
+                made.extend(nearest.map(|&(change, _)| change));
+            }
+        }
+        // The message came from a file or a variable, or an amend kept the old one.
+        if made.is_empty() && call.printed.is_empty() && !call.failed {
+            let maybe_here = !ran_only(|place| !matches!(place, Place::Ours(_)));
+            let is_prompt = |time: Timestamp| {
+                let mut ends = call.finished.into_iter().chain([call.time]);
+                maybe_here && ends.any(|end| time.duration_since(end).abs() <= PROMPTLY)
+            };
+            let with_edits = self.during(call).find(|&(_, change)| edited(change));
+            let found = with_edits.or_else(|| self.during(call).find(|&(time, _)| is_prompt(time)));
+            made.extend(found.map(|(_, change)| change));
+        }
+        made
+    }
+
+    /// The changes made, or for an amend remade, while the command ran.
+    fn during(&self, call: &CommitCall) -> impl Iterator<Item = (Timestamp, usize)> {
+        let ran = match call.finished {
+            // It would be known by its subject.
+            None if !call.subjects.is_empty() => SignedDuration::MIN,
+            _ => running_time(call),
+        };
+        let is_earlier =
+            |&(time, ..): &(Timestamp, bool, usize)| call.time.duration_since(time) >= SLACK;
+        self.by_time[self.by_time.partition_point(is_earlier)..]
+            .iter()
+            .take_while(move |(time, ..)| time.duration_since(call.time) < ran)
+            .filter(|&&(_, authored, _)| authored != call.amends)
+            .map(|&(time, _, change)| (time, change))
+    }
+}
+
+fn running_time(call: &CommitCall) -> SignedDuration {
+    call.finished
+        .map_or(STILL_RUNNING, |end| end.duration_since(call.time) + SLACK)
+}
+
+/// Whether the call itself made a commit that has its message, though it printed no id of ours.
+/// An id that a rebase has done away with looks like another repository's, so the time decides.
+fn came_from(commit: &Commit, call: &CommitCall) -> bool {
+    match (call.printed.is_empty(), call.amends) {
+        (true, _) if call.failed => false,
+        (quiet, true) => quiet,
+        (_, false) => commit.keys.authored.duration_since(call.time) < running_time(call),
+    }
 }
 
 /// Whether a commit with the call's subject was made at a time that fits the call.

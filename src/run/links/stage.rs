@@ -118,6 +118,7 @@ fn weigh(session: &Summary, commit: Commit, given: Option<f64>) -> Link {
         ..Evidence::default()
     };
     Link {
+        set_aside: Vec::new(),
         session: SessionKey {
             harness: session.harness,
             id: session.session_id.clone(),

@@ -104,3 +104,19 @@ fn a_session_whose_folder_is_gone_is_claimed_only_on_evidence() {
     repo.git(&["config", "decide.path", "../old/shop/"]);
     assert_eq!(ids(&repo), ["deleted", "moved", "talker"]);
 }
+
+#[test]
+fn a_commit_from_a_parent_folder_is_billed_to_the_repository_it_was_made_in() {
+    let repo = project();
+    let blog = repo.sandbox.repo("blog");
+    Transcript::new("both", repo.path.parent().unwrap(), &at("09:00"))
+        .prompt("Do both")
+        .write("shop/tax", &code("tax"))
+        .replies(1)
+        .shell("cd shop; git commit -qam Tax", "")
+        .write("blog/post", &code("post"))
+        .shell("git -C blog commit -qam Post", "")
+        .save(&repo.sandbox);
+    assert_eq!(session_cents(&repo), [("both".to_owned(), 30)].into());
+    assert_eq!(session_cents(&blog), [("both".to_owned(), 20)].into());
+}

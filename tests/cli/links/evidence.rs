@@ -197,3 +197,54 @@ fn lines_that_a_formatter_wrapped_are_still_the_sessions() {
     let commit = repo.commit(&at("17:00"), "Add tax", &[("tax.py", &wrapped)]);
     assert_links(&repo, &[("s", &commit)]);
 }
+
+#[test]
+fn two_lines_left_of_an_abandoned_attempt_earn_nothing() {
+    let repo = project();
+    let imports = "import decimal\nimport logging\n";
+    let file = |names: [&str; 3]| imports.to_owned() + &names.map(code).concat();
+    session(&repo, "dropped", "09:00")
+        .write("tax.py", &file(["a", "b", "c"]))
+        .save(&repo.sandbox);
+    repo.commit(
+        &at("09:20"),
+        "By hand",
+        &[("tax.py", &file(["x", "y", "z"]))],
+    );
+    assert_links(&repo, &[]);
+}
+
+#[test]
+fn a_hotfix_on_another_branch_leaves_the_feature_its_cost() {
+    let repo = project();
+    session(&repo, "s", "09:00")
+        .branch("feature")
+        .write("tax", &code("tax"))
+        .replies(4)
+        .branch("hotfix")
+        .write("cart", &code("cart"))
+        .at(&at("09:20"))
+        .branch("feature")
+        .replies(1)
+        .save(&repo.sandbox);
+    let hotfix = repo.commit(&at("09:10"), "Mend cart", &[("cart", &code("cart"))]);
+    let feature = repo.commit(&at("09:30"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "HEAD", &[(&hotfix, 10), (&feature, 60)]);
+}
+
+#[test]
+fn work_begun_on_main_belongs_to_the_branch_made_for_it() {
+    let repo = project();
+    session(&repo, "s", "09:00")
+        .replies(3)
+        .write("tax", &code("tax"))
+        .branch("feature")
+        .replies(1)
+        .at(&at("09:20"))
+        .branch("main")
+        .write("cart", &code("cart"))
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:10"), "Add tax", &[("tax", &code("tax"))]);
+    let cart = repo.commit(&at("09:30"), "Add cart", &[("cart", &code("cart"))]);
+    assert_costs(&repo, "HEAD", &[(&tax, 50), (&cart, 10)]);
+}

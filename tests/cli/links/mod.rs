@@ -3,6 +3,7 @@
 mod awkward;
 mod claims;
 mod evidence;
+mod own_commits;
 mod rewrites;
 mod shipping;
 mod stage;

@@ -180,6 +180,30 @@ fn a_squash_merge_under_another_address_is_followed() {
 }
 
 #[test]
+fn commits_made_again_in_reverse_order_keep_their_costs_and_settle_in_one_run() {
+    let repo = project();
+    let mut transcript = session(&repo, "s", "09:00");
+    for (name, replies, time) in [("tax", 0, "09:10"), ("cart", 1, "09:20")] {
+        let commit = repo.commit(&at(time), name, &[(name, &code(name))]);
+        transcript
+            .replies(replies)
+            .write(name, &code(name))
+            .at(&at(time))
+            .shell("git commit", &format!("[main {commit}] {name}"));
+    }
+    transcript.save(&repo.sandbox);
+    repo.decide(&["run"]).success();
+
+    repo.git(&["reset", "-q", "--hard", "HEAD~2"]);
+    let cart = repo.commit(&at("10:00"), "Cart first", &[("cart", &code("cart"))]);
+    let tax = repo.commit(&at("10:01"), "Tax second", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "HEAD", &[(&tax, 20), (&cart, 30)]);
+    let ledger = id(&repo, "refs/decide/ledger");
+    repo.decide(&["run"]).success();
+    assert_eq!(id(&repo, "refs/decide/ledger"), ledger);
+}
+
+#[test]
 fn a_commit_known_only_by_its_command_survives_a_new_message() {
     let repo = project();
     let commit = repo.commit(&at("09:01"), "Regenerate", &[("table", &code("table"))]);
