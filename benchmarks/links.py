@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -93,7 +92,6 @@ def history_run(folder: Path, commits: int) -> float:
 
 
 def main() -> None:
-    subprocess.run(["bash", Path(__file__).with_name("sessions.sh")], check=True)
     with harness.scratch() as folder:
         corpus_run(folder)
         short, long = (history_run(folder, commits) for commits in (1_000, 100_000))

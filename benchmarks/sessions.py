@@ -1,4 +1,4 @@
-"""`git decide sessions --all --json` beside `ccusage claude daily`. Run sessions.sh first.
+"""`git decide sessions --all --json` beside `ccusage claude daily`.
 
 With `--quick`, the run at ten times the size (3.5 GB of scratch files) is left out.
 """
