@@ -261,3 +261,18 @@ fn the_events_of_a_job_give_its_total() {
         [40, 9, 60, 0]
     );
 }
+
+#[test]
+fn with_no_running_total_two_requests_of_one_size_both_count() {
+    let info = json!({"last_token_usage": {"input_tokens": 100, "output_tokens": 10}});
+    let count = |second| {
+        record(
+            second,
+            "event_msg",
+            json!({"type": "token_count", "info": info}),
+        )
+    };
+    let records = [header(0, "a", json!({})), count(1), count(2)];
+    let sessions = store().write("a.jsonl", &records).sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![10, 10])]);
+}
