@@ -106,7 +106,8 @@ class Machine:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="git-decide-") as folder:
+    # A hook's background run may still be writing when the folder goes.
+    with tempfile.TemporaryDirectory(prefix="git-decide-", ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
 
 

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The tools whose calls count as edits in a session's totals.
+/// The tools whose calls count as edits in a session's totals. It feeds `stage`'s hashes, so a
+/// change here loses users their paid answers.
 pub const EDIT_TOOLS: [&str; 7] = [
     "Edit",
     "Write",
