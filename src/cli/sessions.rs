@@ -9,7 +9,8 @@ use comfy_table::{CellAlignment, Table};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::run::claim;
+use crate::ledger::{Ledger, State};
+use crate::run::{self, claim};
 use crate::text;
 use crate::transcripts::{self, Found, Listed, Options, Searched};
 use crate::ui::FAINT;
@@ -54,6 +55,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             };
             let found = transcripts::read(&options, &prices, ui);
             let ours = claim::select(&repo, &config, found.sessions)?;
+            let mut ours =
+                run::own_work(ours, &Ledger::open(&repo, &config)?, &mut State::default())?;
+            ours.sort_by_key(|session| (session.harness, session.start()));
             Found {
                 sessions: Vec::from_iter(ours.iter().map(|it| Listed::of(it, home.as_deref()))),
                 warnings: found.warnings,

@@ -16,6 +16,7 @@ use std::path::PathBuf;
 
 pub use job::Job;
 pub use outcome::Outcome;
+pub use replay::own_work;
 
 use crate::config::Config;
 use crate::error::Result;

@@ -8,12 +8,25 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::analysis::{self, SessionKey, Snapshot, Source};
-use crate::ledger::State;
-use crate::usage::Session;
+use crate::error::Result;
+use crate::ledger::{Ledger, State};
+use crate::report;
+use crate::usage::{Session, day_of};
+
+/// Reads the days around `sessions` into `state`, and leaves each session its own work.
+pub fn own_work(
+    sessions: Vec<Session>,
+    ledger: &Ledger,
+    state: &mut State,
+) -> Result<Vec<Session>> {
+    let span = |session: &Session| day_of(session.start())..=day_of(session.end());
+    report::load_around(ledger, state, sessions.iter().map(span))?;
+    Ok(keep_own_work(sessions, state))
+}
 
 /// Takes from each session what the ledger has under another. If that other is among `sessions`
 /// too, it gets the work back: the first owner stays the owner, whichever transcript grew since.
-pub fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
+fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     let mut owners: HashMap<&str, Vec<&Snapshot>> = HashMap::new();
     let mut beginners = HashMap::new();
     for snapshot in state.sessions.values() {

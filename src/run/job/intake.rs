@@ -50,11 +50,7 @@ impl Job<'_> {
 
     /// Adds sessions that are known to be this repository's, and their links.
     pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
-        let spans = sessions
-            .iter()
-            .map(|session| day_of(session.start())..=day_of(session.end()));
-        report::load_around(self.ledger, &mut self.state, spans)?;
-        let sessions = replay::keep_own_work(sessions, &self.state);
+        let sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
         self.outcome.sessions += sessions.len();
         self.own.extend(sessions.iter().map(session_key));
 

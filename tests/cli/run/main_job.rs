@@ -166,6 +166,8 @@ fn a_resumed_session_does_not_inherit_from_an_original_that_has_expired() {
             session_cents(&repo),
             [("original".into(), 70), ("resumed".into(), 30)]
         );
+        let listed = repo.decide(&["sessions", "--json"]).success().json();
+        assert_eq!(cents(&listed["cost"]["total"]), 30);
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{CODE, Document, EMPHASIS, HIDDEN, Heading, NumberedItem, STRUCK};
-use crate::issue::read::{FrontMatter, pattern};
+use crate::issue::read::FrontMatter;
 
 impl Document<'_> {
     pub(super) fn read_markdown(&mut self) {
