@@ -16,7 +16,7 @@ use super::log::{
     Change, Conversation, Depth, Effects, Key, Log, Mark, MarkKind, Millis, Name, Outcome, Place,
     Request, Tool, Total, key,
 };
-use super::time;
+use super::{counts, time};
 use crate::usage::{CommitCall, Tokens};
 
 /// What a draft must remember, beside its log, to go on when the file grows.
@@ -231,24 +231,21 @@ impl Draft<'_> {
 
     /// Sets a request's counts, as read from the object `usage`. None at all erase nothing.
     pub fn bill(&mut self, request: usize, tokens: Tokens, usage: Json) {
-        if tokens != Tokens::default() {
-            self.log.requests[request].tokens = tokens;
-        }
-        // A side that reads as zero beside a count with a likely name has been renamed.
-        let overlooked = |words: &[&str]| {
-            let mut counts = usage.entries().filter(|(_, value)| value.count() > 0);
-            counts.any(|(name, _)| {
-                words
-                    .iter()
-                    .any(|it| name.word().to_lowercase().contains(it))
-            })
-        };
-        if tokens == Tokens::default() && overlooked(&[""])
-            || tokens.context() == 0 && overlooked(&["input", "prompt"])
-            || tokens.output == 0 && overlooked(&["output", "completion", "candidates"])
-        {
+        if counts::were_renamed(&tokens, usage) {
             self.fault(Fault::UnknownUsage);
         }
+        if self.believes(&tokens) && tokens != Tokens::default() {
+            self.log.requests[request].tokens = tokens;
+        }
+    }
+
+    /// Notes a fault if the counts cannot be one request's.
+    pub fn believes(&mut self, tokens: &Tokens) -> bool {
+        let absurd = counts::are_absurd(tokens);
+        if absurd {
+            self.fault(Fault::Absurd);
+        }
+        !absurd
     }
 
     pub fn prose(&mut self, request: usize, content: Json) {
@@ -276,6 +273,9 @@ impl Draft<'_> {
     }
 
     pub fn total(&mut self, model: &str, tokens: Tokens) {
+        if !self.believes(&tokens) {
+            return;
+        }
         let (place, model) = (self.place(), self.name(model));
         self.log.totals.push(Total {
             place,
@@ -344,11 +344,16 @@ impl Draft<'_> {
 
     /// The call runs this shell command.
     pub fn command(&mut self, call: Key, command: &str) {
+        self.command_in(call, "", command);
+    }
+
+    /// The same, begun in `folder`, which may be relative to the session's.
+    pub fn command_in(&mut self, call: Key, folder: &str, command: &str) {
         if self.wants_evidence()
             && let Some(commit) = CommitCall::from_command(self.now(), command)
             && let Some(effects) = self.effects(call)
         {
-            effects.commit.get_or_insert(commit);
+            effects.commit.get_or_insert(commit.begun_in(folder));
         }
     }
 

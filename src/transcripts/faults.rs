@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::counts::MAX_TOKENS;
 use super::json::{Invalid, MAX_DEPTH, MAX_VALUES};
 use super::log::{Log, Request};
 use super::records::{MAX_RECORD_BYTES, has_extension};
@@ -25,6 +26,7 @@ pub enum Fault {
     NotUtf8,
     /// Token counts in a shape or a record that the reader does not know.
     UnknownUsage,
+    Absurd,
     /// Counts only if nothing in the file was understood.
     UnknownRecord,
     /// Noted for every reply; counts only if none in the file has token counts.
@@ -112,6 +114,11 @@ fn warning(tally: &Tally) -> Error {
             format!("skipped token counts of an unknown form in {records}"),
         )
         .with_hint(CHANGED_FORMAT),
+        Fault::Absurd => Error::new(
+            "transcript.damaged",
+            format!("skipped {records} with more than {MAX_TOKENS} tokens"),
+        )
+        .with_hint(rest_counted),
         Fault::UnknownRecord => Error::new(
             "transcript.unknown_format",
             format!("found nothing but {records} of unknown type"),

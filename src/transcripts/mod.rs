@@ -6,6 +6,7 @@
 
 mod cache;
 mod changes;
+mod counts;
 mod draft;
 mod escapes;
 mod expiry;

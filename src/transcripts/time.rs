@@ -1,5 +1,7 @@
 //! Times, in each spelling that transcripts use.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
@@ -9,6 +11,9 @@ use super::log::Millis;
 
 /// As seconds this is the year 5138, and as milliseconds 1973.
 const LEAST_MILLIS: i64 = 100_000_000_000;
+
+/// The years 2001 to 2099. Any other time is a clock that was not set, or another unit.
+const PLAUSIBLE: Range<Millis> = 978_307_200_000..4_102_444_800_000;
 
 /// RFC 3339, the same without a zone (taken as UTC), or Unix seconds or milliseconds.
 pub fn parse(value: Json) -> Option<Millis> {
@@ -26,7 +31,7 @@ pub fn parse(value: Json) -> Option<Millis> {
             .ok()
     };
     let time = text.parse().ok().or_else(unix).or_else(civil)?;
-    Some(time.as_millisecond()).filter(|&millis| millis > 0)
+    Some(time.as_millisecond()).filter(|millis| PLAUSIBLE.contains(millis))
 }
 
 pub fn timestamp(millis: Millis) -> Timestamp {
@@ -49,6 +54,21 @@ mod tests {
         ] {
             let time = parse(Parser::default().parse(text).unwrap());
             assert_eq!(time, Some(1_772_442_000_000), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_impossible_time_is_no_time() {
+        for text in [
+            r#""1970-01-01T00:00:07Z""#,
+            r#""9999-01-01T00:00:00Z""#,
+            "-1",
+        ] {
+            assert_eq!(
+                parse(Parser::default().parse(text).unwrap()),
+                None,
+                "{text}"
+            );
         }
     }
 }

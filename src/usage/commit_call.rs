@@ -106,6 +106,16 @@ impl CommitCall {
         (!call.folders.is_empty()).then_some(call)
     }
 
+    /// For a command that its harness began in a folder other than the session's.
+    pub fn begun_in(mut self, start: &str) -> Self {
+        for folder in self.folders.iter_mut().flatten() {
+            if !folder.starts_with("~") {
+                *folder = Path::new(start).join(&folder);
+            }
+        }
+        self
+    }
+
     /// Takes in a result of the command. A long command may deliver several.
     pub fn record_output(&mut self, time: Timestamp, output: &str, failed: bool) {
         self.finished = Some(time);
@@ -219,6 +229,13 @@ mod tests {
             let folders: Vec<_> = folders.iter().map(|f| f.map(PathBuf::from)).collect();
             assert_eq!(call(command).unwrap().folders, folders, "{command}");
         }
+    }
+
+    #[test]
+    fn a_command_may_begin_in_another_folder() {
+        let command = "git commit; cd a; git commit; cd /b; git commit; cd ~; git commit";
+        let folders = ["/blog", "/blog/a", "/b", "~"].map(|it| Some(PathBuf::from(it)));
+        assert_eq!(call(command).unwrap().begun_in("/blog").folders, folders);
     }
 
     #[test]

@@ -205,7 +205,10 @@ fn tool_call(request: usize, record: Json, draft: &mut Draft) {
     }
     let path = input.get("file_path");
     match &*name {
-        "run_shell_command" => draft.command(call, &input.get("command").text()),
+        "run_shell_command" => {
+            let folder = input.get("dir_path").or(input.get("directory"));
+            draft.command_in(call, &folder.text(), &input.get("command").text());
+        }
         "write_file" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "replace" => draft.changes(call, || {
             [Change::replaced(

@@ -89,8 +89,14 @@ fn id_in_name(name: &OsStr) -> Option<String> {
 }
 
 fn identity(entry: Json) -> Key {
-    let id = entry.get("id").or(entry.get("message"));
-    key(&[id.raw(), entry.get("timestamp").raw()])
+    match entry.get("id") {
+        id if id.exists() => key(&[id.raw(), entry.get("timestamp").raw()]),
+        _ => content_key(entry),
+    }
+}
+
+fn content_key(entry: Json) -> Key {
+    key(&[entry.get("message").raw(), entry.get("timestamp").raw()])
 }
 
 impl Reader {
@@ -124,9 +130,13 @@ impl Reader {
         }
         let request = draft.reply(identity(entry), &self.model);
         draft.bill(request, tokens(message.get("usage")), message.get("usage"));
-        let response = message.get("responseId").word();
+        // Version 1 has no ids, and a fork of such a file gives its copies new ones.
+        let may_differ_in_id = !entry.get("id").exists() || draft.conversation().source.is_some();
         let known = &mut draft.log.requests[request];
-        known.likeness = (!response.is_empty()).then(|| key(&[response]));
+        known.likeness = match message.get("responseId").word() {
+            "" => may_differ_in_id.then(|| content_key(entry)),
+            response => Some(key(&[response])),
+        };
         known.failed = message.get("stopReason").word() == "error";
         for block in message.get("content").items() {
             match block.get("type").word() {

@@ -263,6 +263,24 @@ fn a_changed_format_is_never_a_silent_zero() {
 }
 
 #[test]
+fn an_absurd_count_or_date_spoils_only_its_own_record() {
+    let timeless = with(
+        talk("a", 3, "m3", 7),
+        "",
+        json!({"timestamp": "9999-01-01T00:00:00Z"}),
+    );
+    let records = [talk("a", 1, "m1", 9), talk("a", 2, "m2", 1 << 60), timeless];
+    let found = store().write("a.jsonl", &records).read();
+    assert_eq!(outputs(&found.sessions), [("a", vec![9, 7])]);
+    assert_eq!(found.sessions[0].end().to_string(), at(2));
+    assert!(
+        found.warnings[0].to_string().contains("a.jsonl:2"),
+        "{:?}",
+        found.warnings
+    );
+}
+
+#[test]
 fn an_execution_file_gives_the_totals_that_its_messages_lack() {
     let streamed = json!({"type": "assistant", "session_id": "job", "message": talk("", 0, "m1", 1)["message"]});
     let by_model = json!({

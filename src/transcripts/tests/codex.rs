@@ -276,3 +276,20 @@ fn with_no_running_total_two_requests_of_one_size_both_count() {
     let sessions = store().write("a.jsonl", &records).sessions();
     assert_eq!(outputs(&sessions), [("a", vec![10, 10])]);
 }
+
+#[test]
+fn a_commit_is_made_in_the_folder_that_its_call_names() {
+    let commit = call(
+        2,
+        "exec_command",
+        json!({"cmd": COMMIT, "workdir": "/demo/blog"}),
+    );
+    let records = [header(0, "a", json!({})), commit, count(3, 10, None)];
+    let sessions = Store::of(Harness::Codex)
+        .write("a.jsonl", &records)
+        .sessions();
+    assert_eq!(
+        sessions[0].commit_calls[0].folders,
+        [Some("/demo/blog".into())]
+    );
+}

@@ -257,7 +257,7 @@ impl Reader {
         self.restarts += u32::from(advance.is_none() || !total.exists());
         let own = Some(Counts::of(last)).filter(|_| last.exists());
         let tokens = own.or(advance).unwrap_or(now).tokens();
-        if tokens == Tokens::default() {
+        if tokens == Tokens::default() || !draft.believes(&tokens) {
             return;
         }
 

@@ -51,7 +51,10 @@ impl Tools {
         // Arguments are JSON inside a string; a custom tool's input is plain text.
         let (text, mut parser) = (written.text(), Parser::default());
         let arguments = parser.parse(&text).unwrap_or(written);
-        let folder = arguments.get("workdir").text();
+        let folder = arguments
+            .get("workdir")
+            .or(arguments.get("working_directory"))
+            .text();
         let patches = |text: &str| {
             let mut changes = changes::in_patch(text);
             for change in &mut changes {
@@ -62,7 +65,7 @@ impl Tools {
         match &*name {
             "shell" | "shell_command" | "exec_command" | "local_shell" | "container.exec" => {
                 let command = command_line(arguments.get("cmd").or(arguments.get("command")));
-                draft.command(call, &command);
+                draft.command_in(call, &folder, &command);
                 if command.contains("apply_patch") || command.contains("applypatch") {
                     draft.changes(call, || patches(&command));
                 }

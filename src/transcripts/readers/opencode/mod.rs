@@ -204,7 +204,11 @@ fn tool_call(request: usize, part: Json, draft: &mut Draft) {
     }
     let path = input.get("filePath").or(input.get("path"));
     match &*name {
-        "bash" | "shell" => draft.command(call, &input.get("command").text()),
+        "bash" | "shell" => draft.command_in(
+            call,
+            &input.get("workdir").text(),
+            &input.get("command").text(),
+        ),
         "write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "edit" | "multiedit" => draft.changes(call, || {
             let edits = input.get("edits").items().chain([input]);
