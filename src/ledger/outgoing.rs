@@ -112,11 +112,7 @@ impl Ledger<'_> {
 
 fn is_about_retracted(line: &[u8], state: &State) -> bool {
     match Reading::of(line) {
-        // The subject of an answer about one session starts with its id.
-        Reading::Row(_, AnyRow::Answer(answer)) => state.retractions.values().any(|retraction| {
-            let rest = answer.fact.subject.strip_prefix(&retraction.session.id);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '/']))
-        }),
+        Reading::Row(_, AnyRow::Answer(answer)) => state.is_about_retracted(&answer.fact),
         Reading::Row(_, row) => state.is_retracted(row.session()),
         Reading::Skipped { .. } => false,
     }

@@ -49,7 +49,6 @@ impl Shelf {
         day.ok().map(Self::Day)
     }
 
-    /// Periods count back from the newest day, so one in the far future would hide all the rest.
     pub(super) fn is_plausible(self) -> bool {
         match self {
             Self::Day(day) => (1970..2100).contains(&day.year()),

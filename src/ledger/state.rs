@@ -168,6 +168,12 @@ impl State {
         self.retractions.values().count()
     }
 
+    /// Such an answer stays in its table, since it names no harness that could hide it.
+    pub fn is_about_retracted(&self, answer: &Answer) -> bool {
+        let mut retractions = self.retractions.values();
+        retractions.any(|retraction| answer.is_about(&retraction.session.id))
+    }
+
     pub(super) fn is_retracted(&self, session: Option<&SessionKey>) -> bool {
         self.retractions.values().next().is_some()
             && session.is_some_and(|session| self.retractions.has(&session.to_string()))

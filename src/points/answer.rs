@@ -113,6 +113,18 @@ impl Answer {
         }
     }
 
+    /// A link's subject begins with its session's id, and an outlier's ends with it.
+    pub fn is_about(&self, session_id: &str) -> bool {
+        let subject = &self.subject;
+        match self.point {
+            Point::CommitLink => subject
+                .rsplit_once(':')
+                .is_some_and(|(id, _)| id == session_id),
+            Point::OutlierExplanation => subject.splitn(3, ':').nth(2) == Some(session_id),
+            Point::Recommendation => false,
+        }
+    }
+
     pub fn is_remote(&self) -> bool {
         self.vendor != LOCAL && self.vendor != STUB
     }

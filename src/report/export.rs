@@ -80,6 +80,7 @@ fn decisions(state: &State, advice: &[Advice]) -> String {
     let mut answers: Vec<(&Answer, Item)> = state
         .answers
         .values()
+        .filter(|answer| !state.is_about_retracted(answer))
         .map(|answer| (answer, question(answer, advice)))
         .collect();
     answers.sort_by_cached_key(|(answer, item)| {

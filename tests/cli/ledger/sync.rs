@@ -119,8 +119,14 @@ fn a_contributor_pushes_only_their_own_rows_to_a_fork() {
 fn a_session_retracted_before_it_was_shared_never_leaves() {
     let remote = remote();
     let ann = teammate(&remote, "ann");
-    ann.agent_commit("private-matter", "2026-03-02T09", 3);
-    record(&ann, "shared", "2026-03-02T14");
+    // Dear enough beside the others to have a verdict of its own.
+    let usual = Vec::from_iter((10..22).map(|day| format!("usual-{day}")));
+    for (id, day) in usual.iter().zip(10..) {
+        ann.agent_commit(id, &format!("2026-02-{day}T09"), 3 + day % 3);
+    }
+    ann.agent_commit("private-matter", "2026-03-02T09", 90);
+    ann.decide(&["run"]).success();
+    assert_eq!(report(&ann)["outliers"][0]["session_id"], "private-matter");
     ann.decide(&["sync", "--retract", "priv"])
         .fails(1, "ledger.no_session");
     ann.decide(&["sync", "--retract", "private"]).success();
@@ -135,7 +141,11 @@ fn a_session_retracted_before_it_was_shared_never_leaves() {
             .iter()
             .all(|line| line.contains(r#""kind":"retract""#))
     );
-    assert_eq!(sessions(&remote), ["shared"]);
+    assert_eq!(sessions(&remote), usual);
+    ann.decide(&["export", "out"]).success();
+    let decisions = std::fs::read_to_string(ann.path.join("out/decisions.jsonl")).unwrap();
+    assert!(decisions.contains("usual-"), "{decisions}");
+    assert!(!decisions.contains("private-matter"), "{decisions}");
 }
 
 #[test]
