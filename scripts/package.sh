@@ -10,7 +10,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 content=$(mktemp -d)
 trap 'rm -rf "$content"' EXIT
 mkdir "$content/man" "$content/completions"
-cp "$binary" "$root/README.md" "$root"/LICENSE* "$content"
+cp "$binary" "$root/README.md" "$root"/LICENSE* "$root/src/usage/prices.LICENSE" "$content"
 "$binary" manual man >"$content/man/git-decide.1"
 for pair in bash:git-decide.bash zsh:_git-decide fish:git-decide.fish powershell:_git-decide.ps1; do
   "$binary" manual completions "${pair%%:*}" >"$content/completions/${pair#*:}"
