@@ -1,7 +1,6 @@
 //! Works out which pull requests or commits an event is about.
 
 use git2::Oid;
-use jiff::ToSpan;
 
 use super::deliver::summarize;
 use super::merge::first_parents;
@@ -9,13 +8,12 @@ use super::pull::{Occasion, visit};
 use super::thread::Writers;
 use super::workplace::Workplace;
 use super::{Ending, Options};
-use crate::analysis::WINDOW_DAYS;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
 use crate::ledger;
 use crate::report::markdown::Extras;
-use crate::report::{Fallback, Period, Report, Scope};
+use crate::report::{self, Fallback, Report, Scope};
 use crate::review::Command;
 use crate::ui::Ui;
 
@@ -162,13 +160,7 @@ fn upkeep(workplace: &Workplace) -> Result<Ending> {
     }
 
     let repo = workplace.checkout.open()?;
-    let newest = workplace
-        .store
-        .ledger(&repo, &workplace.config)?
-        .days()?
-        .pop();
-    let since = newest.map(|day| day.saturating_sub((WINDOW_DAYS - 1).days()));
-    let period = Period { since, until: None };
+    let period = report::recent_period(&workplace.store.ledger(&repo, &workplace.config)?)?;
     report_on(
         workplace,
         &Scope {

@@ -24,7 +24,9 @@ pub mod words;
 pub use model::*;
 pub use questions::Fallback;
 pub use scope::{Period, Range, Scope};
-pub use shelves::{load, load_around, load_recent, start_of_long_ledger, team_advice};
+pub use shelves::{
+    load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice,
+};
 pub use weigh::{Books, Weight};
 
 use crate::config::Config;

@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
 
 use super::{Period, Range, Scope};
 use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
@@ -37,9 +37,17 @@ pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
 
 /// Where a report should begin if the ledger is too long to read whole on every run.
 pub fn start_of_long_ledger(ledger: &Ledger) -> Result<Option<Date>> {
-    let days = ledger.days()?;
-    let last = days.last().filter(|_| days.len() > LONG_LEDGER_DAYS);
-    Ok(last.map(|&last| shift(last, 1 - WINDOW_DAYS)))
+    let is_long = ledger.days()?.len() > LONG_LEDGER_DAYS;
+    Ok(recent_period(ledger)?.since.filter(|_| is_long))
+}
+
+/// From the first of the ledger's last 30 days on.
+pub fn recent_period(ledger: &Ledger) -> Result<Period> {
+    let newest = ledger.days()?.into_iter().max_by_key(recency());
+    Ok(Period {
+        since: newest.map(|day| shift(day, 1 - WINDOW_DAYS)),
+        until: None,
+    })
 }
 
 /// Reads these days, the days that their sessions are compared with, and their late commits.
@@ -62,10 +70,11 @@ pub fn load_around(
 
 /// Reads the days that advice and "the usual" rest on. They count back from the newest session.
 pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
-    let days = ledger.days()?;
+    let (mut days, recency) = (ledger.days()?, recency());
+    days.sort_by_key(&recency);
     // The newest day seldom lacks a session, so one guess usually does in a single read.
     for &guess in days.iter().rev() {
-        if newest_day(state).is_some_and(|newest| newest >= guess) {
+        if newest_day(state).is_some_and(|newest| recency(&newest) >= recency(&guess)) {
             break;
         }
         load_days(ledger, state, |day| day > shift(guess, -WINDOW_DAYS))?;
@@ -159,7 +168,15 @@ fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) 
 }
 
 fn newest_day(state: &State) -> Option<Date> {
-    state.sessions.values().map(|session| session.day()).max()
+    let days = state.sessions.values().map(Snapshot::day);
+    days.max_by_key(recency())
+}
+
+/// Orders days, with those yet to come before all others. Periods count back from the newest,
+/// so one machine with a wrong clock would otherwise hide the whole team's work.
+fn recency() -> impl Fn(&Date) -> (bool, Date) {
+    let tomorrow = shift(day_of(Timestamp::now()), 1);
+    move |&day| (day <= tomorrow, day)
 }
 
 fn shift(day: Date, days: i64) -> Date {

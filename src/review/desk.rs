@@ -6,7 +6,6 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +14,6 @@ use super::apply::{Acknowledgement, Speaker};
 use super::branch::{assess_branch, checked_out};
 use super::for_terminal;
 use super::questions::{Asked, Asking, Numbers, options};
-use crate::analysis::WINDOW_DAYS;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
@@ -77,13 +75,15 @@ impl Desk<'_> {
         let (mut state, mut numbers) = (State::default(), self.numbers()?);
         let mut asked = self.about_branch(&ledger, &mut state, &mut numbers)?;
 
-        let newest = ledger.days()?.last().copied().filter(|_| !all);
-        let since = newest.map(|day| day.saturating_sub(WINDOW_DAYS.days()));
+        let period = match all {
+            true => Period::default(),
+            false => report::recent_period(&ledger)?,
+        };
         let report = self.report(
             &ledger,
             &mut state,
             &Scope {
-                period: Period { since, until: None },
+                period,
                 ..Scope::default()
             },
         )?;

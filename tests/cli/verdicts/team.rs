@@ -73,3 +73,13 @@ fn a_habit_of_breaks_is_advice_and_no_outlier() {
             .contains("promptCacheTtl")
     );
 }
+
+#[test]
+fn a_session_from_a_wrong_clock_does_not_move_the_last_30_days() {
+    let repo = Sandbox::new().repo("shop");
+    (1..=20).for_each(|day| session(&repo, day, 20));
+    let mut early = Transcript::new("early", &repo.path, "2099-01-01T09:00:00Z");
+    early.prompt("Go on").replies(1).save(&repo.sandbox);
+    let report = repo.decide(&["run", "--format", "json"]).success().json();
+    assert_eq!(suggestions(&report)[0]["saving_usd"]["low"], 13.8);
+}
