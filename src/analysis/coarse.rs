@@ -42,8 +42,8 @@ impl Snapshot {
             errors: summary.errors,
             retries: summary.retries,
             models: condense::models(models),
-            tools: condense::tools(summary),
-            mcp: condense::servers(summary),
+            tools: condense::tools(&summary.tools),
+            mcp: condense::servers(&summary.mcp),
             segments: vec![Segment {
                 end: summary.end,
                 work,

@@ -66,9 +66,29 @@ impl Snapshot {
             errors: summary.errors,
             retries: summary.retries,
             models: models(session.requests.iter().map(model_use)),
-            tools: tools(&summary),
-            mcp: servers(&summary),
+            tools: tools(&summary.tools),
+            mcp: servers(&summary.mcp),
             segments: segments(session, &trace, cuts, prices),
+        }
+    }
+
+    /// This, and a snapshot of only what the same session did after its end.
+    pub fn continued_by(&self, mut later: Self) -> Self {
+        for segment in &mut later.segments {
+            segment.work.handover = Handover::default();
+        }
+        let used = self.models.iter().chain(&later.models);
+        Self {
+            start: self.start,
+            marks: [&self.marks[..], &later.marks].concat(),
+            active_minutes: self.active_minutes + later.active_minutes,
+            errors: self.errors + later.errors,
+            retries: self.retries + later.retries,
+            models: models(used.map(|(name, used)| (name.as_str(), used.clone()))),
+            tools: tools(self.tools.iter().chain(&later.tools)),
+            mcp: servers(self.mcp.iter().chain(&later.mcp)),
+            segments: [&self.segments[..], &later.segments].concat(),
+            ..later
         }
     }
 }
@@ -202,8 +222,10 @@ pub(super) fn models<'a>(
     )
 }
 
-pub(super) fn tools(summary: &Summary) -> BTreeMap<String, u64> {
-    let tools = summary.tools.iter();
+pub(super) fn tools<'a>(
+    tools: impl IntoIterator<Item = (&'a String, &'a u64)>,
+) -> BTreeMap<String, u64> {
+    let tools = tools.into_iter();
     names::bounded(
         tools.map(|(name, &calls)| (names::plain(name), calls)),
         |&calls| calls,
@@ -211,8 +233,10 @@ pub(super) fn tools(summary: &Summary) -> BTreeMap<String, u64> {
     )
 }
 
-pub(super) fn servers(summary: &Summary) -> BTreeMap<String, McpUse> {
-    let servers = summary.mcp.iter();
+pub(super) fn servers<'a>(
+    servers: impl IntoIterator<Item = (&'a String, &'a McpUse)>,
+) -> BTreeMap<String, McpUse> {
+    let servers = servers.into_iter();
     names::bounded(
         servers.map(|(name, &used)| (names::plain(name), used)),
         |used| used.calls,

@@ -54,9 +54,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
                 ..Options::default()
             };
             let found = transcripts::read(&options, &prices, ui);
-            let ours = claim::select(&repo, &config, found.sessions)?;
-            let mut ours =
-                run::own_work(ours, &Ledger::open(&repo, &config)?, &mut State::default())?;
+            let (ledger, mut state) = (Ledger::open(&repo, &config)?, State::default());
+            let ours = claim::select(&repo, &config, &ledger, &mut state, found.sessions)?;
+            let mut ours = run::own_work(ours, &ledger, &mut state)?;
             ours.sort_by_key(|session| (session.harness, session.start()));
             Found {
                 sessions: Vec::from_iter(ours.iter().map(|it| Listed::of(it, home.as_deref()))),

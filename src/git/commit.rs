@@ -1,5 +1,7 @@
 //! One commit: its keys, its size and what its message says.
 
+use std::path::Path;
+
 use git2::Oid;
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -25,8 +27,6 @@ pub struct Commit {
     pub is_merge: bool,
     /// The agent that the message credits: a harness id, where we have one.
     pub agent_trailer: Option<String>,
-    /// The id of the commit that it reverts, perhaps abbreviated.
-    pub reverts: Option<String>,
     pub paths: Vec<String>,
     pub lines: Vec<FileLines>,
     pub files: u64,
@@ -54,13 +54,29 @@ impl Repo {
             committed: timestamp(commit.time()),
             is_merge: commit.parent_count() > 1,
             agent_trailer: message::agent(&text).map(str::to_owned),
-            reverts: message::reverts(&text).map(str::to_owned),
             paths: diff.files.iter().map(|file| file.path.clone()).collect(),
             files: diff.files.len() as u64,
             lines: diff.files,
             added: diff.added,
             deleted: diff.deleted,
         })
+    }
+
+    /// The commits that `git commit` made in one work tree, as far as its reflog goes back.
+    pub fn committed_in(work_tree: &Path, since: Timestamp) -> Vec<CommitKeys> {
+        let read = || -> Result<_> {
+            let repo = git2::Repository::open(work_tree)?;
+            let reflog = repo.reflog("HEAD")?;
+            let made = reflog.iter().filter(|entry| {
+                timestamp(entry.committer().when()).as_second() >= since.as_second()
+                    && entry
+                        .message_bytes()
+                        .is_some_and(|it| it.starts_with(b"commit"))
+            });
+            let commits = made.filter_map(|entry| repo.find_commit(entry.id_new()).ok());
+            Ok(commits.map(|commit| keys_without_patch(&commit)).collect())
+        };
+        read().unwrap_or_default()
     }
 
     /// `describe` for many commits, on all cores.

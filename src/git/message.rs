@@ -47,12 +47,13 @@ fn agent_named(co_author: &str) -> Option<&'static str> {
         .or((words.first() == Some(&"pi")).then_some("pi"))
 }
 
-/// The id, perhaps abbreviated, in the line that `git revert` writes.
-pub(super) fn reverts(message: &str) -> Option<&str> {
-    let mut lines = message.lines().map(str::trim_start);
-    let rest = lines.find_map(|line| line.strip_prefix("This reverts commit "))?;
-    let id = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
-    (id.len() >= 7).then_some(id)
+/// The ids, perhaps abbreviated, in the lines that `git revert` writes. A squash may have several.
+pub(super) fn reverts(message: &str) -> impl Iterator<Item = &str> {
+    message.lines().filter_map(|line| {
+        let rest = line.trim_start().strip_prefix("This reverts commit ")?;
+        let id = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
+        (id.len() >= 7).then_some(id)
+    })
 }
 
 /// The branch that a merge's subject names, as git and the common forges word it.
@@ -144,10 +145,8 @@ mod tests {
 
     #[test]
     fn a_revert_names_its_target() {
-        assert_eq!(
-            reverts("Revert\n\nThis reverts commit 1a2b3c4d, reversing"),
-            Some("1a2b3c4d")
-        );
-        assert_eq!(reverts("This reverts commit abc."), None);
+        let message = "Revert\n\nThis reverts commit 1a2b3c4d, reversing\n\
+                       This reverts commit abc.\n  This reverts commit 00ff00ff.";
+        assert_eq!(Vec::from_iter(reverts(message)), ["1a2b3c4d", "00ff00ff"]);
     }
 }

@@ -24,6 +24,8 @@ pub struct Whereabouts {
     pub is_revert: bool,
     /// The branch that it was made for.
     pub branch: Option<String>,
+    /// The pull request that a squash merge names, once its branch is gone.
+    pub pull: Option<u64>,
     /// Absent when this clone has no copy.
     pub subject: Option<String>,
     pub agent_trailer: Option<String>,
@@ -88,9 +90,8 @@ impl<'a> Survey<'a> {
         };
         survey.trace_branches();
         for commit in history.commits() {
-            if let Some(target) =
-                message::reverts(&text_of(commit)).and_then(|id| repo.commit_by_id(id))
-            {
+            let text = text_of(commit);
+            for target in message::reverts(&text).filter_map(|id| repo.commit_by_id(id)) {
                 survey
                     .reverted_by
                     .entry(target.id())
@@ -214,10 +215,15 @@ impl<'a> Survey<'a> {
         };
         let own = shipped.filter(is_own).or(copies.iter().rfind(is_own));
         let shown = own.or(shipped).or(copies.last());
+        let time = |id: &Oid| self.history.get(*id).map(|commit| commit.time().seconds());
+        // A copy from after it shipped is a backport.
+        let is_earlier = |id: &&Oid| shipped.is_none_or(|shipped| time(id) <= time(shipped));
         let made_for = shown
             .into_iter()
-            .chain(copies.iter().rev())
+            .chain(copies.iter().rev().filter(is_earlier))
             .find_map(|id| self.branch_of.get(id));
+        let landed = shipped.filter(|_| made_for.is_none());
+        let landed = landed.and_then(|id| self.history.get(*id));
         let default = shipped.and(self.default.as_ref()).map(|(name, _)| name);
         let original = self
             .stored(change)
@@ -227,13 +233,21 @@ impl<'a> Survey<'a> {
         let holders = copies
             .iter()
             .chain(shipped.and_then(|id| self.merged_by.get(id)));
-        let mut reverts = holders.filter_map(|&id| self.standing_revert(id, shipped.is_some()));
+        let is_made_again = |revert: Oid| {
+            let counts = |id: &&Oid| shipped.is_none() || self.shipped.contains(id);
+            let mut copies = copies.iter().filter(counts);
+            copies.any(|&copy| self.history.leads_to(revert, copy))
+        };
+        let mut reverts = holders
+            .filter_map(|&id| self.standing_revert(id, shipped.is_some()))
+            .filter(|&revert| !is_made_again(revert));
         Whereabouts {
             sha: shown.map(Oid::to_string).or(newest).unwrap_or_default(),
             on_default_branch: shipped.is_some(),
             reverted_by: reverts.next().map(|id| id.to_string()),
-            is_revert: message::reverts(&text).is_some(),
+            is_revert: message::reverts(&text).next().is_some(),
             branch: made_for.or(default).cloned(),
+            pull: landed.and_then(|commit| message::pull_request(&subject_of(commit))),
             subject: original.as_ref().map(subject_of),
             agent_trailer: message::agent(&text).map(str::to_owned),
         }

@@ -58,6 +58,17 @@ pub struct Evidence {
     pub given: Option<f64>,
 }
 
+impl Evidence {
+    /// Takes in another session's claim on the same commit.
+    pub fn yield_to(&mut self, rival: &Self) {
+        self.committed_by_other_session |= rival.committed_by_session && !self.committed_by_session;
+        let theirs = (self.lines_from_other_sessions).saturating_add(rival.lines_from_session);
+        self.lines_from_other_sessions = theirs.min(self.lines);
+        let unclaimed = self.lines - self.lines_from_other_sessions;
+        self.lines_from_session = self.lines_from_session.min(unclaimed);
+    }
+}
+
 /// The little that a session's totals say about a commit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

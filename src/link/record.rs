@@ -11,7 +11,7 @@ use crate::digest::sha256_hex;
 use crate::usage::day_of;
 
 /// Raise it whenever the same sessions and commits would give other links.
-pub const LINKER: u32 = 2;
+pub const LINKER: u32 = 3;
 
 /// The ways to recognise a commit after it was rewritten. No single one survives every rewrite.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +44,7 @@ pub struct Link {
     /// The session's work up to this time may belong to the commit.
     #[schemars(with = "String")]
     pub cut: Timestamp,
-    /// Earlier cuts: when the session left this work uncommitted to go to another branch.
+    /// Earlier cuts: when the session left this work for another branch or commit, to come back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub set_aside: Vec<Timestamp>,

@@ -79,6 +79,7 @@ impl Report {
         };
         Ok(Self {
             range: range_facts,
+            is_dated: !scope.period.is_open(),
             days: daily
                 .first()
                 .zip(daily.last())

@@ -100,7 +100,7 @@ impl Placement {
                     .or(now.subject.clone()),
                 authored: in_range.map_or(newest.authored, |commit| commit.keys.authored),
                 branch: now.branch.clone(),
-                pull,
+                pull: pull.or(now.pull),
                 fate: fate(&now),
                 matched_by: found.map(|(_, by)| by),
                 work: Work::default(),

@@ -15,6 +15,8 @@ use crate::usage::Usd;
 pub struct Report {
     /// Set for a report on some commits, such as a pull request's.
     pub range: Option<RangeFacts>,
+    /// Work on some days was left out.
+    pub is_dated: bool,
     /// The first and the last day with work.
     pub days: Option<(Date, Date)>,
     /// All the work covered. Its cost is the commits' plus `unattributed`, exactly.

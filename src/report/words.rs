@@ -34,6 +34,12 @@ pub fn headline(report: &Report) -> String {
 pub fn basis(report: &Report) -> String {
     let sessions = count(report.sessions.len(), "session");
     let behind = match &report.range {
+        Some(range) if range.commits == 0 => {
+            return "There are no commits here, or only merges.".into();
+        }
+        Some(_) if report.sessions.is_empty() && report.is_dated => {
+            return "No session behind these commits is recorded for these days.".into();
+        }
         Some(range) if report.sessions.is_empty() => {
             return format!(
                 "No recorded session is behind the {} here.",
@@ -231,7 +237,7 @@ pub fn outlier(ExplainedOutlier { outlier, answer }: &ExplainedOutlier) -> Strin
 pub fn matched_by(by: MatchedBy) -> &'static str {
     match by {
         MatchedBy::Id => "its id",
-        MatchedBy::Rewrite => "a recorded rewrite",
+        MatchedBy::Rewrite => "a recorded rewrite or squash",
         MatchedBy::PatchId => "its patch id",
         MatchedBy::AuthorKey => "its author and author time",
     }

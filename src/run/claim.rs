@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::links::{Comparison, Place, Places};
+use crate::analysis::SessionKey;
 use crate::config::{Config, expand_home};
 use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::git::Repo;
+use crate::ledger::{Ledger, Shelf, State};
 use crate::link::{self, ImpactRow};
-use crate::usage::{Session, Summary};
+use crate::usage::{Session, Summary, day_of};
 
 /// A session with no folder here needs this many of its lines in our commits, and a quarter of
 /// all that it wrote: a licence or a lock file is the same in many repositories.
@@ -27,13 +29,22 @@ pub fn checkouts(repo: &Repo, config: &Config) -> Vec<PathBuf> {
 }
 
 /// This repository's sessions. One that also edited another repository is cut down to its part.
-pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Result<Vec<Session>> {
+pub fn select(
+    repo: &Repo,
+    config: &Config,
+    ledger: &Ledger,
+    state: &mut State,
+    mut sessions: Vec<Session>,
+) -> Result<Vec<Session>> {
     let places = Places::new(repo, config);
     sessions.iter_mut().for_each(root_commit_folders);
-    let claims: Vec<Claim> = sessions
-        .iter()
-        .map(|session| claim(session, &places))
-        .collect();
+    let mut claims = Vec::new();
+    for session in &sessions {
+        claims.push(match claim(session, &places) {
+            Claim::OnEvidence | Claim::Others if was_ours(session, ledger, state)? => Claim::Ours,
+            claim => claim,
+        });
+    }
     let doubtful: Vec<usize> = (0..sessions.len())
         .filter(|&i| claims[i] == Claim::OnEvidence)
         .collect();
@@ -49,6 +60,16 @@ pub fn select(repo: &Repo, config: &Config, mut sessions: Vec<Session>) -> Resul
         .map(|(index, claim)| claim == Claim::Ours || proven.contains(&index));
     sessions.retain_mut(|session| ours.next() == Some(true) && keep_our_part(session, &places));
     Ok(sessions)
+}
+
+/// Whether a session whose folder is gone, as with a removed worktree, was recorded before that.
+fn was_ours(session: &Session, ledger: &Ledger, state: &mut State) -> Result<bool> {
+    if session.folders.first().is_none_or(|folder| folder.exists()) {
+        return Ok(false);
+    }
+    ledger.load(state, [Shelf::Day(day_of(session.start()))])?;
+    let key = SessionKey::of(session).to_string();
+    Ok(state.sessions.get(&key).is_some())
 }
 
 /// Makes the folders of the session's commits absolute, while it still has all its requests.
@@ -171,6 +192,7 @@ fn keep_our_part(session: &mut Session, places: &Places) -> bool {
     if others.is_empty() {
         return true;
     }
+    session.is_provisional = true;
 
     let is_ours =
         |time: Timestamp, folder: Option<&Path>| match folder.map(|folder| places.of(folder)) {

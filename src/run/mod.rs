@@ -10,6 +10,7 @@ mod job;
 pub mod links;
 mod outcome;
 mod replay;
+mod shrunk;
 mod stage_files;
 
 use std::path::PathBuf;

@@ -42,7 +42,7 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     let mut kept = BTreeMap::new();
     let mut returned = Vec::new();
     for mut session in sessions {
-        let key = session_key(&session);
+        let key = SessionKey::of(&session);
         let turns = foreign_turns(&session, &key, &owners);
         for &(time, owner) in &turns {
             returned.push((owner, split_off_until(&mut session, |at| at <= time)));
@@ -72,13 +72,6 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     kept.into_values()
         .filter(|session| !session.requests.is_empty())
         .collect()
-}
-
-pub fn session_key(session: &Session) -> SessionKey {
-    SessionKey {
-        harness: session.harness,
-        id: session.id.clone(),
-    }
 }
 
 /// The ends of turns that another session has recorded and this one has not, in order.
@@ -111,7 +104,7 @@ fn begins_a_turn(session: &Session, time: Timestamp) -> bool {
 }
 
 /// Removes and returns everything whose time is `early`.
-fn split_off_until(session: &mut Session, early: impl Fn(Timestamp) -> bool) -> Session {
+pub fn split_off_until(session: &mut Session, early: impl Fn(Timestamp) -> bool) -> Session {
     Session {
         id: String::new(),
         folders: Vec::new(),

@@ -229,8 +229,17 @@ impl Draft<'_> {
         index
     }
 
-    /// Sets a request's counts, as read from the object `usage`. None at all erase nothing.
-    pub fn bill(&mut self, request: usize, tokens: Tokens, usage: Json) {
+    /// Sets a request's counts, as read from a field of `holder`. None at all erase nothing.
+    pub fn bill(&mut self, request: usize, tokens: Tokens, holder: Json, field: &str) {
+        let usage = holder.get(field);
+        self.bill_from(request, tokens, usage);
+        if !usage.exists() {
+            self.unknown(holder);
+        }
+    }
+
+    /// The same, given the object of counts itself.
+    pub fn bill_from(&mut self, request: usize, tokens: Tokens, usage: Json) {
         if counts::were_renamed(&tokens, usage) {
             self.fault(Fault::UnknownUsage);
         }

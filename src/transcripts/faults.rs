@@ -7,13 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::MAX_TOKENS;
 use super::json::{Invalid, MAX_DEPTH, MAX_VALUES};
-use super::log::{Log, Request};
+use super::log::Log;
 use super::records::{MAX_RECORD_BYTES, has_extension};
 use crate::error::Error;
 use crate::text;
 
 /// Further warnings with one code are summed up, so that they do not bury the result.
 const SHOWN_PER_CODE: usize = 3;
+
+/// A reply that was stopped, or is under way, has no counts either.
+const MOST_ABORTED_REPLIES: usize = 2;
 
 pub const CHANGED_FORMAT: &str =
     "the agent's format may have changed: update git-decide, and report it if that does not help";
@@ -29,7 +32,7 @@ pub enum Fault {
     Absurd,
     /// Counts only if nothing in the file was understood.
     UnknownRecord,
-    /// Noted for every reply; counts only if none in the file has token counts.
+    /// Noted for every reply; counts only if a conversation has no token counts at all.
     NoUsage,
 }
 
@@ -69,10 +72,7 @@ impl Faults {
 pub fn warnings<'a>(path: &'a Path, log: &'a Log) -> impl Iterator<Item = Error> + 'a {
     let applies = |tally: &&Tally| match tally.fault {
         Fault::UnknownRecord => log.requests.is_empty() && log.marks.is_empty(),
-        Fault::NoUsage => {
-            let explained = |request: &Request| request.is_billed() || request.failed;
-            log.totals.is_empty() && !log.requests.iter().any(explained)
-        }
+        Fault::NoUsage => log.totals.is_empty() && lacks_counts(log),
         _ => true,
     };
     let tallies = log.faults.0.iter().filter(applies);
@@ -80,6 +80,19 @@ pub fn warnings<'a>(path: &'a Path, log: &'a Log) -> impl Iterator<Item = Error>
         true => warning(tally).at_line(path, tally.first_line),
         false => warning(tally).in_file(path),
     })
+}
+
+/// Whether no reply has counts, in the whole file or in one of its longer conversations.
+fn lacks_counts(log: &Log) -> bool {
+    let mut replies = vec![(0, false); log.conversations.len()];
+    for request in &log.requests {
+        let (number, explained) = &mut replies[request.place.conversation as usize];
+        *number += usize::from(request.model.is_some());
+        *explained |= request.is_billed() || request.failed;
+    }
+    let unexplained = || replies.iter().filter(|(_, explained)| !explained);
+    unexplained().count() == replies.len()
+        || unexplained().any(|&(number, _)| number > MOST_ABORTED_REPLIES)
 }
 
 fn warning(tally: &Tally) -> Error {
@@ -126,7 +139,7 @@ fn warning(tally: &Tally) -> Error {
         .with_hint(CHANGED_FORMAT),
         Fault::NoUsage => Error::new(
             "transcript.no_usage",
-            "it has replies but no token counts, so its cost is unknown",
+            "a session in it has replies but no token counts, so its cost is unknown",
         )
         .with_hint("some providers report none; if yours does, update git-decide"),
     }

@@ -95,6 +95,8 @@ pub enum Copies {
     SameKey,
     /// By a likeness that no two real requests share.
     SameLikeness,
+    /// The same, where a copy only seldom has another key.
+    SameKeyOrLikeness,
     /// By a likeness that may be chance, so only in an unbroken run from the start, and only
     /// against `source`.
     LeadingRun,

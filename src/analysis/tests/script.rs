@@ -34,6 +34,7 @@ impl Script {
             id: id.into(),
             folders: Vec::new(),
             folder_hash: None,
+            is_provisional: false,
             records: 0,
             prompts: vec![start],
             requests: Vec::new(),

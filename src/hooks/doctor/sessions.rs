@@ -24,7 +24,8 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
         ..transcripts::Options::default()
     };
     let found = transcripts::read(&wanted, &transcripts::prices(config)?, ui);
-    let ours = claim::select(repo, config, found.sessions)?;
+    let ledger = Ledger::open(repo, config)?;
+    let ours = claim::select(repo, config, &ledger, &mut State::default(), found.sessions)?;
     let (used, unused): (Vec<_>, Vec<_>) = found.searched.iter().partition(|place| place.files > 0);
     for place in &used {
         let (harness, files) = (place.harness.title(), count(place.files, "file"));

@@ -130,6 +130,7 @@ impl Agent {
             id: format!("{}-{}-4{}-8{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12)),
             folders: vec![self.folder.clone()],
             folder_hash: None,
+            is_provisional: false,
             records: 0,
             prompts: Vec::new(),
             requests: Vec::new(),

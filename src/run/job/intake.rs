@@ -1,6 +1,6 @@
 //! The job's first step: from transcripts, or an analyze stage's files, to session and link rows.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -13,11 +13,13 @@ use crate::git::Identity;
 use crate::ledger::{Fact, State};
 use crate::link::Link;
 use crate::report;
-use crate::run::replay::{self, session_key};
-use crate::run::{claim, links, stage_files};
+use crate::run::shrunk::Shrunk;
+use crate::run::{claim, links, replay, stage_files};
 use crate::text::count;
 use crate::transcripts::{self, PARSER_VERSION};
 use crate::usage::{Session, day_of};
+
+const PARSER: u32 = PARSER_VERSION + analysis::VERSION;
 
 impl Job<'_> {
     /// Adds this repository's sessions and their links, from transcripts or from `Options::input`.
@@ -42,7 +44,13 @@ impl Job<'_> {
             .into_iter()
             .for_each(|warning| self.warn(warning));
         let read = found.sessions.len();
-        let sessions = claim::select(self.repo, self.config, found.sessions)?;
+        let sessions = claim::select(
+            self.repo,
+            self.config,
+            self.ledger,
+            &mut self.state,
+            found.sessions,
+        )?;
         self.outcome.searched = found.searched;
         self.outcome.other_sessions = read - sessions.len();
         self.add_sessions(sessions)
@@ -50,47 +58,42 @@ impl Job<'_> {
 
     /// Adds sessions that are known to be this repository's, and their links.
     pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
-        let sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
+        let mut sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
         self.outcome.sessions += sessions.len();
-        self.own.extend(sessions.iter().map(session_key));
+        self.own.extend(sessions.iter().map(SessionKey::of));
+        let shrunk = Shrunk::among(&mut sessions, &self.state, PARSER);
 
         // A recent link can be followed into a squash merge even when its transcript is gone.
         report::load_recent(self.ledger, &mut self.state)?;
         let known: Vec<&Link> = self.state.links.values().collect();
-        let linked = links::find(self.repo, self.config, &sessions, &known, self.ui)?;
+        let mut linked = links::find(self.repo, self.config, &sessions, &known, self.ui)?;
         tracing::debug!(
             sessions = sessions.len(),
             links = linked.links.len(),
             "linked"
         );
+        linked
+            .links
+            .retain(|link| !shrunk.knows_better(link, &self.state));
         self.add_all(linked.links)?;
         self.add_all(linked.rewrites)?;
 
-        let mut cuts: HashMap<&SessionKey, BTreeSet<Timestamp>> = HashMap::new();
+        let mut cuts: HashMap<&SessionKey, Vec<Timestamp>> = HashMap::new();
         for link in self.state.links.values() {
-            cuts.entry(&link.session).or_default().insert(link.cut);
+            let times = link.set_aside.iter().chain([&link.cut]);
+            cuts.entry(&link.session).or_default().extend(times);
         }
         let prices = transcripts::prices(self.config)?;
         let user = Identity::of(self.repo, &self.config.email)
             .primary()
             .map(digest::pseudonym);
         let snapshot = |session: &Session| {
-            let cuts: Vec<_> = cuts
-                .get(&session_key(session))
-                .into_iter()
-                .flatten()
-                .copied()
-                .collect();
-            Snapshot::of(
-                session,
-                &cuts,
-                &prices,
-                user.clone(),
-                PARSER_VERSION + analysis::VERSION,
-            )
+            let cuts = cuts.get(&SessionKey::of(session));
+            let cuts = cuts.map_or(&[][..], Vec::as_slice);
+            Snapshot::of(session, cuts, &prices, user.clone(), PARSER)
         };
-        let snapshots = sessions.iter().map(snapshot).collect();
-        self.add_snapshots(snapshots)
+        let snapshots = sessions.into_iter().map(|it| shrunk.snapshot(it, snapshot));
+        self.add_snapshots(snapshots.collect())
     }
 
     fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {

@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::changes::{self, Change};
 use super::overlap::{self, Overlap};
 use super::places::Places;
+use super::work_trees::WorkTrees;
 use super::{edits, own_commits};
 use crate::analysis::Stint;
 use crate::config::Config;
@@ -27,10 +28,11 @@ pub struct Comparison<'a> {
     pub history: History<'a>,
     /// By change, then session.
     pub overlaps: Vec<BTreeMap<usize, Overlap>>,
-    own: Vec<BTreeMap<usize, Timestamp>>,
+    pub(super) own: Vec<BTreeMap<usize, Timestamp>>,
     recorded: Vec<BTreeSet<usize>>,
     /// By session.
-    stints: Vec<Vec<Stint<'a>>>,
+    pub(super) stints: Vec<Vec<Stint<'a>>>,
+    pub(super) vanished: Vec<Vec<Timestamp>>,
     on_branch: RefCell<HashMap<&'a str, Option<HashSet<Oid>>>>,
 }
 
@@ -42,7 +44,8 @@ impl<'a> Comparison<'a> {
         sessions: &'a [&'a Session],
     ) -> Result<Self> {
         let start = sessions.iter().map(|session| session.start()).min();
-        let history = repo.history(start.unwrap_or(Timestamp::MAX))?;
+        let start = start.unwrap_or(Timestamp::MAX);
+        let history = repo.history(start)?;
         let changes = changes::load(repo, config, &history, sessions)?;
         let files = changes.iter().flat_map(|change| &change.newest().lines);
         let paths = files.flat_map(|file| file.renamed_from.iter().chain([&file.path]));
@@ -59,9 +62,11 @@ impl<'a> Comparison<'a> {
             ids.filter_map(|id| by_id.get(id.as_str()).copied())
                 .collect()
         };
-        let overlaps = overlap::measure(&edits, &changes);
+        let overlaps = overlap::measure(&edits, &changes, &WorkTrees::new(repo, start));
+        let own = own_commits::find(repo, places, sessions, &changes, &overlaps);
         Ok(Self {
-            own: own_commits::find(repo, places, sessions, &changes, &overlaps),
+            own: own.by_change,
+            vanished: own.vanished,
             overlaps,
             stints: sessions.iter().map(|session| Stint::all(session)).collect(),
             recorded: changes.iter().map(recorded).collect(),
@@ -92,7 +97,7 @@ impl<'a> Comparison<'a> {
         let overlap = overlaps.get(&session).unwrap_or(&nothing);
         let all_lines: usize = overlaps.values().map(|overlap| overlap.lines.len()).sum();
 
-        let last_trace = overlap.last_edit.max(own.get(&session).copied());
+        let last_trace = self.last_trace(session, change);
         let made = match last_trace {
             Some(trace) if trace > self.first_cut(change) => {
                 overlap::amended(&self.changes[change])
@@ -141,48 +146,11 @@ impl<'a> Comparison<'a> {
             .any(|id| copies.iter().any(|copy| copy.keys.sha.starts_with(id)))
     }
 
-    /// The end of the session's work on a change. Work that an amend folded in counts, unless
-    /// the session made another commit in between.
-    pub fn cut(&self, session: usize, change: usize) -> Timestamp {
-        let first = self.first_cut(change);
-        let edited = self.overlaps[change]
-            .get(&session)
-            .and_then(|o| o.last_edit);
-        let last = edited
-            .max(self.own[change].get(&session).copied())
-            .unwrap_or(first);
-        let mut between = (change + 1..self.changes.len())
-            .take_while(|&next| self.changes[next].authored() < last);
-        let interrupted = between.any(|next| {
-            let overlap = self.overlaps[next].get(&session);
-            self.own[next].contains_key(&session) || overlap.is_some_and(|o| o.files > 0)
-        });
-        if interrupted { first } else { first.max(last) }
-    }
-
-    /// When the session left the change's branch with some of its lines written, to come back
-    /// and commit them later.
-    pub fn set_aside(&self, session: usize, change: usize, cut: Timestamp) -> Vec<Timestamp> {
-        let stints = &self.stints[session];
-        let begun = &stints[..stints.partition_point(|stint| stint.first <= cut)];
-        let (Some(last), Some(overlap)) = (begun.last(), self.overlaps[change].get(&session))
-        else {
-            return Vec::new();
-        };
-        let pairs = begun.iter().zip(&begun[1..]);
-        let left = pairs.filter(|(stint, next)| {
-            let within = |written| (stint.first..next.first).contains(written);
-            stint.branch == last.branch && overlap.lines.iter().any(within)
-        });
-        left.map(|(stint, _)| stint.last).collect()
-    }
-
-    /// The end of the second in which the change was first committed.
-    fn first_cut(&self, change: usize) -> Timestamp {
-        let authored = self.changes[change].authored();
-        authored
-            .checked_add(SignedDuration::from_millis(999))
-            .unwrap_or(authored)
+    /// The session's last edit that the change holds, or its last commit of the change.
+    pub(super) fn last_trace(&self, session: usize, change: usize) -> Option<Timestamp> {
+        let edited = self.overlaps[change].get(&session);
+        let edited = edited.and_then(|overlap| overlap.last_edit);
+        edited.max(self.own[change].get(&session).copied())
     }
 
     fn request_before(&self, session: usize, time: Timestamp) -> Option<&'a Request> {

@@ -3,25 +3,29 @@
 mod blind_spots;
 mod changes;
 mod comparison;
+mod cuts;
 mod edits;
 mod overlap;
 mod own_commits;
+mod past;
 mod places;
 mod rewrites;
 mod stage;
+mod work_trees;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
 pub(super) use self::comparison::Comparison;
+use self::past::Past;
 pub(super) use self::places::{Place, Places};
 pub use self::stage::from_stage;
 use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::link::{self, ACCEPTED_FROM, LINKER, Link, Rewrite};
+use crate::link::{self, LINKER, Link, Rewrite};
 use crate::ui::Ui;
 use crate::usage::{Session, day_of};
 
@@ -70,8 +74,7 @@ pub fn find(
     let mut linked = BTreeSet::new();
     for (session, change) in pairs {
         let before = past.links.get(&(session, change)).copied();
-        let made_original = past.made_original.contains(&(session, change));
-        let fresh = weigh(&comparison, session, change, before, made_original);
+        let fresh = weigh(&comparison, &past, session, change);
         let link = renewed(fresh, before);
         // `scripts/fit_links.py` reads these lines.
         tracing::debug!(
@@ -109,121 +112,31 @@ pub fn find(
     Ok(Linked { links, rewrites })
 }
 
-/// The ledger's links, matched to the changes that the repository has now.
-struct Past<'a> {
-    /// By session and change: the link to the newest copy that has one.
-    links: BTreeMap<(usize, usize), &'a Link>,
-    /// The pairs whose session committed a copy that has since been rewritten. It is read from
-    /// that copy's row, which stays, so every run comes to the same answer.
-    made_original: BTreeSet<(usize, usize)>,
-    /// From commits that no branch holds any more.
-    rewrites: Vec<Rewrite>,
-}
-
-impl<'a> Past<'a> {
-    fn new(comparison: &Comparison<'_>, known: &[&'a Link]) -> Self {
-        let changes = &comparison.changes;
-        let sessions: HashMap<SessionKey, usize> = comparison
-            .sessions
-            .iter()
-            .map(|s| key(s))
-            .zip(0..)
-            .collect();
-        let mut copies = HashMap::new();
-        for (index, change) in changes.iter().enumerate() {
-            let ranked = change.copies.iter().enumerate();
-            copies.extend(ranked.map(|(rank, copy)| (copy.keys.sha.as_str(), (index, rank))));
-        }
-        let mut known: Vec<(usize, &Link)> = known
-            .iter()
-            .filter_map(|&link| Some((*sessions.get(&link.session)?, link)))
-            .collect();
-        known.sort_by_key(|(_, link)| {
-            let sha = link.commit.sha.as_str();
-            (
-                copies.get(sha).copied(),
-                link.session_records,
-                link.cut,
-                sha,
-            )
-        });
-
-        let (mut links, mut rewrites, mut lost) = (BTreeMap::new(), Vec::new(), Vec::new());
-        let mut made_original = BTreeSet::new();
-        let mut keep = |session: usize, change: usize, link: &'a Link| {
-            links.insert((session, change), link);
-            let newest = changes[change].newest();
-            let rewritten =
-                link.commit.sha != newest.keys.sha || newest.committed != newest.keys.authored;
-            if rewritten && link.evidence.committed_by_session {
-                made_original.insert((session, change));
-            }
-        };
-        for (session, link) in known {
-            let id = link.commit.sha.parse().ok();
-            if let Some(&(change, _)) = copies.get(link.commit.sha.as_str()) {
-                keep(session, change, link);
-            } else if id.is_some_and(|id| comparison.history.get(id).is_some()) {
-                // It is still there, and is someone else's.
-            } else if let Some(change) = rewrites::same_keys(changes, link) {
-                keep(session, change, link);
-                rewrites.push(Rewrite::between(
-                    &link.commit,
-                    &changes[change].newest().keys,
-                ));
-            } else if link.p >= ACCEPTED_FROM {
-                lost.push((session, link));
-            }
-        }
-        for (session, link) in lost {
-            let held_before = |change| {
-                let before: Option<&&Link> = links.get(&(session, change));
-                before.map_or(0, |link| link.evidence.lines_from_session)
-            };
-            if let Some(change) = rewrites::same_lines(comparison, session, link, held_before) {
-                rewrites.push(Rewrite::between(
-                    &link.commit,
-                    &changes[change].newest().keys,
-                ));
-            }
-        }
-        Self {
-            links,
-            made_original,
-            rewrites,
-        }
-    }
-}
-
-fn key(session: &Session) -> SessionKey {
-    SessionKey {
-        harness: session.harness,
-        id: session.id.clone(),
-    }
-}
-
-fn weigh(
-    comparison: &Comparison<'_>,
-    session: usize,
-    change: usize,
-    before: Option<&Link>,
-    made_original: bool,
-) -> Link {
+fn weigh(comparison: &Comparison<'_>, past: &Past<'_>, session: usize, change: usize) -> Link {
+    let before = past.links.get(&(session, change)).copied();
     let mut evidence = comparison.evidence(session, change);
     let commit = comparison.changes[change].newest();
     // Branches are merged and deleted, and a rewrite drops a commit's note, id and perhaps
     // its subject. What was seen nearer the time stands.
-    evidence.committed_by_session |= made_original;
+    evidence.committed_by_session |= past.made_original.contains(&(session, change));
     if let Some(Link { evidence: seen, .. }) = before {
         evidence.on_session_branch = seen.on_session_branch.or(evidence.on_session_branch);
         evidence.recorded |= seen.recorded;
         evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
-    let cut = comparison.cut(session, change);
-    let set_aside = comparison.set_aside(session, change, cut);
+    // A rival keeps its part of a commit when its transcript expires.
+    for rival in past
+        .absent
+        .get(&change)
+        .into_iter()
+        .flat_map(|it| it.values())
+    {
+        evidence.yield_to(&rival.evidence);
+    }
+    let cuts = comparison.cuts(session, change, &past.lost_cuts[session]);
     let session = comparison.sessions[session];
     Link {
-        session: key(session),
+        session: SessionKey::of(session),
         session_day: day_of(session.start()),
         session_records: session.records,
         linker: LINKER,
@@ -231,8 +144,8 @@ fn weigh(
         files: commit.files,
         added: commit.added,
         deleted: commit.deleted,
-        cut,
-        set_aside,
+        cut: cuts.last,
+        set_aside: cuts.earlier,
         p: link::probability(&evidence),
         evidence,
     }

@@ -8,12 +8,13 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::{SignedDuration, Timestamp};
 
 use super::changes::{Change, HORIZON};
+use super::work_trees::WorkTrees;
 use crate::git::FileLines;
 use crate::usage::Edit;
 
 /// Git's clock has whole seconds, and an edit is recorded only once it is done.
 const SLACK: SignedDuration = SignedDuration::from_secs(2);
-/// A new file is taken for an edited one that was moved if it has this many of its lines.
+/// Work is taken to have been moved, to another file or work tree, from this many shared lines.
 const MIN_MOVED_LINES: usize = 5;
 
 /// What one session's edits have in common with one change.
@@ -39,12 +40,37 @@ pub fn lines_of<'a>(added: &'a [u64], removed: &'a [u64]) -> impl Iterator<Item 
 struct Writing {
     session: usize,
     time: Timestamp,
+    work_tree: Option<usize>,
+}
+
+/// The writings that one commit can hold.
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    committed: Timestamp,
+    /// Empty if any will do.
+    work_trees: &'a [usize],
+}
+
+impl Reach<'_> {
+    fn is_before(self, writing: &Writing) -> bool {
+        writing.time.duration_since(self.committed) < SLACK
+    }
+
+    fn is_beside(self, writing: &Writing) -> bool {
+        let is_listed = |work_tree| self.work_trees.contains(&work_tree);
+        self.work_trees.is_empty() || writing.work_tree.is_none_or(is_listed)
+    }
+
+    fn is_recent(self, writing: &Writing) -> bool {
+        self.committed.duration_since(writing.time) <= HORIZON
+    }
 }
 
 /// The edits to one file that no change has taken yet, oldest first.
 #[derive(Default)]
 struct Unspent {
-    edits: Vec<(Writing, Vec<u64>)>,
+    /// With the lines that each added, unless all that it changed were too short to tell.
+    edits: Vec<(Writing, Option<Vec<u64>>)>,
     lines: HashMap<Line, Vec<Writing>>,
 }
 
@@ -52,13 +78,18 @@ struct Unspent {
 pub fn measure(
     edits: &[Vec<(String, &Edit)>],
     changes: &[Change],
+    work_trees: &WorkTrees,
 ) -> Vec<BTreeMap<usize, Overlap>> {
-    let mut unspent = index(edits);
+    let mut unspent = index(edits, work_trees);
     let moves = moves(&unspent, changes);
     let mut overlaps: Vec<BTreeMap<usize, Overlap>> =
         changes.iter().map(|_| BTreeMap::new()).collect();
     let mut unexplained = Vec::new();
     for (index, change) in changes.iter().enumerate() {
+        let reach = Reach {
+            committed: change.authored(),
+            work_trees: &sources(change, work_trees.that_committed(change), &unspent),
+        };
         for file in &change.newest().lines {
             let mut wanted =
                 tally(lines_of(&file.added, &file.removed).chain(lines_of(&file.unwrapped, &[])));
@@ -69,7 +100,7 @@ pub fn measure(
             ];
             for name in names.into_iter().flatten() {
                 if let Some(unspent) = unspent.get_mut(name) {
-                    unspent.spend(&mut wanted, change.authored(), &mut overlaps[index]);
+                    unspent.spend(&mut wanted, reach, &mut overlaps[index]);
                 }
             }
             unexplained.push((index, file, wanted));
@@ -81,7 +112,11 @@ pub fn measure(
         let (change, unspent) = (&changes[index], unspent.get_mut(file.path.as_str()));
         if let Some(unspent) = unspent.filter(|_| change.newest().committed > change.authored()) {
             let overlaps = &mut overlaps[index];
-            for session in unspent.spend_lines(&mut wanted, amended(change), overlaps) {
+            let reach = Reach {
+                committed: amended(change),
+                work_trees: work_trees.that_committed(change),
+            };
+            for session in unspent.spend_lines(&mut wanted, reach, overlaps) {
                 let overlap = overlaps.entry(session).or_default();
                 overlap.files = overlap.files.max(1);
             }
@@ -100,7 +135,44 @@ pub fn amended(change: &Change) -> Timestamp {
     first.unwrap_or(newest).committed
 }
 
-fn index<'a>(edits: &'a [Vec<(String, &Edit)>]) -> HashMap<&'a str, Unspent> {
+/// The work trees that committed a change, and any other that most of its lines were brought from.
+fn sources(change: &Change, own: &[usize], unspent: &HashMap<&str, Unspent>) -> Vec<usize> {
+    if own.is_empty() {
+        return Vec::new();
+    }
+    let reach = Reach {
+        committed: change.authored(),
+        work_trees: own,
+    };
+    let (mut lines, mut lenders) = (0, Vec::new());
+    for file in &change.newest().lines {
+        let unspent = unspent.get(file.path.as_str());
+        for line in lines_of(&file.added, &file.removed) {
+            lines += 1;
+            let writings = unspent.and_then(|unspent| unspent.lines.get(&line));
+            let due = || {
+                writings
+                    .into_iter()
+                    .flatten()
+                    .filter(|w| reach.is_before(w))
+            };
+            if !due().any(|writing| reach.is_beside(writing)) {
+                lenders.extend(due().next_back().and_then(|writing| writing.work_tree));
+            }
+        }
+    }
+    let lenders = tally(lenders.into_iter()).into_iter();
+    let lenders =
+        lenders.filter(|&(_, lent)| lent * 2 > lines && lent >= MIN_MOVED_LINES.min(lines));
+    (own.iter().copied())
+        .chain(lenders.map(|(work_tree, _)| work_tree))
+        .collect()
+}
+
+fn index<'a>(
+    edits: &'a [Vec<(String, &Edit)>],
+    work_trees: &WorkTrees,
+) -> HashMap<&'a str, Unspent> {
     let by_session = edits.iter().enumerate();
     let mut all: Vec<_> = by_session
         .flat_map(|(s, edits)| edits.iter().map(move |e| (s, e)))
@@ -112,6 +184,7 @@ fn index<'a>(edits: &'a [Vec<(String, &Edit)>]) -> HashMap<&'a str, Unspent> {
         let writing = Writing {
             session,
             time: edit.time,
+            work_tree: work_trees.holding(&edit.path),
         };
         let counts = tally(lines_of(&edit.added, &edit.removed));
         let mut added = Vec::new();
@@ -124,7 +197,8 @@ fn index<'a>(edits: &'a [Vec<(String, &Edit)>]) -> HashMap<&'a str, Unspent> {
                 added.extend(is_added.then_some(hash));
             }
         }
-        file.edits.push((writing, added));
+        file.edits
+            .push((writing, Some(added).filter(|_| !counts.is_empty())));
     }
     files
 }
@@ -173,22 +247,26 @@ fn moves<'e, 'c>(
 }
 
 impl Unspent {
-    /// Gives a commit made at `time` the lines that it wants, and the file itself.
+    /// Gives a commit the lines that it wants, and the file itself.
     fn spend(
         &mut self,
         wanted: &mut HashMap<Line, usize>,
-        time: Timestamp,
+        reach: Reach<'_>,
         overlaps: &mut BTreeMap<usize, Overlap>,
     ) {
         let due = self
             .edits
-            .partition_point(|(edit, _)| edit.time.duration_since(time) < SLACK);
+            .partition_point(|(edit, _)| reach.is_before(edit));
+        let spent = self
+            .edits
+            .extract_if(..due, |(edit, _)| reach.is_beside(edit));
+        let gained = wanted.keys().filter(|(_, is_added)| *is_added).count();
         let mut touched = BTreeMap::new();
-        for (edit, added) in self.edits.drain(..due) {
-            if time.duration_since(edit.time) <= HORIZON {
-                let left_out = added
-                    .iter()
-                    .filter(|&&hash| !wanted.contains_key(&(hash, true)));
+        for (edit, added) in spent.filter(|(edit, _)| reach.is_recent(edit)) {
+            // An edit of short lines alone says nothing about a file that gained many long ones.
+            if added.is_some() || gained < MIN_MOVED_LINES {
+                let added = added.iter().flatten();
+                let left_out = added.filter(|&&hash| !wanted.contains_key(&(hash, true)));
                 overlaps.entry(edit.session).or_default().left_out += left_out.count() as u64;
                 touched.insert(edit.session, edit.time);
             }
@@ -198,14 +276,14 @@ impl Unspent {
             overlap.files += 1;
             overlap.last_edit = overlap.last_edit.max(Some(edited));
         }
-        self.spend_lines(wanted, time, overlaps);
+        self.spend_lines(wanted, reach, overlaps);
     }
 
     /// Each line goes to whoever wrote it last. Returns the sessions that got any.
     fn spend_lines(
         &mut self,
         wanted: &mut HashMap<Line, usize>,
-        time: Timestamp,
+        reach: Reach<'_>,
         overlaps: &mut BTreeMap<usize, Overlap>,
     ) -> Vec<usize> {
         let mut writers = Vec::new();
@@ -213,9 +291,10 @@ impl Unspent {
             let Some(writings) = self.lines.get_mut(line) else {
                 continue;
             };
-            let due = writings.partition_point(|writing| writing.time.duration_since(time) < SLACK);
-            for writing in writings.drain(..due).rev().take(*count) {
-                if time.duration_since(writing.time) <= HORIZON {
+            let due = writings.partition_point(|writing| reach.is_before(writing));
+            let spent = Vec::from_iter(writings.extract_if(..due, |it| reach.is_beside(it)));
+            for writing in spent.into_iter().rev().take(*count) {
+                if reach.is_recent(&writing) {
                     *count -= 1;
                     let overlap = overlaps.entry(writing.session).or_default();
                     overlap.lines.push(writing.time);

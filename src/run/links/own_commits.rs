@@ -21,24 +21,37 @@ const STILL_RUNNING: SignedDuration = SignedDuration::from_mins(10);
 /// A commit this near to a command's start or end is the command's, with no other sign.
 const PROMPTLY: SignedDuration = SignedDuration::from_mins(1);
 
-/// For each change, the sessions that committed it, and when each last did.
+pub struct OwnCommits {
+    /// For each change, the sessions that committed it, and when each last did.
+    pub by_change: Vec<BTreeMap<usize, Timestamp>>,
+    /// For each session, when it made commits that are gone, as after a squash.
+    pub vanished: Vec<Vec<Timestamp>>,
+}
+
 pub fn find(
     repo: &Repo,
     places: &Places,
     sessions: &[&Session],
     changes: &[Change],
     overlaps: &[BTreeMap<usize, Overlap>],
-) -> Vec<BTreeMap<usize, Timestamp>> {
+) -> OwnCommits {
     let index = Index::new(changes);
-    let mut own = vec![BTreeMap::new(); changes.len()];
+    let mut own = OwnCommits {
+        by_change: vec![BTreeMap::new(); changes.len()],
+        vanished: vec![Vec::new(); sessions.len()],
+    };
     for (number, session) in sessions.iter().enumerate() {
         let edited = |change: usize| {
             let overlap = overlaps[change].get(&number);
             overlap.is_some_and(|overlap| overlap.files > 0 || !overlap.lines.is_empty())
         };
         for call in &session.commit_calls {
-            for change in index.made_by(call, repo, places, &edited) {
-                own[change].insert(number, call.time);
+            let made = index.made_by(call, repo, places, &edited);
+            if made.is_empty() && !call.failed && !ran_elsewhere(call, places) {
+                own.vanished[number].extend(call.finished);
+            }
+            for change in made {
+                own.by_change[change].insert(number, call.time);
             }
         }
     }
@@ -87,11 +100,7 @@ impl<'a> Index<'a> {
         let printed: Vec<Oid> = printed.map(|commit| commit.id()).collect();
         let known = printed.iter().filter_map(|id| self.by_id.get(id));
         let mut made: Vec<usize> = known.copied().collect();
-        let ran_only = |fits: fn(Place) -> bool| {
-            let mut folders = call.folders.iter().map(Option::as_deref);
-            folders.all(|folder| folder.is_some_and(|f| f.has_root() && fits(places.of(f))))
-        };
-        if printed.is_empty() && ran_only(|place| matches!(place, Place::Other(_))) {
+        if printed.is_empty() && ran_elsewhere(call, places) {
             return made;
         }
 
@@ -110,7 +119,7 @@ impl<'a> Index<'a> {
         }
         // The message came from a file or a variable, or an amend kept the old one.
         if made.is_empty() && call.printed.is_empty() && !call.failed {
-            let maybe_here = !ran_only(|place| !matches!(place, Place::Ours(_)));
+            let maybe_here = !ran_only(call, places, |place| !matches!(place, Place::Ours(_)));
             let is_prompt = |time: Timestamp| {
                 let mut ends = call.finished.into_iter().chain([call.time]);
                 maybe_here && ends.any(|end| time.duration_since(end).abs() <= PROMPTLY)
@@ -137,6 +146,15 @@ impl<'a> Index<'a> {
             .filter(|&&(_, authored, _)| authored != call.amends)
             .map(|&(time, _, change)| (time, change))
     }
+}
+
+fn ran_elsewhere(call: &CommitCall, places: &Places) -> bool {
+    ran_only(call, places, |place| matches!(place, Place::Other(_)))
+}
+
+fn ran_only(call: &CommitCall, places: &Places, fits: fn(Place) -> bool) -> bool {
+    let mut folders = call.folders.iter().map(Option::as_deref);
+    folders.all(|folder| folder.is_some_and(|f| f.has_root() && fits(places.of(f))))
 }
 
 fn running_time(call: &CommitCall) -> SignedDuration {

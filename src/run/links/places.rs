@@ -93,7 +93,7 @@ fn tidy(path: &Path) -> PathBuf {
 }
 
 /// With symbolic links resolved in as much of the path as still exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let real = path
         .ancestors()
         .filter(|part| part.has_root())

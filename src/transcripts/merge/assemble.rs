@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::copies::{Merged, Share};
 use super::family::Family;
 use super::{File, Held, UNKNOWN_MODEL, totals};
-use crate::transcripts::log::{self, Key, MarkKind, Outcome, Tool};
+use crate::transcripts::log::{self, Copies, Key, MarkKind, Outcome, Tool};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
     Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, ToolCall,
@@ -28,6 +28,7 @@ pub fn session(
         folders: Vec::new(),
         folder_hash: member.folder_hash.map(str::to_owned),
         records: member.records,
+        is_provisional: false,
         prompts: Vec::new(),
         requests: Vec::with_capacity(share.requests.len()),
         compactions: Vec::new(),
@@ -50,7 +51,7 @@ pub fn session(
         }
         let thread = family.thread(&merged.owner);
         if merged.counts.item.is_billed() {
-            let mut request = request(merged, thread, &tools);
+            let mut request = request(merged, family, &tools);
             request.failed |= !troubled.is_empty() && troubled.remove(&thread);
             session.requests.push(request);
             extras.push(merged.counts.item.extras);
@@ -95,7 +96,7 @@ fn gather_tools<'a>(merged: &Merged<'a>, tools: &mut Vec<(&'a File<'a>, &'a Tool
     }
 }
 
-fn request(merged: &Merged, thread: Thread, tools: &[(&File, &Tool)]) -> Request {
+fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Request {
     let Merged {
         owner,
         counts,
@@ -112,9 +113,9 @@ fn request(merged: &Merged, thread: Thread, tools: &[(&File, &Tool)]) -> Request
         result_chars: tool.result_chars,
     };
     Request {
-        id: owner.item.key,
+        id: lasting_id(merged, family),
         time: timestamp(owner.time()),
-        thread,
+        thread: family.thread(owner),
         model: model.unwrap_or_else(|| UNKNOWN_MODEL.into()),
         folder: owner.place.folder.map(|folder| owner.file.folder(folder)),
         branch: owner.place.branch.map(|branch| owner.file.text(branch)),
@@ -126,6 +127,13 @@ fn request(merged: &Merged, thread: Thread, tools: &[(&File, &Tool)]) -> Request
         failed: counts.item.failed,
         tools: tools.iter().map(tool_call).collect(),
     }
+}
+
+/// What a copy of the request has too, so that the ledger can tell one when the original is gone.
+fn lasting_id(merged: &Merged, family: &Family) -> Key {
+    let has_new_key = family.members[merged.owner.member].copies == Copies::SameLikeness;
+    let likeness = merged.counts.item.likeness.filter(|_| has_new_key);
+    likeness.unwrap_or(merged.owner.item.key)
 }
 
 fn add_evidence(session: &mut Session, merged: &Merged, tools: &[(&File, &Tool)]) {

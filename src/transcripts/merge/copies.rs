@@ -141,7 +141,8 @@ fn drop_lookalikes(requests: &mut Vec<Merged>, family: &Family) {
     requests.retain(|request| {
         let member = request.owner.member;
         let original = likeness(request).and_then(|likeness| originals.get(&likeness));
-        family.members[member].copies != Copies::SameLikeness
+        let copies = family.members[member].copies;
+        !matches!(copies, Copies::SameLikeness | Copies::SameKeyOrLikeness)
             || original.is_none_or(|original| original.member == member)
     });
 }

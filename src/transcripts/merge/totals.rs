@@ -15,6 +15,7 @@ pub fn add_shortfalls(session: &mut Session, totals: &[Held<Total>]) {
     if totals.is_empty() {
         return;
     }
+    session.is_provisional = true;
     // A total is cumulative, so the largest is the latest.
     let mut latest: BTreeMap<Option<String>, &Held<Total>> = BTreeMap::new();
     for total in totals {

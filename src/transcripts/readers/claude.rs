@@ -188,7 +188,7 @@ fn bill(request: usize, usage: Json, draft: &mut Draft) {
         web_searches: known.extras.web_searches.max(searches),
     };
     if (tokens.output, tokens.context()) >= (known.tokens.output, known.tokens.context()) {
-        draft.bill(request, tokens, usage);
+        draft.bill_from(request, tokens, usage);
     }
 }
 

@@ -140,7 +140,7 @@ impl Reader {
         let id = key(&[&draft.conversation().id, id.word()]);
         let request = draft.reply(id, &message.get("model").text());
         let tokens = tokens(message.get("tokens"));
-        draft.bill(request, tokens, message.get("tokens"));
+        draft.bill(request, tokens, message, "tokens");
         if tokens != Tokens::default() {
             let size = format!("{} {}", tokens.context(), tokens.output);
             draft.log.requests[request].likeness = Some(identity(message) ^ key(&[&size]));

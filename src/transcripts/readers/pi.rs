@@ -78,7 +78,7 @@ fn header(header: Json, draft: &mut Draft) {
     session.parent = parent;
     session.source = Path::new(&*source).file_stem().and_then(id_in_name);
     session.created = time::parse(header.get("timestamp"));
-    session.copies = Copies::SameLikeness;
+    session.copies = Copies::SameKeyOrLikeness;
 }
 
 /// From `2026-03-02T09-00-00-000Z_<id>`.
@@ -129,7 +129,7 @@ impl Reader {
             self.model = message.get("model").text().into_owned();
         }
         let request = draft.reply(identity(entry), &self.model);
-        draft.bill(request, tokens(message.get("usage")), message.get("usage"));
+        draft.bill(request, tokens(message.get("usage")), message, "usage");
         // Version 1 has no ids, and a fork of such a file gives its copies new ones.
         let may_differ_in_id = !entry.get("id").exists() || draft.conversation().source.is_some();
         let known = &mut draft.log.requests[request];
@@ -162,7 +162,7 @@ impl Reader {
                     &model
                 },
             );
-            draft.bill(request, tokens(usage), usage);
+            draft.bill(request, tokens(usage), holder, "usage");
         }
     }
 }

@@ -293,3 +293,17 @@ fn a_commit_is_made_in_the_folder_that_its_call_names() {
         [Some("/demo/blog".into())]
     );
 }
+
+#[test]
+fn a_thread_that_continues_a_history_is_not_billed_for_the_total_that_it_inherits() {
+    let base = json!({"forked_from_id": "a", "history_base": {"thread_id": "a"}});
+    let records = [
+        header(9, "b", base),
+        count(9, 30, Some(20)),
+        count(12, 35, Some(5)),
+    ];
+    let sessions = Store::of(Harness::Codex)
+        .write("b.jsonl", &records)
+        .sessions();
+    assert_eq!(outputs(&sessions), [("b", vec![5])]);
+}

@@ -144,6 +144,35 @@ fn a_fork_owns_only_what_is_new_although_its_copies_have_new_ids() {
     let sessions = store.sessions();
     assert_eq!(outputs(&sessions), [("z", vec![10]), ("b", vec![10])]);
     assert_eq!(sessions[1].prompts, []);
+
+    // By this the ledger knows the copy once the original is deleted.
+    let forget = "DELETE FROM message WHERE session_id = 'z'";
+    database.0.execute(forget, []).unwrap();
+    assert_eq!(
+        store.sessions()[0].requests[0].id,
+        sessions[0].requests[0].id
+    );
+}
+
+#[test]
+fn new_sessions_that_read_as_zero_are_a_warning_beside_old_ones_that_do_not() {
+    for (field, replies, code) in [
+        ("usage", 1, "transcript.unknown_format"),
+        ("spent", 3, "transcript.no_usage"),
+    ] {
+        let store = store();
+        let database = Database::version_1(&store);
+        database
+            .session("old", None, 0)
+            .message("m", "old", reply(1, 9));
+        database.session("new", None, 5);
+        for number in 0..replies {
+            let mut changed = reply(6 + number, 9);
+            changed[field] = changed["tokens"].take();
+            database.message(&format!("m{number}"), "new", changed);
+        }
+        assert_eq!(store.warnings(), [code]);
+    }
 }
 
 #[test]

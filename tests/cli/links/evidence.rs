@@ -248,3 +248,13 @@ fn work_begun_on_main_belongs_to_the_branch_made_for_it() {
     let cart = repo.commit(&at("09:30"), "Add cart", &[("cart", &code("cart"))]);
     assert_costs(&repo, "HEAD", &[(&tax, 50), (&cart, 10)]);
 }
+
+#[test]
+fn an_edit_of_short_lines_does_not_claim_a_file_that_someone_else_filled() {
+    let repo = project();
+    session(&repo, "s", "09:00")
+        .write("tax", "x = 1\n")
+        .save(&repo.sandbox);
+    repo.commit(&at("09:20"), "Add tax", &[("tax", &code("tax"))]);
+    assert_links(&repo, &[]);
+}

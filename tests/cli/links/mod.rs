@@ -2,8 +2,11 @@
 
 mod awkward;
 mod claims;
+mod cuts;
 mod evidence;
+mod expiry;
 mod own_commits;
+mod parallel;
 mod rewrites;
 mod shipping;
 mod stage;

@@ -95,6 +95,8 @@ impl Counts {
 #[derive(Default, Serialize, Deserialize)]
 struct Reader {
     has_header: bool,
+    /// It continues another thread's history and running total, and has counted nothing yet.
+    inherits_total: bool,
     model: String,
     fast: bool,
     total: Counts,
@@ -153,7 +155,8 @@ impl Reader {
         thread.copies = Copies::LeadingRun;
         thread.parent = named(parent);
         // With a base, it points at its source's history and copies none.
-        if !payload.get("history_base").exists() {
+        self.inherits_total = payload.get("history_base").exists();
+        if !self.inherits_total {
             thread.source = named(payload.get("forked_from_id").or(parent));
         }
     }
@@ -253,6 +256,10 @@ impl Reader {
             return;
         }
         self.total = now;
+        // With no reply before it, that is the other thread's last count, sent again.
+        if std::mem::take(&mut self.inherits_total) && self.open.is_none() {
+            return;
+        }
         let advance = now.since(before);
         self.restarts += u32::from(advance.is_none() || !total.exists());
         let own = Some(Counts::of(last)).filter(|_| last.exists());

@@ -129,7 +129,7 @@ impl Reader {
         let request = draft.reply(key(&[id]), &model);
         self.messages.insert(key(&[id]), Taken::Request(request));
         let (tokens, error) = (tokens(message.get("tokens")), message.get("error"));
-        draft.bill(request, tokens, message.get("tokens"));
+        draft.bill(request, tokens, message, "tokens");
         let known = &mut draft.log.requests[request];
         let completed = message.get("time").get("completed").raw();
         let figures = format!("{} {completed} {tokens:?}", known.place.time);

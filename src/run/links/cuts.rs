@@ -1,0 +1,126 @@
+//! Where a session's work on a change ends. Each request goes to the next such cut.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::comparison::Comparison;
+use super::overlap;
+
+pub struct Cuts {
+    pub last: Timestamp,
+    /// The ends of earlier stretches, between which the session worked on something else.
+    pub earlier: Vec<Timestamp>,
+}
+
+impl Comparison<'_> {
+    /// `lost` holds the cuts of the session's recorded commits that have since been rewritten.
+    pub(super) fn cuts(&self, session: usize, change: usize, lost: &[Timestamp]) -> Cuts {
+        let first = self.first_cut(change);
+        let (last, resumed) = match self.last_trace(session, change) {
+            None => (first, false),
+            // A squash is dated when it was merged, by when the session may be on its next job.
+            Some(trace) if trace <= first => {
+                let committed = self.lost_commit_after(session, trace, lost);
+                (committed.map_or(first, |time| time.min(first)), false)
+            }
+            Some(trace) => match self.amendment(session, change, trace, lost) {
+                Some(end) => (end, self.commits_another(session, change, first, trace)),
+                None => (first, false),
+            },
+        };
+        let mut earlier = self.departures(session, change, last);
+        earlier.extend(resumed.then_some(first));
+        earlier.sort_unstable();
+        Cuts { last, earlier }
+    }
+
+    /// The end of the second in which the change was first committed.
+    pub(super) fn first_cut(&self, change: usize) -> Timestamp {
+        end_of_second(self.changes[change].authored())
+    }
+
+    /// The end of later work that was folded into the change, if `trace` is surely part of such.
+    fn amendment(
+        &self,
+        session: usize,
+        change: usize,
+        trace: Timestamp,
+        lost: &[Timestamp],
+    ) -> Option<Timestamp> {
+        let amended = end_of_second(overlap::amended(&self.changes[change]));
+        let fixup = (self.lost_commit_after(session, trace, lost))
+            .filter(|&time| time <= amended && !self.commits_another(session, change, trace, time));
+        if fixup.is_some() {
+            return fixup;
+        }
+        if self.commits_another(session, change, self.first_cut(change), trace) {
+            return None;
+        }
+        if self.own[change].get(&session) == Some(&trace) {
+            return Some(trace);
+        }
+        // A rebase may have moved the time of the amend, so only the rest of that turn counts.
+        let session = self.sessions[session];
+        let next_prompt = session.prompts.iter().copied().find(|&time| time > trace);
+        let mut edits = session.edits.iter().map(|edit| edit.time);
+        let next = next_prompt
+            .into_iter()
+            .chain(edits.find(|&time| time > trace));
+        let just_before = |time: Timestamp| time - SignedDuration::from_millis(1);
+        Some(
+            next.map(just_before)
+                .fold(amended, Timestamp::min)
+                .max(trace),
+        )
+    }
+
+    fn lost_commit_after(
+        &self,
+        session: usize,
+        trace: Timestamp,
+        lost: &[Timestamp],
+    ) -> Option<Timestamp> {
+        let all = lost.iter().chain(&self.vanished[session]);
+        all.copied().filter(|&time| time >= trace).min()
+    }
+
+    /// Whether a change after this one, with the session's work in it, was made between two times.
+    fn commits_another(
+        &self,
+        session: usize,
+        change: usize,
+        from: Timestamp,
+        until: Timestamp,
+    ) -> bool {
+        let later = change + 1..self.changes.len();
+        later
+            .take_while(|&next| self.changes[next].authored() < until)
+            .filter(|&next| self.first_cut(next) >= from)
+            .any(|next| {
+                let overlap = self.overlaps[next].get(&session);
+                self.own[next].contains_key(&session) || overlap.is_some_and(|o| o.files > 0)
+            })
+    }
+
+    /// When the session left the change's branch with some of its lines written, to come back
+    /// and commit them later.
+    fn departures(&self, session: usize, change: usize, cut: Timestamp) -> Vec<Timestamp> {
+        let stints = &self.stints[session];
+        let begun = &stints[..stints.partition_point(|stint| stint.first <= cut)];
+        let (Some(last), Some(overlap)) = (begun.last(), self.overlaps[change].get(&session))
+        else {
+            return Vec::new();
+        };
+        let pairs = begun.iter().zip(&begun[1..]);
+        let left = pairs.filter(|(stint, next)| {
+            let within = |written| (stint.first..next.first).contains(written);
+            stint.branch == last.branch && overlap.lines.iter().any(within)
+        });
+        left.map(|(stint, _)| stint.last).collect()
+    }
+}
+
+/// Git's clock has whole seconds.
+fn end_of_second(time: Timestamp) -> Timestamp {
+    let end = time.checked_add(SignedDuration::from_millis(999));
+    end.unwrap_or(time)
+}

@@ -1,0 +1,47 @@
+//! The ledger keeps what transcripts lose.
+
+use super::*;
+
+#[test]
+fn an_abandoned_session_gains_nothing_when_its_rival_expires() {
+    let repo = project();
+    let common = "use crate::prelude::*;\n";
+    session(&repo, "abandoned", "09:00")
+        .write("tax", &(code("draft") + common))
+        .save(&repo.sandbox);
+    let kept = code("tax") + common;
+    let rival = session(&repo, "kept", "09:10")
+        .write("tax", &kept)
+        .save(&repo.sandbox);
+    let commit = repo.commit(&at("09:12"), "Add tax", &[("tax", &kept)]);
+    assert_links(&repo, &[("kept", &commit)]);
+    std::fs::remove_file(rival).unwrap();
+    assert_links(&repo, &[("kept", &commit)]);
+}
+
+#[test]
+fn requests_that_a_transcript_loses_stay_counted_beside_new_ones() {
+    let repo = project();
+    let mut kept = session(&repo, "s", "09:00");
+    kept.replies(1)
+        .clone()
+        .write("tax", &code("tax"))
+        .replies(5)
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:10"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "main", &[(&tax, 70)]);
+
+    kept.at(&at("09:20"))
+        .prompt("Again")
+        .write("cart", &code("cart"));
+    kept.save(&repo.sandbox);
+    let cart = repo.commit(&at("09:25"), "Add cart", &[("cart", &code("cart"))]);
+    assert_costs(&repo, "main", &[(&tax, 70), (&cart, 10)]);
+
+    kept.at(&at("09:30")).replies(20).save(&repo.sandbox);
+    assert_eq!(session_cents(&repo)["s"], 280);
+    let tip = || repo.git(&["rev-parse", "refs/decide/ledger"]);
+    let before = tip();
+    assert_costs(&repo, "main", &[(&tax, 70), (&cart, 10)]);
+    assert_eq!(tip(), before);
+}
