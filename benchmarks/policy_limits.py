@@ -30,6 +30,7 @@ POLICIES = {
     "64 nested complements": "not(" * 63 + remembering(9) + ")" * 63,
     "many complements": "|".join([f"not(not({remembering(9)});not(test(a)*))"] * 300),
     "large closures": f"{remembering(10)}|({union(1500, 'test(a)*|test(b)*')})*",
+    "a million large closures": f"({union(1000, 'test(e{0})')})*;({union(1000, 'test(e{0});act(a{0})')})",
     "3,000 optional steps": ";".join(f"test(e{i % 999})*" for i in range(3000)),
     "64 KiB of stars": "test(a)".ljust(MAX_TEXT, "*"),
     "64 KiB of brackets": "(" * MAX_TEXT,

@@ -243,6 +243,8 @@ impl Subsets<'_> {
                 },
             }
         }
+        // Sorting a large closure costs far more than the walk that found it.
+        compiler.spend(nodes.len() * nodes.len().max(1).ilog2() as usize)?;
         nodes.sort_unstable();
         Ok(Closure {
             nodes,
