@@ -103,8 +103,10 @@ impl Contest<'_, '_> {
             }));
         }
         let recommendation = Recommendation::of(self.document, self.reading, None);
+        // A recommendation that is not trusted enough to decide is still not a vendor's to overrule.
+        let is_open = !matches!(recommendation, Recommendation::Stated { .. });
         let mut verdict = Choice::stated(recommendation, policy);
-        if let (Err(reason), Some(ladder)) = (&verdict, &job.task.vendor) {
+        if is_open && let (Err(reason), Some(ladder)) = (&verdict, &job.task.vendor) {
             verdict = vendor::consult(self, ladder, policy.clone(), job)?
                 .map_err(|also| format!("{reason}, and {also}"));
         }

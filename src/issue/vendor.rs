@@ -97,9 +97,8 @@ impl Consultation<'_> {
                 else {
                     return Ok(None);
                 };
-                let is_answer =
-                    |level: &&str| answer.answer == Some(Reply::Key((*level).to_owned()));
-                levels.extend(LEVELS.iter().position(is_answer));
+                // The engine's own level is rounded down, so it is hardly ever the top one.
+                levels.extend(basis.expected.map(|level| level.round() as usize));
                 if !vendors.contains(&basis.vendor) {
                     vendors.push(basis.vendor);
                 }

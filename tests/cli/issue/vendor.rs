@@ -7,14 +7,14 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use super::{FILE, OPEN, issue_in, recommending, repo_with};
 use crate::support::{Output, Repo, Run};
 
-/// Gives option A the probability `p`, and every score the top level.
+/// Gives option A the probability `p`, and every score the top level, all but surely.
 async fn vendor(p: f64) -> MockServer {
     let answer = move |question: &Value| match question["type"].as_str() {
         Some("choice") => {
             json!({"type": "choice", "choice": "A", "probabilities": {"A": p, "B": 1.0 - p}})
         }
         _ => {
-            json!({"type": "score", "score": 3, "probabilities": {"0": 0, "1": 0, "2": 0, "3": 1}})
+            json!({"type": "score", "score": 3, "probabilities": {"0": 0, "1": 0, "2": 0.03, "3": 0.97}})
         }
     };
     let reply = move |request: &Request| {
@@ -112,5 +112,9 @@ async fn nothing_is_sent_unless_the_flag_asks_and_the_issue_is_open() {
             .json()["selected"],
         json!(["B"])
     );
+    repo.write(FILE, recommending("We prefer Option B."));
+    repo.write(".decide.toml", "issues.min_confidence = 0.88");
+    let distrusted = decide(&repo, &server, &["--vendor", "jev"]);
+    assert_eq!(distrusted.success().json()["outcome"], "ABSTAINED");
     assert_eq!(sent(&server).await, "");
 }
