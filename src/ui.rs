@@ -2,10 +2,13 @@
 //!
 //! Results go to stdout and everything else to stderr, so that a pipe carries only the result.
 
+use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use dialoguer::console::{Key, Term};
+use dialoguer::theme::{SimpleTheme, Theme};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
@@ -101,7 +104,7 @@ impl Ui {
 
     /// Asks for one of `options`, with none preselected. `None` means that the person declined.
     pub fn select(&self, prompt: &str, options: &[String]) -> Result<Option<usize>> {
-        dialoguer::Select::new()
+        dialoguer::Select::with_theme(&VisibleCursor)
             .with_prompt(text::terminal(prompt))
             .items(options.iter().map(|option| text::terminal(option)))
             .interact_opt()
@@ -110,7 +113,7 @@ impl Ui {
 
     /// Asks for any number of `options`. `None` means that the person declined.
     pub fn select_many(&self, prompt: &str, options: &[String]) -> Result<Option<Vec<usize>>> {
-        dialoguer::MultiSelect::new()
+        dialoguer::MultiSelect::with_theme(&VisibleCursor)
             .with_prompt(text::terminal(prompt))
             .items(options.iter().map(|option| text::terminal(option)))
             .interact_opt()
@@ -119,11 +122,31 @@ impl Ui {
 
     /// Asks yes or no, with no default: only an explicit yes is true.
     pub fn confirm(&self, prompt: &str) -> Result<bool> {
-        let answer = dialoguer::Confirm::new()
-            .with_prompt(text::terminal(prompt))
-            .interact_opt()
-            .map_err(prompt_failed)?;
-        Ok(answer == Some(true))
+        let terminal = Term::stderr();
+        let ask = || -> io::Result<bool> {
+            terminal.write_str(&format!("{} [y/n] ", text::terminal(prompt)))?;
+            let is_yes = loop {
+                match terminal.read_key()? {
+                    Key::Char('y' | 'Y') => break true,
+                    Key::Char('n' | 'N' | 'q') | Key::Escape => break false,
+                    _ => {}
+                }
+            };
+            terminal.write_line(if is_yes { "yes" } else { "no" })?;
+            Ok(is_yes)
+        };
+        ask().map_err(prompt_failed)
+    }
+}
+
+/// A menu hides the cursor, and Ctrl-C ends the process before it can show it again. So it is shown
+/// as soon as the menu is drawn.
+struct VisibleCursor;
+
+impl Theme for VisibleCursor {
+    fn format_prompt(&self, f: &mut dyn fmt::Write, prompt: &str) -> fmt::Result {
+        Term::stderr().show_cursor().map_err(|_| fmt::Error)?;
+        SimpleTheme.format_prompt(f, prompt)
     }
 }
 
@@ -147,6 +170,7 @@ fn diagnose(label: &str, style: Style, problem: &Error) {
     }
 }
 
-fn prompt_failed(cause: dialoguer::Error) -> Error {
+fn prompt_failed(cause: impl Into<dialoguer::Error>) -> Error {
+    let cause = cause.into();
     Error::new("io.prompt", format!("cannot ask at this terminal: {cause}"))
 }

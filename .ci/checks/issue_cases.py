@@ -14,6 +14,7 @@ from harness import BINARY, SHARED, Machine, expect, read_jsonl, scratch
 CASES = SHARED / "issue-cases"
 BOM = b"\xef\xbb\xbf"
 DOWN, ENTER, QUIT = b"j", b"\r", b"q"
+HIDE_CURSOR, SHOW_CURSOR = b"\x1b[?25l", b"\x1b[?25h"
 
 
 def fresh_copy(machine: Machine, name: str) -> Path:
@@ -60,6 +61,8 @@ def answer_at_terminal(machine: Machine, name: str, prompt: bytes, keys: bytes) 
                 while awaited not in shown:
                     expect(select.select([screen], [], [], 30)[0], f"no {awaited!r} in {shown!r}")
                     shown += os.read(screen, 4096)
+                # Ctrl-C would leave it as it is now.
+                expect(shown.rfind(HIDE_CURSOR) <= shown.rfind(SHOW_CURSOR), f"{name}: the cursor is hidden")
                 os.write(screen, reply)
             expect(process.wait(30) == 0, f"{name} failed at a terminal: {shown!r}")
         finally:
