@@ -37,7 +37,7 @@ pub fn ledger(bytes: &[u8], folder: &Path) {
     let report = report::build(&repo, &Config::default(), &Scope::default()).unwrap();
     report::terminal::render(&report, 80);
     report::markdown::render(&report, &Default::default());
-    report::html::render(&report);
+    report::html::render(&report, &[]);
     serde_json::to_string(&report::json::document(&report)).unwrap();
 }
 

@@ -42,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         let scope = Scope::range(&repo, args.subject.trim())?;
         let state = report::read(&repo, &config, &scope)?;
         let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-        guardrail = review::assess_branch(&repo, &config, &state, &report)?;
+        guardrail = review::assess_branch(&repo, &config, &state, &scope, &report)?;
     }
 
     if args.json {

@@ -3,13 +3,12 @@
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
-use crate::report::markdown::{self, Extras};
 use crate::report::{self, Fallback, Report, Scope};
 use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
 ///
-/// Reads no transcript and writes nothing. `git decide report main..HEAD --format markdown`
+/// Reads no transcript and records nothing. `git decide report main..HEAD --format markdown`
 /// prints the comment that a pull request for this branch would get.
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -48,23 +47,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         .with_hint("upgrade git-decide, or leave out --strict; `git decide doctor` tells more"));
     }
     let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-    let assess = || review::assess_branch(&repo, &config, &state, &report);
-    if args.view.format == Format::Markdown {
-        let extras = Extras {
-            sections: assess()?
-                .map(|guardrail| guardrail.paragraphs())
-                .unwrap_or_default(),
-            ..Extras::default()
-        };
-        ui.print(markdown::render(&report, &extras))?;
-    } else {
-        args.view.print(&report, ui)?;
-    }
-    if args.view.format == Format::Text
-        && let Some(guardrail) = assess()?
-    {
-        ui.print(format!("\n{guardrail}"))?;
-    }
+    let guardrail = review::assess_branch(&repo, &config, &state, &scope, &report)?;
+    args.view.print_judged(&report, guardrail.as_ref(), ui)?;
     if state.sessions.values().next().is_none()
         && period.is_open()
         && args.view.format == Format::Text

@@ -4,7 +4,10 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::error::{Error, Result};
-use crate::report::{self, Period, Report};
+use crate::report::markdown::{self, Extras};
+use crate::report::{Period, Report, html, json, terminal};
+use crate::review::Assessment;
+use crate::text;
 use crate::ui::Ui;
 use crate::usage::day_of;
 
@@ -58,11 +61,32 @@ impl View {
     }
 
     pub fn print(&self, report: &Report, ui: &Ui) -> Result<()> {
+        self.print_judged(report, None, ui)
+    }
+
+    /// Prints the report with what the guardrail makes of it.
+    pub fn print_judged(
+        &self,
+        report: &Report,
+        guardrail: Option<&Assessment>,
+        ui: &Ui,
+    ) -> Result<()> {
+        let paragraphs = |escape| guardrail.map_or_else(Vec::new, |it| it.paragraphs(escape));
         match self.format {
-            Format::Text => ui.print_styled(&report::terminal::render(report, ui.width())),
-            Format::Markdown => ui.print(report::markdown::render(report, &Default::default())),
-            Format::Json => ui.print_json(&report::json::document(report)),
-            Format::Html => ui.print(report::html::render(report)),
+            Format::Text => {
+                ui.print_styled(&terminal::render(report, ui.width()))?;
+                guardrail.map_or(Ok(()), |guardrail| ui.print(format!("\n{guardrail}")))
+            }
+            Format::Markdown => {
+                let extras = Extras {
+                    sections: paragraphs(text::markdown),
+                    ..Extras::default()
+                };
+                ui.print(markdown::render(report, &extras))
+            }
+            Format::Json => ui.print_json(&json::document(report).with_guardrail(guardrail)),
+            // The page escapes all text itself.
+            Format::Html => ui.print(html::render(report, &paragraphs(str::to_owned))),
         }
     }
 }

@@ -50,6 +50,20 @@ pub struct Document {
     days: Vec<Day>,
     outliers: Vec<Outlier>,
     recommendations: Vec<Recommendation>,
+    /// For a range, where the team has set limits: what they make of it. It has the form of
+    /// `guardrail` in the schema of `explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guardrail: Option<serde_json::Value>,
+}
+
+impl Document {
+    /// The guardrail judges reports, so its type cannot be named here.
+    pub fn with_guardrail(self, guardrail: Option<impl Serialize>) -> Self {
+        Self {
+            guardrail: guardrail.map(|guardrail| serde_json::json!(guardrail)),
+            ..self
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -171,6 +185,7 @@ pub fn document(report: &Report) -> Document {
     let caveats = &report.caveats;
     Document {
         v: 1,
+        guardrail: None,
         total_usd: report.usd(),
         cost_known: report.has_cost(),
         unattributed_usd: report.unattributed,

@@ -52,6 +52,9 @@ pub struct Ruled {
     pub choice: Choice,
     pub by: String,
     pub gate: Gate,
+    /// One given at a terminal stops the question there, and changes nothing on a pull request.
+    #[serde(skip)]
+    pub(super) binds: bool,
 }
 
 impl Decision {
@@ -104,9 +107,15 @@ impl Decision {
         };
         Some(match (self.verdict, on_pull, action) {
             (Verdict::Act, true, Action::Comment | Action::Label) => return None,
-            (Verdict::Act, _, Action::Ask) if self.ruling.is_some() => return None,
+            (Verdict::Act, true, Action::Ask) if self.ruling.is_some() => return None,
             (Verdict::Act, true, Action::Ask) => "A maintainer is asked to decide.".into(),
             (Verdict::Act, true, Action::Block) => "This pull request is blocked.".into(),
+            (Verdict::Act, false, _) if self.ruling.is_some() => {
+                format!("A pull request would still be {done}.")
+            }
+            (_, false, _) if self.ruling.is_some() => {
+                "A pull request would still be put to a maintainer.".into()
+            }
             (Verdict::Act, false, _) => format!("A pull request would be {done}."),
             _ => format!(
                 "The policy would {verb}, but {}. A person should decide.",
@@ -166,10 +175,10 @@ impl Assessment {
         decisions.filter(|decision| decision.finding != Finding::Outlier || decision.is_news())
     }
 
-    /// The lines that a terminal shows, as paragraphs of Markdown.
-    pub fn paragraphs(&self) -> Vec<String> {
+    /// The lines that a terminal shows, with other people's text made safe by `escape`.
+    pub fn paragraphs(&self, escape: Escape) -> Vec<String> {
         self.shown_on_laptop()
-            .map(|decision| self.sentence(decision, false, text::markdown))
+            .map(|decision| self.sentence(decision, false, escape))
             .collect()
     }
 

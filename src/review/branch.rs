@@ -1,4 +1,4 @@
-//! The guardrail's view of a range of commits, on a laptop. It writes nothing.
+//! The guardrail's view of a range of commits, on a laptop. It leaves the ledger alone.
 
 use std::collections::HashSet;
 
@@ -8,30 +8,31 @@ use super::assessment::Assessment;
 use super::case::Case;
 use super::guardrail::Guardrail;
 use super::scope::{Delivery, ScopeReview};
+use super::{hearsay, outgrown};
 use crate::config::Config;
 use crate::digest;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{State, Workflow};
-use crate::report::Report;
+use crate::ledger::{Basis, Ruling, State, Workflow};
+use crate::report::{Fallback, Report, Scope};
 
-/// What the guardrail and the scope review would say of the range that `report` covers.
-/// `None` if it covers none, or if neither is configured.
+/// What the guardrail and the scope review would say on a pull request of the range that `report`
+/// covers. `None` if it covers none, or if neither is configured.
 pub fn assess_branch(
     repo: &Repo,
     config: &Config,
     state: &State,
+    covered: &Scope,
     report: &Report,
 ) -> Result<Option<Assessment>> {
-    let config = &config.review;
-    let guardrail = Guardrail::of(config)?;
-    let Some(range) = report
-        .range
-        .as_ref()
-        .filter(|_| guardrail.is_some() || config.max_files.is_some())
-    else {
+    let Some(range) = &report.range else {
         return Ok(None);
     };
+    let config = &config.review;
+    let guardrail = Guardrail::of(config)?;
+    if guardrail.is_none() && config.max_files.is_none() {
+        return Ok(None);
+    }
     let commits = repo.range(&range.name)?;
     let head = repo.raw().head().ok().and_then(|head| head.target());
     // A branch with no commit yet still has its work tree.
@@ -56,21 +57,50 @@ pub fn assess_branch(
             Ok(committed)
         }
     })?;
-    let workflow = checked_out(repo).filter(|_| is_checked_out);
-    let rulings = workflow
-        .iter()
-        .flat_map(|workflow| state.gate_rulings(workflow))
-        .cloned()
-        .collect();
+    let rulings = match checked_out(repo, &commits).filter(|_| is_checked_out) {
+        Some(workflow) => standing_rulings(repo, state, &workflow, scope.as_ref()),
+        None => Vec::new(),
+    };
+    let guardrail = guardrail.as_ref().filter(|_| !commits.is_empty());
+    let stricter = if guardrail.is_some() {
+        let upholds = |ruling: &Ruling| Ok(ruling.basis != Basis::Terminal);
+        hearsay::dearer_without(state, report, upholds, |trusted| {
+            Report::new(repo, trusted, covered, &Fallback::embedded())
+        })?
+    } else {
+        None
+    };
     let case = Case {
         config,
-        guardrail: guardrail.as_ref().filter(|_| !commits.is_empty()),
+        guardrail,
         state,
-        report,
+        report: stricter.as_ref().unwrap_or(report),
         scope,
         rulings,
     };
-    case.assess(&[]).map(Some)
+    let mut assessment = case.assess(&[])?;
+    hearsay::note(&mut assessment, report, "only at a terminal");
+    Ok(Some(assessment))
+}
+
+fn standing_rulings(
+    repo: &Repo,
+    state: &State,
+    workflow: &Workflow,
+    scope: Option<&ScopeReview>,
+) -> Vec<Ruling> {
+    let ended = scope.map(|scope| outgrown::rulings(repo, state, workflow, scope));
+    let stands = |ruling: &&Ruling| {
+        ended
+            .iter()
+            .flatten()
+            .all(|it| it.subject != ruling.subject)
+    };
+    state
+        .gate_rulings(workflow)
+        .filter(stands)
+        .cloned()
+        .collect()
 }
 
 /// The newest commit that `commits` build on.
@@ -94,7 +124,20 @@ fn base_of(repo: &Repo, commits: &[Oid]) -> Result<Option<Oid>> {
     Ok(base)
 }
 
-pub fn checked_out(repo: &Repo) -> Option<Workflow> {
+/// The work on the checked-out branch, whose own `commits` are given newest first.
+///
+/// Names such as `fix` are used again and by several people. So the work is also known by who began
+/// it and when, which a rebase or an amend keeps; or, until it has a commit, by where it starts.
+pub fn checked_out(repo: &Repo, commits: &[Oid]) -> Option<Workflow> {
     let head = repo.raw().head().ok().filter(git2::Reference::is_branch)?;
-    Some(Workflow::Branch(digest::sha256_hex(head.name_bytes(), 12)))
+    let origin = match commits.last() {
+        Some(&first) => {
+            let first = repo.raw().find_commit(first).ok()?;
+            let author = first.author();
+            [author.email_bytes(), &author.when().seconds().to_be_bytes()].concat()
+        }
+        None => head.target()?.as_bytes().to_vec(),
+    };
+    let identity = [head.name_bytes(), &origin].join(&0);
+    Some(Workflow::Branch(digest::sha256_hex(identity, 12)))
 }

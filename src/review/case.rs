@@ -45,6 +45,7 @@ impl Case<'_> {
         let push = |(usd, findings): &(Usd, Vec<Finding>)| -> Push {
             let approved = |finding| {
                 self.ruled(finding, *usd)
+                    .filter(|ruled| ruled.binds)
                     .map(|ruled| ruled.choice == Choice::Continue)
             };
             findings
@@ -89,9 +90,10 @@ impl Case<'_> {
         let ruling = self.ruled(finding, self.report.usd());
         let mut checks = guardrail::checks(finding, self.state, self.report, limit)?;
         // The person saw the doubts, and has the last word.
+        let is_settled = ruling.as_ref().is_some_and(|ruled| ruled.binds);
         checks
             .iter_mut()
-            .for_each(|check| check.advisory |= ruling.is_some());
+            .for_each(|check| check.advisory |= is_settled);
         checks.extend(
             self.guardrail
                 .into_iter()
@@ -150,6 +152,7 @@ impl Case<'_> {
             choice: ruling.choice,
             by: ruling.by.clone(),
             gate: gate.clone(),
+            binds: ruling.basis != Basis::Terminal,
         })
     }
 }

@@ -12,12 +12,12 @@ use serde::Serialize;
 
 use super::apply::{Acknowledgement, Speaker};
 use super::branch::{assess_branch, checked_out};
-use super::for_terminal;
 use super::questions::{Asked, Asking, Numbers, options};
+use super::{for_terminal, outgrown};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
-use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic};
+use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic, Workflow};
 use crate::report::words::{short_session, short_sha};
 use crate::report::{self, Fallback, Period, Report, Scope};
 use crate::{digest, files};
@@ -60,6 +60,12 @@ impl std::fmt::Display for Settled {
     }
 }
 
+/// The checked-out branch, as far as it has left the default one.
+struct Branch {
+    range: String,
+    workflow: Workflow,
+}
+
 /// Each call takes the ledger's lock for itself, so that a waiting prompt holds up no hook.
 pub struct Desk<'a> {
     pub repo: &'a Repo,
@@ -73,7 +79,11 @@ impl Desk<'_> {
         let _lock = ledger::lock(self.repo)?;
         let ledger = Ledger::open(self.repo, self.config)?;
         let (mut state, mut numbers) = (State::default(), self.numbers()?);
-        let mut asked = self.about_branch(&ledger, &mut state, &mut numbers)?;
+        let branch = self.branch();
+        let mut asked = match &branch {
+            Some(branch) => self.about_branch(branch, &ledger, &mut state, &mut numbers)?,
+            None => Vec::new(),
+        };
 
         let period = match all {
             true => Period::default(),
@@ -101,7 +111,7 @@ impl Desk<'_> {
             .values()
             .filter(|ruling| all && ruling.is_active());
         let mut rulings: Vec<_> = in_force
-            .filter_map(|ruling| self.settled(ruling, &mut numbers))
+            .filter_map(|ruling| self.settled(ruling, branch.as_ref(), &mut numbers))
             .collect();
         rulings.sort_by_key(|settled| settled.number);
         self.keep(&numbers)?;
@@ -160,38 +170,47 @@ impl Desk<'_> {
         Report::new(self.repo, state, scope, &Fallback::embedded())
     }
 
+    fn branch(&self) -> Option<Branch> {
+        let (_, base) = self.repo.default_branch()?;
+        let range = format!("{base}..HEAD");
+        let workflow = checked_out(self.repo, &self.repo.range(&range).ok()?)?;
+        Some(Branch { range, workflow })
+    }
+
     fn about_branch(
         &self,
+        Branch { range, workflow }: &Branch,
         ledger: &Ledger,
         state: &mut State,
         numbers: &mut Numbers,
     ) -> Result<Vec<Asked>> {
-        let review = &self.config.review;
-        let is_on = review.limit.is_some() || review.policy.is_some() || review.max_files.is_some();
-        let Some((workflow, (_, base))) = checked_out(self.repo)
-            .filter(|_| is_on)
-            .zip(self.repo.default_branch())
+        let (repo, review) = (self.repo, &self.config.review);
+        if review.limit.is_none() && review.policy.is_none() && review.max_files.is_none() {
+            return Ok(Vec::new());
+        }
+        let covered = Scope::range(repo, range)?;
+        let report = self.report(ledger, state, &covered)?;
+        let Some(mut assessment) = assess_branch(repo, self.config, state, &covered, &report)?
         else {
             return Ok(Vec::new());
         };
-        let report = self.report(
-            ledger,
-            state,
-            &Scope::range(self.repo, &format!("{base}..HEAD"))?,
-        )?;
-        let Some(mut assessment) = assess_branch(self.repo, self.config, state, &report)? else {
-            return Ok(Vec::new());
-        };
         if let Some(scope) = &assessment.scope {
-            scope.invalidate_rulings(state, &workflow);
+            for ruling in outgrown::rulings(repo, state, workflow, scope) {
+                state.add(ruling);
+            }
         }
         Ok(self
             .asking(state, numbers)
-            .about_gates(&mut assessment, &workflow))
+            .about_gates(&mut assessment, workflow))
     }
 
     /// A ruling on a pull request's cost or scope is changed there, and not here.
-    fn settled(&self, ruling: &Ruling, numbers: &mut Numbers) -> Option<Settled> {
+    fn settled(
+        &self,
+        ruling: &Ruling,
+        branch: Option<&Branch>,
+        numbers: &mut Numbers,
+    ) -> Option<Settled> {
         let topic = match ruling.subject.clone() {
             Subject::Link { session, commit } => Topic::Link {
                 session,
@@ -199,7 +218,7 @@ impl Desk<'_> {
             },
             Subject::Advice { subject, saving } => Topic::Advice { subject, saving },
             Subject::Gate { workflow, gate }
-                if Some(&workflow) == checked_out(self.repo).as_ref() =>
+                if branch.is_some_and(|branch| branch.workflow == workflow) =>
             {
                 Topic::Gate { workflow, gate }
             }

@@ -18,6 +18,8 @@ mod branch;
 mod case;
 mod desk;
 mod guardrail;
+mod hearsay;
+mod outgrown;
 mod pull;
 mod questions;
 mod reply;
@@ -36,6 +38,7 @@ pub use guardrail::{Guardrail, unknown_names};
 pub use pull::{Label, Outcome, Pull, review_pull};
 pub use questions::{Asked, Select, form};
 pub use reply::Command;
+pub use scope::check_path_rules;
 pub use trust::Witness;
 
 /// Makes other people's text safe for the medium that will show it.

@@ -8,13 +8,14 @@ use jiff::civil::Date;
 use super::assessment::{Assessment, Decision};
 use super::case::Case;
 use super::guardrail::{Action, Guardrail};
+use super::hearsay;
 use super::questions::{Asked, Asking, Numbers, form};
 use super::scope::{self, ScopeReview};
 use super::trust::{Court, Verify};
 use crate::config::{Config, ReviewConfig};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{Event, Finding, Happening, State, Subject, Table, Workflow};
+use crate::ledger::{Event, Finding, Happening, State, Workflow};
 use crate::report::{Fallback, Report, Scope};
 use crate::text;
 use crate::usage::Usd;
@@ -174,7 +175,10 @@ fn assess(
     let mut court = Court::new(state, pull.number, verify);
     let rulings = court.gate_rulings(state)?;
     let stricter = if guardrail.is_some() {
-        without_hearsay(repo, state, pull, &mut court)?
+        let upholds = |ruling: &_| court.upholds(state, ruling);
+        hearsay::dearer_without(state, pull.report, upholds, |trusted| {
+            Report::new(repo, trusted, pull.scope, pull.fallback)
+        })?
     } else {
         None
     };
@@ -191,15 +195,7 @@ fn assess(
     let (head, usd, findings) = (pull.head.to_string(), report.usd(), case.findings());
     let history = History::of(state, pull.number);
     let mut assessment = case.assess(&history.pushes_before(&head))?;
-    if let Some(on_cost) = assessment
-        .decisions
-        .first_mut()
-        .filter(|_| stricter.is_some())
-    {
-        let ruled_out = usd - pull.report.usd();
-        on_cost.facts +=
-            &format!(" That counts {ruled_out} that was ruled out, but not in a comment here.");
-    }
+    hearsay::note(&mut assessment, pull.report, "not in a comment here");
     if guardrail.is_some()
         && let Some(happening) = history.news(head, usd, findings)
     {
@@ -209,35 +205,6 @@ fn assess(
         });
     }
     Ok(Some(assessment))
-}
-
-/// Ruling a link out lowers the cost, and so could lift a block. This is the report without the
-/// link rulings that no comment here bears out, if it is the dearer one.
-fn without_hearsay(
-    repo: &Repo,
-    state: &State,
-    pull: &Pull,
-    court: &mut Court,
-) -> Result<Option<Report>> {
-    let on_links = (state.rulings.values())
-        .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }));
-    let (mut upheld, mut any_hearsay) = (Vec::new(), false);
-    for ruling in on_links {
-        match court.upholds(state, ruling)? {
-            true => upheld.push(ruling.clone()),
-            false => any_hearsay = true,
-        }
-    }
-    if !any_hearsay {
-        return Ok(None);
-    }
-    let mut trusted = state.clone();
-    trusted.rulings = Table::default();
-    for ruling in upheld {
-        trusted.add(ruling);
-    }
-    let report = Report::new(repo, &trusted, pull.scope, pull.fallback)?;
-    Ok((report.usd() > pull.report.usd()).then_some(report))
 }
 
 fn status(decisions: &[&Decision]) -> Status {

@@ -5,6 +5,7 @@
 
 mod automation;
 mod identity;
+mod limits;
 mod records;
 mod sessions;
 
@@ -75,6 +76,9 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
     });
     check("Sharing", &mut |notes| {
         records::sharing(repo, config, notes)
+    });
+    check("Guardrail", &mut |notes| {
+        limits::guardrail(&config.review, notes)
     });
     findings
 }

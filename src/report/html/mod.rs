@@ -21,7 +21,8 @@ const HEAD: &str = concat!(
     "</style>\n",
 );
 
-pub fn render(report: &Report) -> String {
+/// `guardrail` is what the team's limits make of the report, in plain text.
+pub fn render(report: &Report, guardrail: &[String]) -> String {
     let left = [sections::over_time, advice::advice];
     let right = [
         sections::gap,
@@ -35,7 +36,7 @@ pub fn render(report: &Report) -> String {
     };
     let panes = report.has_cost().then(|| [pane(&left), pane(&right)]);
     let page = [
-        sections::header(report),
+        sections::header(report, guardrail),
         panes.map(Html::from).unwrap_or_default(),
         sections::footer(report),
     ];

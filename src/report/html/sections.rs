@@ -17,7 +17,7 @@ const OUTLIERS: usize = 6;
 const COMMITS: usize = 200;
 const CAUSES: usize = 3;
 
-pub fn header(report: &Report) -> Html {
+pub fn header(report: &Report, guardrail: &[String]) -> Html {
     let scope = report
         .range
         .as_ref()
@@ -47,6 +47,10 @@ pub fn header(report: &Report) -> Html {
             warnings
                 .iter()
                 .map(|warning| element("p.warning", prose(warning)))
+                .collect(),
+            guardrail
+                .iter()
+                .map(|sentence| element("p.warning", text(sentence)))
                 .collect(),
             match report.usd().is_zero() {
                 true => Html::default(),

@@ -16,7 +16,7 @@ use super::Escape;
 use crate::config::ReviewConfig;
 use crate::digest::sha256_hex;
 use crate::error::Result;
-use crate::ledger::{Category, Gate, Reason, Signal, State, Subject, Workflow};
+use crate::ledger::{Category, Gate, Reason, Ruling, Signal, State, Subject, Workflow};
 use crate::text;
 
 /// Source changed in this many modules is work across modules.
@@ -132,14 +132,19 @@ impl ScopeReview {
         }
     }
 
+    /// Why the change has outgrown `ruling`, if it has.
+    pub fn ends(&self, ruling: &Ruling) -> Option<Reason> {
+        match &ruling.subject {
+            Subject::Gate { gate, .. } => self.outgrows(gate),
+            _ => None,
+        }
+    }
+
     /// Ends, for good, each ruling that the change has outgrown. Undoing the growth revives none.
     pub fn invalidate_rulings(&self, state: &mut State, workflow: &Workflow) {
         let ended = state
             .gate_rulings(workflow)
-            .filter_map(|ruling| match &ruling.subject {
-                Subject::Gate { gate, .. } => Some(ruling.invalidated(self.outgrows(gate)?)),
-                _ => None,
-            });
+            .filter_map(|ruling| Some(ruling.invalidated(self.ends(ruling)?)));
         for ruling in ended.collect::<Vec<_>>() {
             state.add(ruling);
         }
@@ -196,4 +201,9 @@ fn signal_name(signal: Signal) -> &'static str {
         Signal::CrossModule => "work across modules",
         Signal::Architecture => "architectural risk",
     }
+}
+
+/// Fails as a review would, if the path rules cannot be used.
+pub fn check_path_rules(config: &ReviewConfig) -> Result<()> {
+    Rules::new(&config.paths).map(drop)
 }

@@ -147,3 +147,87 @@ fn a_ruling_on_a_link_changes_the_report_at_once() {
     repo.decide(&["answer", "revoke Q1"]).success();
     assert_eq!(unattributed(), 0.0);
 }
+
+fn report(repo: &Repo, format: &str) -> String {
+    let args = ["report", "main..HEAD", "--format", format];
+    repo.decide(&args).success().stdout
+}
+
+#[test]
+fn a_signal_that_only_a_report_saw_ends_the_ruling_for_good() {
+    let repo = branch("review.max_files = 2");
+    open(&repo);
+    repo.decide(&["answer", "Q1: A"]).success();
+    repo.write("tables.sql", "");
+    assert!(!report(&repo, "text").contains("Ruled by"));
+    std::fs::remove_file(repo.path.join("tables.sql")).unwrap();
+    assert!(!report(&repo, "text").contains("Ruled by"));
+    assert_eq!(open(&repo).len(), 1);
+    repo.decide(&["answer", "Q1: A"]).success();
+    assert!(report(&repo, "text").contains("Ruled by"));
+}
+
+#[test]
+fn a_ruling_outlasts_an_amend_but_not_its_branch() {
+    let repo = branch("review.max_files = 2");
+    open(&repo);
+    repo.decide(&["answer", "Q1: A"]).success();
+    repo.git(&["commit", "-q", "--amend", "-m", "Reworded"]);
+    assert!(open(&repo).is_empty());
+    repo.git(&["switch", "-qfC", "secret-feature", "main"]);
+    repo.commit(
+        "2026-03-05T10:00:00Z",
+        "Other",
+        &[("x.rs", "1"), ("y.rs", "1")],
+    );
+    assert_eq!(open(&repo)[0]["number"], 2);
+}
+
+/// A branch that cost $6, where $5 is allowed.
+fn over_its_limit() -> Repo {
+    let repo = Sandbox::new().repo("app");
+    let config = [(".decide.toml", "review.limit = 'block over $5'")];
+    repo.commit("2026-03-01T09:00:00Z", "Start", &config);
+    repo.git(&["switch", "-qc", "dear"]);
+    repo.agent_commit("dear", "2026-03-02T09", 60);
+    repo.decide(&[]).success();
+    repo
+}
+
+#[test]
+fn every_format_says_that_a_terminal_ruling_lifts_no_block() {
+    let repo = over_its_limit();
+    open(&repo);
+    repo.decide(&["answer", "Q1: A"]).success();
+    for format in ["text", "markdown", "html"] {
+        assert!(
+            report(&repo, format).contains("would still be blocked"),
+            "{format}"
+        );
+    }
+    let json: Value = serde_json::from_str(&report(&repo, "json")).unwrap();
+    assert_eq!(json["guardrail"]["decisions"][0]["proposed"], "block");
+}
+
+#[test]
+fn the_guardrail_counts_a_link_that_was_ruled_out_at_a_terminal() {
+    let repo = with_unsure_link();
+    open(&repo);
+    repo.decide(&["answer", "Q1: leave it out"]).success();
+    repo.write(".decide.toml", "review.limit = 'block over $5'");
+    let shown = repo.decide(&["report", "HEAD"]).success().stdout;
+    assert!(
+        shown.contains("$6.00 that was ruled out, but only at a terminal"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn doctor_reports_a_policy_that_could_not_guard() {
+    let repo = branch("review.policy = 'test(overbudget) ; act(block)'");
+    assert!(
+        repo.decide(&["doctor"])
+            .stdout
+            .contains("policy.unknown_name")
+    );
+}
