@@ -7,6 +7,15 @@ use clap_mangen::Man;
 use super::{Context, Exit};
 use crate::error::{Error, Result};
 
+/// Git's own completion calls a function of this name for `git decide`. Other shells need none.
+const AS_GIT_COMMAND: &str = r#"
+_git_decide() {
+    local COMP_WORDS=(git-decide "${words[@]:__git_cmd_idx + 1}")
+    local COMP_CWORD=$((cword - __git_cmd_idx))
+    _gitdecide git-decide "$cur" "$prev"
+}
+"#;
+
 /// Print the man page or shell completions
 ///
 /// To make `git decide --help` work after `cargo install`, put the page beside the binary's folder:
@@ -33,12 +42,21 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut text = Vec::new();
     match args.page {
         Page::Man => man_page(&mut text).map_err(|cause| Error::new("io.output", cause))?,
+        Page::Completions { shell: Shell::Bash } => text = bash_completions().into_bytes(),
         Page::Completions { shell } => {
-            clap_complete::generate(shell, &mut super::command(), "git-decide", &mut text)
+            clap_complete::generate(shell, &mut super::command(), "git-decide", &mut text);
         }
     }
     context.ui.print(text)?;
     Ok(Exit::Done)
+}
+
+/// For a name with a hyphen, clap's script would complete nothing after a command.
+fn bash_completions() -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(Shell::Bash, &mut super::command(), "gitdecide", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    script.replace("default gitdecide", "default git-decide") + AS_GIT_COMMAND
 }
 
 /// One page holds every command, since git looks for just one.

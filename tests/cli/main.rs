@@ -8,6 +8,7 @@ mod hooks;
 mod issue;
 mod ledger;
 mod links;
+mod manual;
 mod policy;
 mod review;
 mod run;
