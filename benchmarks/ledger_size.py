@@ -5,6 +5,7 @@ that a report compares with. At 1,000 it is ten days old, so the large one has m
 """
 
 import json
+from itertools import count
 from pathlib import Path
 
 import large_ledger
@@ -19,7 +20,7 @@ def measure(folder: Path, rows: int, rows_a_day: int) -> dict[str, Measurement]:
     machine = Machine(folder)
     clone, _ = clone_with_remote(machine)
     large_ledger.lend(machine, large_ledger.cached(machine, rows, rows_a_day), clone / ".git")
-    hours = iter(range(RUNS))
+    hours = count()
 
     def commit() -> None:
         hour = 2 * next(hours)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -79,29 +80,34 @@ class Machine:
         runs: int = 5,
         before: Callable[[], object] = lambda: None,
     ) -> Measurement:
-        """The run of median wall time. `before` is called, untimed, ahead of each run."""
-        results = []
-        for _ in range(runs):
-            before()
-            results.append(self._measure_once(command, cwd or self.folder, env or {}))
-        return sorted(results, key=lambda result: result.seconds)[runs // 2]
+        """The median of `runs`, and the memory of one run more. `before` comes, untimed, ahead of each."""
 
-    def _measure_once(self, command: Command, cwd: Path, env: Mapping[str, str]) -> Measurement:
-        # A child of Python starts with Python's own peak memory, so GNU time stands between.
-        with tempfile.NamedTemporaryFile("r") as usage:
-            started = time.perf_counter()
+        def once(wrapper: Command) -> tuple[float, float]:
+            before()
+            started, cpu = time.perf_counter(), children_cpu_seconds()
             subprocess.run(
-                ["/usr/bin/time", "-o", usage.name, "-f", "%U %S %M", *command],
-                cwd=cwd,
-                env={**self.env, **env},
+                [*wrapper, *command],
+                cwd=cwd or self.folder,
+                env={**self.env, **(env or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 check=True,
             )
-            seconds = time.perf_counter() - started
-            user, system, kilobytes = map(float, usage.read().split())
-        return Measurement(seconds, user + system, kilobytes / 1024)
+            return time.perf_counter() - started, children_cpu_seconds() - cpu
+
+        # A child of Python starts with Python's own peak memory, so GNU time stands between.
+        # It adds milliseconds of its own, so that run is not timed.
+        with tempfile.NamedTemporaryFile("r") as usage:
+            once(["/usr/bin/time", "-o", usage.name, "-f", "%M"])
+            peak_mb = float(usage.read()) / 1024
+        seconds, cpu_seconds = sorted(once([]) for _ in range(runs))[runs // 2]
+        return Measurement(seconds, cpu_seconds, peak_mb)
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @contextmanager
