@@ -59,6 +59,13 @@ impl Repo {
         Ok(walk.collect::<Result<_, _>>()?)
     }
 
+    /// For ids that are mostly absent, as teammates' are: a plain miss scans the pack folders anew.
+    pub(super) fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
+        let objects = self.raw().odb().ok()?;
+        let exists = objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH);
+        exists.then(|| self.raw().find_commit(id).ok())?
+    }
+
     /// The commit with this id, whole or abbreviated. A branch's name is no id.
     pub fn commit_by_id(&self, id: &str) -> Option<git2::Commit<'_>> {
         let is_id = id.len() >= 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit());

@@ -22,9 +22,7 @@ impl Repo {
         let mut shipped = HashSet::new();
         history.reach(default, &mut shipped);
         let unshipped = commits.iter().filter(|id| !shipped.contains(id));
-        let waiting: Vec<_> = unshipped
-            .filter_map(|&id| self.raw().find_commit(id).ok())
-            .collect();
+        let waiting: Vec<_> = unshipped.filter_map(|&id| self.stored_commit(id)).collect();
         let Some(since) = waiting.iter().map(|c| c.author().when().seconds()).min() else {
             return squashes;
         };

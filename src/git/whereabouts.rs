@@ -199,7 +199,7 @@ impl<'a> Survey<'a> {
         change
             .commits
             .iter()
-            .find_map(|keys| self.repo.commit_by_id(&keys.sha))
+            .find_map(|keys| self.repo.stored_commit(keys.sha.parse().ok()?))
     }
 
     fn place(&self, change: &Change, copies: &[Oid]) -> Whereabouts {

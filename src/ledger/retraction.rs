@@ -37,7 +37,6 @@ impl Ledger<'_> {
         Ok(session)
     }
 
-    /// One day at a time, since a whole ledger may not fit in memory.
     fn find_sessions(&self, name: &str) -> Result<Vec<Retract>> {
         let names = |session: &SessionKey| [session.id.clone(), session.to_string()];
         let is_exact = |session: &SessionKey| names(session).iter().any(|full| full == name);
@@ -46,7 +45,7 @@ impl Ledger<'_> {
             given >= MIN_PREFIX && names(session).iter().any(|full| full.starts_with(name))
         };
         let mut found = Vec::new();
-        for day in self.days()? {
+        for day in self.days_mentioning(name)? {
             let mut state = State::default();
             self.load(&mut state, [Shelf::Day(day)])?;
             let shown = state.sessions.values().map(|snapshot| &snapshot.session);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 
+use aho_corasick::AhoCorasick;
 use git2::{ObjectType, Oid, Tree};
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -75,6 +76,31 @@ impl<'r> Ledger<'r> {
         Ok(listed.1.clone())
     }
 
+    /// The days with a row that holds `text`, in either case. No row is parsed or kept.
+    pub fn days_mentioning(&self, text: &str) -> Result<Vec<Date>> {
+        let quoted = serde_json::Value::from(text).to_string();
+        let mut search = AhoCorasick::builder();
+        let Ok(search) = search
+            .ascii_case_insensitive(true)
+            .build([quoted.trim_matches('"')])
+        else {
+            return Ok(Vec::new());
+        };
+        let (root, mut days) = (self.root()?, Vec::new());
+        for day in self.days()? {
+            for file in self.files_on(root.as_ref(), Shelf::Day(day))? {
+                if self
+                    .content(file)?
+                    .is_some_and(|rows| search.is_match(&rows))
+                {
+                    days.push(day);
+                    break;
+                }
+            }
+        }
+        Ok(days)
+    }
+
     /// Reads those of `shelves` that `state` has not loaded before.
     pub fn load(&self, state: &mut State, shelves: impl IntoIterator<Item = Shelf>) -> Result<()> {
         let wanted = shelves.into_iter();
@@ -84,11 +110,8 @@ impl<'r> Ledger<'r> {
         }
         let root = self.root()?;
         let mut files = Vec::new();
-        for shelf in &wanted {
-            if let Some(folder) = tree::subtree(self.repo.raw(), root.as_ref(), &shelf.folder())? {
-                let blobs = tree::entries(&folder, ObjectType::Blob).into_iter();
-                files.extend(blobs.filter_map(|(name, id)| name.ends_with(".jsonl").then_some(id)));
-            }
+        for &shelf in &wanted {
+            files.extend(self.files_on(root.as_ref(), shelf)?);
         }
         let mut seen = HashSet::new();
         files.retain(|id| seen.insert(*id));
@@ -138,6 +161,15 @@ impl<'r> Ledger<'r> {
         })?;
         state.settle(shelves.values().flatten());
         Ok(commit)
+    }
+
+    fn files_on(&self, root: Option<&Tree<'_>>, shelf: Shelf) -> Result<Vec<Oid>> {
+        let folder = tree::subtree(self.repo.raw(), root, &shelf.folder())?;
+        let blobs = folder
+            .iter()
+            .flat_map(|it| tree::entries(it, ObjectType::Blob));
+        let files = blobs.filter(|(name, _)| name.ends_with(".jsonl"));
+        Ok(files.map(|(_, id)| id).collect())
     }
 
     fn root(&self) -> Result<Option<Tree<'r>>> {

@@ -24,9 +24,15 @@ impl Report {
     pub fn new(repo: &Repo, state: &State, scope: &Scope, fallback: &Fallback) -> Result<Self> {
         let range = scope.range.as_ref();
         let books = Books::new(state, fallback);
+        let near = |range| shelves::links_near(state, range).map(|link| &link.session);
+        let near: Option<HashSet<_>> = range.map(|range| near(range).collect());
         let clipped: Vec<_> = state
             .sessions
             .values()
+            .filter(|session| {
+                near.as_ref()
+                    .is_none_or(|near| near.contains(&session.session))
+            })
             .filter_map(|session| clip(session, scope))
             .collect();
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();

@@ -11,6 +11,7 @@ use super::{Period, Range, Scope};
 use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
 use crate::ledger::{Choice, Ledger, Shelf, State, TEAM_SHELF};
+use crate::link::Link;
 use crate::usage::day_of;
 
 /// How long after a session its commits are looked for.
@@ -131,26 +132,37 @@ pub fn merged_since(state: &State, recent: Date) -> Date {
     }
 }
 
-fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
-    let keys = || range.commits.iter().map(|commit| &commit.keys);
-    let mut shas: HashSet<String> = keys().map(|keys| keys.sha.clone()).collect();
-    let mut days: BTreeSet<Date> = keys().map(|keys| day_of(keys.authored)).collect();
-    loop {
-        ledger.load(state, days.iter().copied().map(Shelf::Day))?;
-        let earlier: Vec<_> = (state.rewrites.values())
-            .filter(|rewrite| shas.contains(&rewrite.new) && !shas.contains(&rewrite.old))
-            .map(|rewrite| (rewrite.old.clone(), rewrite.old_day))
-            .collect();
-        if earlier.is_empty() {
-            break;
-        }
-        days.extend(earlier.iter().map(|(_, day)| *day));
-        shas.extend(earlier.into_iter().map(|(sha, _)| sha));
-    }
-
+/// The links to commits that may be those of `range`, or may have been rewritten into them.
+pub fn links_near<'a>(state: &'a State, range: &Range) -> impl Iterator<Item = &'a Link> + use<'a> {
+    let days = commit_days(state, range);
     let links = state.links.values();
-    let links = links.filter(|link| days.contains(&day_of(link.commit.authored)));
-    let sessions: BTreeSet<_> = links
+    links.filter(move |link| days.contains(&day_of(link.commit.authored)))
+}
+
+/// The author days of the commits of `range`, and of those that `state` knows they came from.
+fn commit_days(state: &State, range: &Range) -> BTreeSet<Date> {
+    let keys = || range.commits.iter().map(|commit| &commit.keys);
+    let mut days: BTreeSet<Date> = keys().map(|keys| day_of(keys.authored)).collect();
+    let mut open: Vec<&str> = keys().map(|keys| keys.sha.as_str()).collect();
+    let mut seen = HashSet::new();
+    while let Some(sha) = open.pop() {
+        for rewrite in state.rewrites.with_prefix(&format!("{sha}/")) {
+            days.insert(rewrite.old_day);
+            open.extend(seen.insert(&rewrite.old).then_some(rewrite.old.as_str()));
+        }
+    }
+    days
+}
+
+fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
+    let mut loaded = BTreeSet::new();
+    while let days = commit_days(state, range)
+        && days != loaded
+    {
+        ledger.load(state, days.iter().copied().map(Shelf::Day))?;
+        loaded = days;
+    }
+    let sessions: BTreeSet<_> = links_near(state, range)
         .map(|link| (link.session_day, link.session.to_string()))
         .collect();
     ledger.load(state, sessions.iter().map(|(day, _)| Shelf::Day(*day)))?;

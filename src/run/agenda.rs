@@ -50,7 +50,10 @@ pub fn items(
         agenda.push((urgency, stake, item));
     };
 
-    for link in state.links.values().filter(|link| wanted(&link.session)) {
+    // With nothing to report, as in a hook, teammates' links are left to their own runs.
+    let is_due = |link: &&Link| scope.is_some() || own.contains(&link.session);
+    let links = state.links.values().filter(is_due);
+    for link in links.filter(|link| wanted(&link.session)) {
         if let Some(session) = session(&link.session).filter(|_| state.link_ruling(link).is_none())
         {
             let urgency = if at_hand.holds(link) {

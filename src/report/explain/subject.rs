@@ -6,8 +6,9 @@ use crate::analysis::Snapshot;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::ledger::{Ledger, State};
+use crate::ledger::{Fact, Ledger, Shelf, State};
 use crate::report::{self, Report, Scope};
+use crate::usage::day_of;
 
 /// Fewer characters than this match too much by chance.
 const MIN_PARTIAL_ID: usize = 4;
@@ -40,12 +41,24 @@ impl Subject {
             report::load_recent(&ledger, &mut state)?;
             return Ok((Self::Advice(lower), state));
         }
-        ledger.load_all(&mut state)?;
-        Ok((
-            Self::Session(Box::new(session(&state, name)?.clone())),
-            state,
-        ))
+        let session = session(&sessions_like(&ledger, name)?, name)?.clone();
+        report::load_around(&ledger, &mut state, [session.day()..=day_of(session.end)])?;
+        Ok((Self::Session(Box::new(session)), state))
     }
+}
+
+/// The sessions whose keys hold `name`. One day is read at a time: a short name is on every one.
+fn sessions_like(ledger: &Ledger, name: &str) -> Result<State> {
+    let (mut found, name) = (State::default(), name.to_ascii_lowercase());
+    for day in ledger.days_mentioning(&name)? {
+        let mut state = State::default();
+        ledger.load(&mut state, [Shelf::Day(day)])?;
+        let is_like = |it: &&Snapshot| it.key().to_ascii_lowercase().contains(&name);
+        for session in state.sessions.values().filter(is_like) {
+            found.add(session.clone());
+        }
+    }
+    Ok(found)
 }
 
 fn session<'a>(state: &'a State, name: &str) -> Result<&'a Snapshot> {
