@@ -67,6 +67,15 @@ impl Error {
         self
     }
 
+    /// Names the larger whole, such as a request, in front of the place that it has.
+    #[must_use]
+    pub fn within(self, whole: impl fmt::Display) -> Self {
+        match self.0.place.clone() {
+            Some(place) => self.at(format_args!("{whole}: {place}")),
+            None => self.at(whole),
+        }
+    }
+
     pub fn code(&self) -> &'static str {
         self.0.code
     }

@@ -62,6 +62,8 @@ def check_typesafe_client(url: str) -> None:
     }
     with typesafe.TypeSafeClient(api_key="sesame", base_url=url) as client:
         reply = client.system_one(state={"subject": "Fix a crash"}, questions=questions)
+        models = client.models.list().models
+    expect([model.name for model in models] == ["local-1", "jev-latest"], f"models: {models}")
     expect(reply.nouls["breaks"].noul == 0.9, f"noul: {reply}")
     expect(reply.choices["kind"].choice == "bug fix", f"choice: {reply}")
     expect(abs(reply.scores["risk"].score - 0.15) < 1e-9, f"score: {reply}")

@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal, Read};
 
 use serde_json::json;
 
-use super::{Context, Exit};
+use super::{Context, Exit, prose};
 use crate::decide::{MAX_INPUT_BYTES, Request};
 use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::points::STUB;
 use crate::serve::{Engine, plain};
 use crate::text;
 use crate::ui::Ui;
-use crate::vendors::{Cache, Decided, Ladder, Spent};
+use crate::vendors::{Cache, Decided, Ladder};
 
 /// Ask a question of your own, and get a probability for each answer
 ///
@@ -22,14 +22,15 @@ use crate::vendors::{Cache, Decided, Ladder, Spent};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// What the question is about; `-` reads it from stdin
-    #[arg(requires = "question")]
+    #[arg(requires = "question", value_parser = prose::parse, allow_negative_numbers = true)]
     state: Option<String>,
 
     /// The question
+    #[arg(value_parser = prose::parse)]
     question: Option<String>,
 
     /// The answers to choose from [default: yes and no]
-    #[arg(value_name = "OPTION")]
+    #[arg(value_name = "OPTION", value_parser = prose::parse, allow_negative_numbers = true)]
     options: Vec<String>,
 
     /// Print JSON, as for a request on stdin
@@ -64,14 +65,14 @@ pub struct Vendors {
     #[arg(long, value_name = "NAME")]
     verifier: Option<String>,
 
-    /// The most calls to remote vendors [default: 1000]
+    /// The most calls to make [default: 1000 to remote vendors; no cap on local]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_calls: Option<u64>,
 }
 
 impl Vendors {
     pub fn engine(&self, context: &Context, again: bool) -> Result<Engine> {
-        let config = context.config(Repo::discover()?.as_ref())?;
+        let config = context.own_config()?;
         let mut ladder = Ladder::chosen(self.vendor.as_deref(), &config)?;
         if let Some(verifier) = &self.verifier {
             ladder = ladder.with_verifier(verifier, &config)?;
@@ -79,7 +80,7 @@ impl Vendors {
         Ok(Engine::new(
             ladder,
             self.max_calls.or(config.max_calls),
-            Cache::of_user(again),
+            Cache::of_user(again, &context.ui),
         ))
     }
 }
@@ -88,24 +89,38 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let (ui, engine) = (&context.ui, args.vendors.engine(context, args.again)?);
     let (batch, is_list) = args.requests()?;
     if args.dry_run {
-        return preview(&engine.ladder, &batch, ui);
+        return preview(&engine, &batch, ui);
     }
-    let decided = engine.decide_all(batch, args.trace)?;
-    let responses: Vec<_> = decided.iter().map(|decided| &decided.response).collect();
-    match responses[..] {
-        [only] if args.state.is_some() && !args.json && !args.trace => {
-            ui.print_styled(&only.answers.iter().map(plain::render).collect::<String>())?;
-            if !engine.ladder.has_remote() && !engine.ladder.is_stub() {
-                ui.note("This is only word overlap. For a model's answer add --vendor; see docs/vendors.md.");
-            }
-        }
-        [only] if !is_list => ui.print_json(only)?,
-        _ => ui.print_json(&responses)?,
+    let (decided, spent) = engine.decide_all(&batch, args.trace);
+    if let Ok(decided) = &decided {
+        args.print(decided, is_list, &engine.ladder, ui)?;
     }
-    conclude(decided, ui)
+    if spent.calls > 0 {
+        ui.note(format!("Spent {spent}."));
+    }
+    // What was answered has been printed, but a vendor's failure still fails the command.
+    let failure = decided?.into_iter().find_map(|decided| decided.failure);
+    failure.map_or(Ok(Exit::Done), Err)
 }
 
 impl Args {
+    fn print(&self, decided: &[Decided], is_list: bool, ladder: &Ladder, ui: &Ui) -> Result<()> {
+        let responses: Vec<_> = decided.iter().map(|decided| &decided.response).collect();
+        match responses[..] {
+            [only] if self.state.is_some() && !self.json && !self.trace => {
+                ui.print_styled(&only.answers.iter().map(plain::render).collect::<String>())?;
+                if self.options.len() == 1 {
+                    ui.note("With one option there is nothing to ask. Give each as an argument of its own.");
+                } else if !ladder.has_remote() && !ladder.has(STUB) {
+                    ui.note("This is only word overlap. For a model's answer add --vendor; see docs/vendors.md.");
+                }
+                Ok(())
+            }
+            [only] if !is_list => ui.print_json(only),
+            _ => ui.print_json(&responses),
+        }
+    }
+
     /// The requests, and whether they came as a list.
     fn requests(&self) -> Result<(Vec<Request>, bool)> {
         if let (Some(state), Some(question)) = (&self.state, &self.question) {
@@ -141,10 +156,10 @@ fn read_stdin() -> Result<Vec<u8>> {
     Ok(input)
 }
 
-fn preview(ladder: &Ladder, batch: &[Request], ui: &Ui) -> Result<Exit> {
+fn preview(engine: &Engine, batch: &[Request], ui: &Ui) -> Result<Exit> {
     let mut sendings = Vec::new();
     for request in batch {
-        if let Some((vendor, bodies)) = ladder.preview(request)? {
+        if let Some((vendor, bodies)) = engine.ladder.preview(request, &engine.budget)? {
             sendings.extend(
                 bodies
                     .into_iter()
@@ -154,17 +169,4 @@ fn preview(ladder: &Ladder, batch: &[Request], ui: &Ui) -> Result<Exit> {
     }
     ui.print_json(&sendings)?;
     Ok(Exit::Done)
-}
-
-/// An answer from a lower rung is still printed, but a vendor's failure fails the command.
-fn conclude(decided: Vec<Decided>, ui: &Ui) -> Result<Exit> {
-    let mut spent = Spent::default();
-    decided.iter().for_each(|decided| spent += decided.spent);
-    if spent.calls > 0 {
-        ui.note(format!("Spent {spent}."));
-    }
-    decided
-        .into_iter()
-        .find_map(|decided| decided.failure)
-        .map_or(Ok(Exit::Done), Err)
 }

@@ -29,6 +29,20 @@ impl Context {
             Some(root) => RepositoryFile::in_work_tree(root)?,
             None => None,
         };
+        self.config_over(file, repo)
+    }
+
+    /// The user's own settings, for a command on which no repository has a say.
+    pub fn own_config(&self) -> Result<Config> {
+        let repo = Repo::discover().unwrap_or_else(|error| {
+            let hint = "this command needs no repository, but its `git config` is not read";
+            self.ui.warn(&error.with_hint(hint));
+            None
+        });
+        self.config_over(None, repo.as_ref())
+    }
+
+    fn config_over(&self, file: Option<RepositoryFile>, repo: Option<&Repo>) -> Result<Config> {
         let git = match repo {
             Some(repo) => Some(repo.raw().config()?),
             None => git2::Config::open_default().ok(),

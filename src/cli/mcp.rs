@@ -18,9 +18,13 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let context = Context { ui: context.ui };
-    mcp::serve(args.vendors.engine(&context, false)?, move || {
-        let repo = context.repo()?;
-        Ok((context.config(Some(&repo))?, repo))
-    })?;
+    let engine = args.vendors.engine(&context, false);
+    mcp::serve(
+        engine.inspect_err(|error| context.ui.warn(error)),
+        move || {
+            let repo = context.repo()?;
+            Ok((context.config(Some(&repo))?, repo))
+        },
+    )?;
     Ok(Exit::Done)
 }

@@ -15,6 +15,7 @@ mod issue;
 mod manual;
 mod mcp;
 mod policy;
+mod prose;
 mod questions;
 mod report;
 mod run;
@@ -119,7 +120,7 @@ pub fn command() -> clap::Command {
 
 fn parse() -> Result<Cli, clap::Error> {
     let mut command = command();
-    let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+    let matches = command.try_get_matches_from_mut(prose::mark(std::env::args_os().collect()))?;
     // The main job's flags are accepted with no command. Before one, they would be dropped unseen.
     let given = |flag: &&clap::Arg| {
         matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)

@@ -12,6 +12,7 @@ use crate::points;
 use crate::report::{self, Scope};
 use crate::run::{self, Outcome};
 use crate::text::count;
+use crate::ui::Ui;
 use crate::usage::Harness;
 
 /// Record this repository's agent sessions and report on them (the default)
@@ -91,11 +92,12 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ui.note(help.trim_end());
     }
     args.view.print(&report, ui)?;
-    ui.note(if options.dry_run {
-        plan(&outcome)
+    if options.dry_run {
+        // The plan is what was asked for, so -q keeps it. Stdout stays the report's.
+        Ui::new(false).note(plan(&outcome));
     } else {
-        outcome.summary()
-    });
+        ui.note(outcome.summary());
+    }
     Ok(Exit::Done)
 }
 

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Context, Exit};
+use super::{Context, Exit, prose};
 use crate::config::expand_home;
 use crate::error::Result;
-use crate::points::LOCAL;
 use crate::points::json::{self, Style};
 use crate::stage::{self, Settings, Stage, Tables};
 use crate::vendors::{DEFAULT_MAX_CALLS, Ladder};
@@ -47,7 +46,7 @@ pub struct Args {
 
     /// Ask one question, with no files: a yes or no, or a choice among the options
     #[arg(long, num_args = 2.., value_names = ["STATE", "QUESTION"], conflicts_with = "dry_run")]
-    #[arg(allow_negative_numbers = true)]
+    #[arg(value_parser = prose::parse, allow_negative_numbers = true)]
     ask: Vec<String>,
 
     /// The wording of the questions
@@ -75,30 +74,24 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         .or(config.max_calls)
         .unwrap_or(DEFAULT_MAX_CALLS);
 
-    let result = if let [state, question, options @ ..] = &args.ask[..] {
-        if ladder.has(LOCAL) && !ladder.has_remote() {
-            context
-                .ui
-                .note("With no remote vendor, these figures are only word overlap.");
-        }
-        let probabilities = stage::ask_once(&ladder, max_calls, state, question, options)?;
-        json::to_string(&probabilities, Style::Indented)
-    } else {
-        let folder =
-            |flag: Option<PathBuf>| flag.map_or_else(|| settings.data_dir(), |it| expand_home(&it));
-        let (points, metrics) = (args.points.as_deref(), args.metrics.as_deref());
-        let stage = Stage {
-            input: folder(args.input),
-            output: folder(args.output),
-            harness: args.harness.as_deref(),
-            settings: &settings,
-            tables: Tables::load(&settings, points, metrics, args.prices.as_deref())?,
-            ladder: &ladder,
-        };
-        match args.dry_run {
-            true => json::to_string(&stage.forecast()?, Style::Spaced),
-            false => json::to_string(&stage.run(max_calls, &context.ui)?, Style::Spaced),
-        }
+    if let [state, question, options @ ..] = &args.ask[..] {
+        stage::ask_once(&ladder, max_calls, state, question, options, &context.ui)?;
+        return Ok(Exit::Done);
+    }
+    let folder =
+        |flag: Option<PathBuf>| flag.map_or_else(|| settings.data_dir(), |it| expand_home(&it));
+    let (points, metrics) = (args.points.as_deref(), args.metrics.as_deref());
+    let stage = Stage {
+        input: folder(args.input),
+        output: folder(args.output),
+        harness: args.harness.as_deref(),
+        settings: &settings,
+        tables: Tables::load(&settings, points, metrics, args.prices.as_deref())?,
+        ladder: &ladder,
+    };
+    let result = match args.dry_run {
+        true => json::to_string(&stage.forecast()?, Style::Spaced),
+        false => json::to_string(&stage.run(max_calls, &context.ui)?, Style::Spaced),
     };
     context.ui.print(result + "\n")?;
     Ok(Exit::Done)

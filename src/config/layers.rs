@@ -123,7 +123,7 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Table> {
     let body = text::strip_bom(source);
     let invalid = |cause: toml::de::Error| {
         let offset = cause.span().map_or(0, |span| span.start) + source.len() - body.len();
-        Error::new("config.invalid", cause.message())
+        Error::new("config.invalid", without_value(cause.message()))
             .at_line(path, line_at(offset))
             .with_hint(SEE_REFERENCE)
     };
@@ -133,19 +133,30 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Table> {
 
 fn typed(table: Table) -> Result<Config> {
     table.try_into().map_err(|cause: toml::de::Error| {
-        Error::new("config.invalid", cause.message()).with_hint(SEE_REFERENCE)
+        Error::new("config.invalid", without_value(cause.message())).with_hint(SEE_REFERENCE)
     })
+}
+
+/// A value in the wrong place may be a key, and the error's place says well enough which is meant.
+fn without_value(message: &str) -> String {
+    match message
+        .strip_prefix("invalid type: ")
+        .and_then(|rest| rest.rsplit_once(", expected "))
+    {
+        Some((found, expected)) => {
+            let kind = found.split(['"', '`']).next().unwrap_or_default().trim();
+            format!("invalid type: {kind}, expected {expected}")
+        }
+        None => message.to_owned(),
+    }
 }
 
 /// A layer that sets one key.
 fn single(key: &Key, text: &str, place: &str) -> Result<Table> {
     let value = key.parse(text).map_err(|expected| {
-        Error::new(
-            "config.invalid",
-            format!("expected {expected}, found `{text}`"),
-        )
-        .at(place)
-        .with_hint(SEE_REFERENCE)
+        Error::new("config.invalid", format!("expected {expected}"))
+            .at(place)
+            .with_hint(SEE_REFERENCE)
     })?;
     let nested = key.path.iter().rev().fold(value, |inner, name| {
         Value::Table(Table::from_iter([(name.clone(), inner)]))

@@ -31,7 +31,7 @@ pub struct VendorsConfig {
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct VendorConfig {
     /// Where the vendor is. Default: its usual variable, then its public host.
     pub base_url: Option<String>,
@@ -41,7 +41,7 @@ pub struct VendorConfig {
     pub api_key: Option<Secret>,
     /// US dollars for a million input tokens, to say what a run spent.
     pub input_price: Option<f64>,
-    /// US dollars for a million output tokens.
+    /// US dollars for a million output tokens. Without it, only the cost of `jev` and `openai` is known.
     pub output_price: Option<f64>,
     /// Fields to add to each request's body. An empty string removes one.
     pub extra_body: BTreeMap<String, serde_json::Value>,

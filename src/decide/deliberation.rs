@@ -10,7 +10,11 @@ use super::{
     Calibration, Decision, Distribution, Kind, Outcome, Policy, Question, Reply, Request, Response,
     Scoring, TRUE, gate, lexical,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::text;
+
+/// The vendor, model and method that a choice of one is credited to.
+const SOLE_CANDIDATE: [&str; 3] = ["rule", "sole_candidate", "exact"];
 
 pub struct Deliberation<'a> {
     request: &'a Request,
@@ -22,6 +26,8 @@ struct Case {
     /// With only the candidates that remain.
     question: Question,
     latest: Option<Gated>,
+    /// Why a scorer was not heard, unless a later one has made up for it.
+    miss: Option<Error>,
     chain: Vec<String>,
     entries: Vec<Entry>,
 }
@@ -30,6 +36,8 @@ struct Gated {
     outcome: Outcome,
     winner: String,
     elicited: bool,
+    /// Word overlap to which the request gave no policy of its own. It settles nothing.
+    is_mere_overlap: bool,
     basis: Basis,
     entry: Entry,
 }
@@ -47,9 +55,7 @@ impl<'a> Deliberation<'a> {
 
     /// The questions for the next rung, by position, as that vendor is to see them.
     pub fn open(&self, vendor: &str) -> Vec<(usize, Question)> {
-        self.select(vendor, |latest| {
-            latest.is_none_or(|gated| !gated.outcome.is_actionable() && !gated.elicited)
-        })
+        self.select(vendor, |latest| !latest.is_some_and(Gated::ends_the_climb))
     }
 
     /// The questions for a verifier, once the last rung has run.
@@ -73,8 +79,25 @@ impl<'a> Deliberation<'a> {
         case.chain
             .push(format!("{vendor}(top={top}, {})", gated.outcome));
         case.entries.push(scored);
+        case.miss.take_if(|_| !gated.is_mere_overlap);
         case.latest = Some(gated);
         Ok(())
+    }
+
+    /// Notes that a rung or the verifier gave no scoring for the question at `index`.
+    pub fn miss(&mut self, index: usize, cause: Error) {
+        self.cases[index].miss = Some(cause);
+    }
+
+    /// The first miss that no later rung has made up for.
+    pub fn failure(&self) -> Option<Error> {
+        self.cases.iter().find_map(|case| {
+            let (miss, id) = (case.miss.clone()?, text::shorten(&case.question.id, 60));
+            Some(match self.cases.len() {
+                1 => miss,
+                _ => miss.within(format_args!("question `{id}`")),
+            })
+        })
     }
 
     /// Compares a verifier's winner with the last rung's.
@@ -90,10 +113,18 @@ impl<'a> Deliberation<'a> {
         let Some(first) = &mut case.latest else {
             return Ok(());
         };
+        // The level under a score's mean can be one that the verifier all but rules out.
+        let picked = match case.question.kind {
+            Kind::Score => second.basis.distribution.top().0,
+            Kind::Choice | Kind::Boolean => &second.winner,
+        };
         // A tie has no winner: its first key agreeing with us is only the order of the list.
-        let agrees = second.winner == first.winner && second.basis.measures.margin > 0.0;
+        let agrees = picked == first.winner && second.basis.measures.margin > 0.0;
+        // Word overlap is no opinion, so after it the verifier must be sure enough by itself.
+        let is_enough = !first.is_mere_overlap || second.outcome.is_actionable();
         let (outcome, verdict) = match agrees {
-            true => (Outcome::Verified, "agree"),
+            true if is_enough => (Outcome::Verified, "agree"),
+            true => (Outcome::Verify, "agree"),
             false => (Outcome::Abstain, "disagree"),
         };
         first.outcome = outcome;
@@ -103,26 +134,42 @@ impl<'a> Deliberation<'a> {
         Ok(())
     }
 
-    /// `None` if a question that has candidates was never scored.
-    pub fn finish(self) -> Option<Response> {
-        let mut entries = Vec::new();
+    /// A question that no rung has scored abstains.
+    pub fn finish(mut self) -> Response {
+        (0..self.cases.len()).for_each(|index| self.settle_if_sole(index));
+        let (warning, mut entries) = (self.failure().as_ref().map(Into::into), Vec::new());
         let answers = self.cases.into_iter().map(|case| case.finish(&mut entries));
-        let answers: Vec<Decision> = answers.collect::<Option<_>>()?;
-        let outcome = answers.iter().map(|answer| answer.outcome).max()?;
+        let answers: Vec<Decision> = answers.collect();
+        let outcomes = answers.iter().map(|answer| answer.outcome);
+        let outcome = outcomes.fold(Outcome::Accept, Outcome::max);
         let measures = (answers.iter().filter(|answer| answer.outcome == outcome))
             .filter_map(|answer| Some(answer.basis.as_ref()?.measures))
             .min_by(|a, b| a.calibrated_confidence.total_cmp(&b.calibrated_confidence));
-        Some(Response {
+        Response {
             v: 1,
             outcome,
             measures,
             answers,
-            warning: None,
+            warning,
             trace: Some(Trace {
                 trace_version: 1,
                 entries,
             }),
-        })
+        }
+    }
+
+    /// A choice of one is put to no scorer, so it takes none's name and none verifies it.
+    fn settle_if_sole(&mut self, index: usize) {
+        let case = &self.cases[index];
+        if let ([only], None, None) = (&case.question.candidates[..], &case.latest, &case.miss) {
+            let [vendor, model, method] = SOLE_CANDIDATE;
+            let scoring = Scoring {
+                probabilities: [(only.id.clone(), 1.0)].into(),
+                model: model.to_owned(),
+                coverage: None,
+            };
+            self.cases[index].miss = self.record(index, vendor, method, &scoring).err();
+        }
     }
 
     fn select(
@@ -133,6 +180,7 @@ impl<'a> Deliberation<'a> {
         (self.cases.iter().enumerate())
             .filter(|(_, case)| !case.has_no_candidate() && wanted(case.latest.as_ref()))
             .map(|(index, _)| (index, self.as_seen_by(index, vendor)))
+            .filter(|(_, question)| question.keys().len() > 1)
             .collect()
     }
 
@@ -164,15 +212,21 @@ impl<'a> Deliberation<'a> {
     ) -> Result<(Gated, Entry)> {
         let question = self.as_seen_by(index, vendor);
         let (own_policy, own_calibration) = self.own_rules(vendor);
+        let is_mere_overlap = method == lexical::METHOD && own_policy.is_none();
         let (policy, policy_source) = match own_policy {
             Some(own) => (Cow::Borrowed(own), Some(vendor)),
-            None if method == lexical::METHOD => (
+            None if is_mere_overlap => (
                 Cow::Owned(lexical::strict(&self.request.policy)),
                 Some(method),
             ),
             None => (Cow::Borrowed(&self.request.policy), None),
         };
-        let calibration = own_calibration.unwrap_or(&self.request.calibration);
+        let calibration = match own_calibration {
+            Some(own) => own,
+            // The request's temperatures were fitted to a model.
+            None if is_mere_overlap => &Calibration::default(),
+            None => &self.request.calibration,
+        };
         let kind = question.kind;
 
         let (distribution, clipped) = Distribution::over(&question.keys(), &scoring.probabilities)?;
@@ -185,6 +239,7 @@ impl<'a> Deliberation<'a> {
         let elicited = way_out.is_some_and(|way_out| way_out.id == winner);
         let outcome = match elicited {
             true => Outcome::Abstain,
+            false if is_mere_overlap => gate::outcome(&measures, &policy).max(Outcome::Verify),
             false => gate::outcome(&measures, &policy),
         };
 
@@ -209,13 +264,17 @@ impl<'a> Deliberation<'a> {
                 "boolean_threshold",
                 policy.boolean_threshold.filter(|_| kind == Kind::Boolean),
             )
-            .with_any("boolean_flipped", (winner != top).then_some(true))
+            .with_any(
+                "boolean_flipped",
+                (kind == Kind::Boolean && winner != top).then_some(true),
+            )
             .with_any("abstain_candidate", way_out.map(|way_out| &*way_out.id))
             .with_any("abstain_elicited", elicited.then_some(true));
         let gated = Gated {
             outcome,
             winner: winner.to_owned(),
             elicited,
+            is_mere_overlap,
             entry,
             basis: Basis {
                 probability: distribution.probability(winner),
@@ -231,20 +290,26 @@ impl<'a> Deliberation<'a> {
     }
 }
 
+impl Gated {
+    fn ends_the_climb(&self) -> bool {
+        self.outcome.is_actionable() || (self.elicited && !self.is_mere_overlap)
+    }
+}
+
 impl Case {
     /// Applies the exact rules, which come before any scorer.
     fn new(question: &Question, request: &Request) -> Self {
         let mut question = question.clone();
-        let unmet = question.candidates.extract_if(.., |candidate| {
-            let mut required = candidate.requires.iter();
-            required.any(|(fact, value)| request.state.facts.get(fact) != Some(value))
-        });
+        let facts = &request.state.facts;
+        let unmet =
+            (question.candidates).extract_if(.., |candidate| !candidate.is_allowed_by(facts));
         let removed: Vec<String> = unmet.map(|candidate| candidate.id).collect();
         let filtered = (!removed.is_empty())
             .then(|| Entry::new("filter", &question.id).with("removed", removed));
         Self {
             question,
             latest: None,
+            miss: None,
             chain: Vec::new(),
             entries: filtered.into_iter().collect(),
         }
@@ -254,47 +319,35 @@ impl Case {
         self.question.kind == Kind::Choice && self.question.candidates.is_empty()
     }
 
-    fn finish(mut self, entries: &mut Vec<Entry>) -> Option<Decision> {
+    fn finish(mut self, entries: &mut Vec<Entry>) -> Decision {
         entries.append(&mut self.entries);
         let mut decision = Decision {
             id: self.question.id.clone(),
             kind: self.question.kind,
-            outcome: Outcome::NoValidCandidate,
+            outcome: match self.has_no_candidate() {
+                true => Outcome::NoValidCandidate,
+                false => Outcome::Abstain,
+            },
             answer: None,
             basis: None,
+            warning: self.miss.as_ref().map(Into::into),
         };
-        if self.has_no_candidate() {
+        let Some(gated) = self.latest else {
             let outcome = decision.outcome.to_string();
             entries.push(Entry::new("gate", &decision.id).with("outcome", outcome));
-            return Some(decision);
-        }
-        let Gated {
-            outcome,
-            mut winner,
-            elicited,
-            mut basis,
-            entry,
-        } = self.latest?;
+            return decision;
+        };
         let climbed = self.chain.len() > 1;
         entries.push(
-            (entry.with("outcome", outcome.to_string()))
+            (gated.entry.with("outcome", gated.outcome.to_string()))
                 .with_any("rungs_fired", climbed.then_some(self.chain.len()))
                 .with_any("rung_chain", climbed.then(|| self.chain.join(" -> "))),
         );
-        if let Some(expected) = basis.expected {
-            // A mean that is whole but for rounding must not fall a level.
-            let reached = basis
-                .distribution
-                .iter()
-                .take((expected + 1e-9) as usize + 1);
-            let (level, probability) = reached.last()?;
-            (winner, basis.probability) = (level.to_owned(), probability);
-        }
-        decision.answer = (!elicited).then(|| match decision.kind {
-            Kind::Boolean => Reply::Boolean(winner == TRUE),
-            Kind::Choice | Kind::Score => Reply::Key(winner),
+        decision.answer = (!gated.elicited).then(|| match decision.kind {
+            Kind::Boolean => Reply::Boolean(gated.winner == TRUE),
+            Kind::Choice | Kind::Score => Reply::Key(gated.winner),
         });
-        (decision.outcome, decision.basis) = (outcome, Some(basis));
-        Some(decision)
+        (decision.outcome, decision.basis) = (gated.outcome, Some(gated.basis));
+        decision
     }
 }

@@ -108,6 +108,15 @@ impl Distribution {
         weighted.map(|(index, p)| index as f64 * p).sum()
     }
 
+    /// The key at or below the mean position.
+    pub fn level_at_mean(&self) -> &str {
+        // A mean that is whole but for rounding must not fall a level.
+        let reached = self
+            .iter()
+            .take((self.expected_index() + 1e-9) as usize + 1);
+        reached.last().unwrap_or_default().0
+    }
+
     /// The probability of `key` after temperature scaling.
     pub fn calibrated(&self, key: &str, temperature: f64) -> f64 {
         if temperature == 1.0 {

@@ -48,12 +48,13 @@ pub struct Measures {
     pub ood_score: f64,
 }
 
-/// The key that is answered: the likeliest, unless a boolean threshold overrules it.
+/// The key that is answered, and whose probability is the confidence. It need not be the likeliest.
 pub(super) fn winner<'a>(distribution: &'a Distribution, kind: Kind, policy: &Policy) -> &'a str {
-    match policy.boolean_threshold.filter(|_| kind == Kind::Boolean) {
-        Some(threshold) if distribution.probability(TRUE) >= threshold => TRUE,
-        Some(_) => FALSE,
-        None => distribution.top().0,
+    match (kind, policy.boolean_threshold) {
+        (Kind::Boolean, Some(threshold)) if distribution.probability(TRUE) >= threshold => TRUE,
+        (Kind::Boolean, Some(_)) => FALSE,
+        (Kind::Score, _) => distribution.level_at_mean(),
+        _ => distribution.top().0,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scores any question by word overlap (BM25), with no model and no network.
 //!
 //! Overlap can rank answers but cannot prove one: repeating a word raises the score and adds no
-//! evidence. So the odds are bounded, and [`strict`] keeps this scorer from ever being accepted.
+//! evidence. So the odds are bounded, and this scorer is held to a [`strict`] policy.
 
 use std::collections::BTreeMap;
 

@@ -23,5 +23,5 @@ pub use distribution::{Distribution, Probabilities, Scoring, check_reported};
 pub use gate::{Measures, Outcome};
 pub use policy::{Calibration, Policy, RungRules};
 pub use question::{Candidate, FALSE, Kind, Level, Question, TRUE};
-pub use request::{MAX_INPUT_BYTES, MAX_SECONDS, Request, parse_json};
+pub use request::{MAX_INPUT_BYTES, Request, parse_json};
 pub use response::{Decision, Problem, Reply, Response};

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -64,6 +65,11 @@ impl Candidate {
             requires: BTreeMap::new(),
         }
     }
+
+    pub(super) fn is_allowed_by(&self, facts: &BTreeMap<String, Value>) -> bool {
+        let mut required = self.requires.iter();
+        required.all(|(name, value)| facts.get(name).is_some_and(|fact| is_same(fact, value)))
+    }
 }
 
 impl Question {
@@ -114,6 +120,12 @@ impl Question {
         self.options().into_iter().map(|(key, _)| key).collect()
     }
 
+    /// A hash of all that a vendor is shown. The id plays no part.
+    pub fn fingerprint(&self) -> String {
+        let shown = json!([self.kind, self.text, self.options()]);
+        sha256_hex(shown.to_string(), 32)
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         if self.text.trim().is_empty() {
             return Err(Error::new("ir.empty_field", "its text is empty")
@@ -160,4 +172,22 @@ impl Question {
 pub(super) fn first_repeat<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let mut seen = HashSet::new();
     names.into_iter().find(|name| !seen.insert(*name))
+}
+
+/// Equality as JSON means it: 1 and 1.0 are one number.
+fn is_same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
+        }
+        _ => a == b,
+    }
 }

@@ -14,7 +14,7 @@ use crate::text;
 
 pub const MAX_INPUT_BYTES: usize = 1 << 20;
 const MAX_BATCH: usize = 16;
-pub const MAX_SECONDS: f64 = 120.0;
+const MAX_SECONDS: f64 = 120.0;
 const MAX_QUESTIONS: usize = 32;
 const MAX_CANDIDATES: usize = 256;
 const MAX_ID_BYTES: usize = 128;
@@ -117,11 +117,8 @@ impl Request {
         let batch: Vec<Self> = parse_json(bytes)?;
         within("requests in a batch", batch.len(), MAX_BATCH)?;
         for (number, request) in (1..).zip(&batch) {
-            request.validate_canonical().map_err(|error| {
-                Error::new(error.code(), &error)
-                    .at(format_args!("request {number}"))
-                    .with_hint(error.hint().unwrap_or_default())
-            })?;
+            (request.validate_canonical())
+                .map_err(|error| error.within(format_args!("request {number}")))?;
         }
         Ok(batch)
     }
@@ -185,6 +182,10 @@ impl Request {
 
     fn check_limits(&self) -> Result<()> {
         let (own, most) = (self.limits, Limits::default());
+        if own.seconds <= 0.0 {
+            let cause = "`limits.seconds` must be more than 0";
+            return Err(Error::new("schema.invalid", cause).with_hint("leave it out to allow 120"));
+        }
         let options = || self.questions.iter().map(Question::options);
         let option_bytes = options()
             .flatten()

@@ -20,7 +20,7 @@ pub struct Response {
     pub measures: Option<Measures>,
     /// One for each question, in order.
     pub answers: Vec<Decision>,
-    /// Why a higher rung or the verifier was not heard. The answers are then a lower rung's.
+    /// The first warning of any answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<Problem>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,11 +33,14 @@ pub struct Decision {
     #[serde(rename = "type")]
     pub kind: Kind,
     pub outcome: Outcome,
-    /// Null when the abstain candidate won or no candidate was left.
+    /// Null when the abstain candidate won, no candidate was left, or no vendor answered.
     pub answer: Option<Reply>,
-    /// Absent when no candidate was left.
+    /// Absent when no candidate was left or no vendor answered.
     #[serde(flatten)]
     pub basis: Option<Basis>,
+    /// Why a rung or the verifier was not heard. The answer is then a lower rung's, or null.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<Problem>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

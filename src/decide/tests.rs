@@ -47,7 +47,7 @@ fn climb(request: &Request, rungs: &[&[f64]], verifier: Option<&[f64]>) -> Value
                 .unwrap();
         }
     }
-    json!(deliberation.finish().unwrap())
+    json!(deliberation.finish())
 }
 
 fn decide(question: Value, policy: Value, figures: &[f64]) -> Value {
@@ -115,17 +115,117 @@ fn a_boolean_threshold_can_overrule_the_likelier_side() {
     assert_eq!(gate_facts(&response)["boolean_flipped"], true);
 }
 
-#[test]
-fn a_score_is_the_level_at_or_below_its_mean() {
+fn score() -> Value {
     let levels = ["low", "medium", "high"].map(|label| json!({"label": label}));
-    let question = json!({"id": "q", "type": "score", "text": "How?", "levels": levels});
-    for (figures, expected, level) in [
-        ([0.1, 0.2, 0.7], 1.6, "medium"),
-        ([0.0, 0.0, 1.0], 2.0, "high"),
+    json!({"id": "q", "type": "score", "text": "How?", "levels": levels})
+}
+
+#[test]
+fn a_score_is_the_level_at_or_below_its_mean_with_that_level_s_confidence() {
+    for (figures, expected, level, confidence, outcome) in [
+        ([0.1, 0.2, 0.7], 1.6, "medium", 0.2, "abstain"),
+        ([0.0, 0.01, 0.99], 1.99, "medium", 0.01, "abstain"),
+        ([0.05, 0.9, 0.05], 1.0, "medium", 0.9, "accept"),
+        ([0.0, 0.0, 1.0], 2.0, "high", 1.0, "accept"),
     ] {
-        let response = decide(question.clone(), json!({}), &figures);
-        assert_near(&response["answers"][0]["expected"], expected);
-        assert_eq!(response["answers"][0]["answer"], level);
+        let answer = &decide(score(), json!({}), &figures)["answers"][0];
+        assert_near(&answer["expected"], expected);
+        assert_near(&answer["measures"]["calibrated_confidence"], confidence);
+        assert_eq!([&answer["answer"], &answer["outcome"]], [level, outcome]);
+    }
+}
+
+#[test]
+fn a_verifier_does_not_confirm_a_level_that_it_finds_unlikely() {
+    let response = climb(
+        &request(score(), json!({})),
+        &[&[0.6, 0.4, 0.0]],
+        Some(&[0.01, 0.99, 0.0]),
+    );
+    assert_eq!(response["outcome"], "abstain");
+}
+
+#[test]
+fn a_choice_of_one_is_settled_by_rule_and_verified_by_nobody() {
+    for (risk, outcome) in [("low", "accept"), ("critical", "verify")] {
+        let response = climb(
+            &request(choice(&["a"]), json!({"risk": risk})),
+            &[&[1.0]],
+            Some(&[1.0]),
+        );
+        assert_eq!(
+            [&response["outcome"], &response["answers"][0]["vendor"]],
+            [outcome, "rule"]
+        );
+    }
+    let way_out = json!({"abstain_candidate": {"id": "other", "description": "d"}});
+    assert_eq!(
+        decide(choice(&["a"]), way_out, &[0.1, 0.9])["answers"][0]["vendor"],
+        "r0"
+    );
+}
+
+#[test]
+fn a_required_number_matches_however_it_is_written() {
+    for (fact, required, is_met) in [
+        (json!(1.0), json!(1), true),
+        (json!({"a": [2]}), json!({"a": [2.0]}), true),
+        (json!(1.5), json!(1), false),
+        (json!("1"), json!(1), false),
+        (json!(u64::MAX), json!(u64::MAX - 1), false),
+    ] {
+        let mut candidate = Candidate::new("a", "");
+        candidate.requires.insert("n".into(), required);
+        assert_eq!(
+            candidate.is_allowed_by(&[("n".into(), fact)].into()),
+            is_met
+        );
+    }
+}
+
+/// A deliberation in which word overlap has given these figures.
+fn after_overlap<'a>(request: &'a Request, figures: &[f64]) -> Deliberation<'a> {
+    let mut deliberation = Deliberation::new(request).unwrap();
+    let (_, question) = deliberation.open("local").remove(0);
+    deliberation
+        .record(0, "local", lexical::METHOD, &scoring(&question, figures))
+        .unwrap();
+    deliberation
+}
+
+#[test]
+fn neither_a_calibration_nor_the_abstain_candidate_lets_word_overlap_end_the_climb() {
+    let sharp = json!({"choice": 0.01});
+    let mut request = request(choice(&["a", "b"]), json!({}));
+    request.calibration = serde_json::from_value(sharp.clone()).unwrap();
+    assert_eq!(
+        after_overlap(&request, &[0.7, 0.3]).finish().outcome,
+        Outcome::Abstain
+    );
+    request.rungs = serde_json::from_value(json!({"local": {"calibration": sharp}})).unwrap();
+    assert_eq!(
+        after_overlap(&request, &[0.7, 0.3]).finish().outcome,
+        Outcome::Verify
+    );
+    request.policy.abstain_candidate = Some(Candidate::new("other", "d"));
+    assert_eq!(
+        after_overlap(&request, &[0.1, 0.1, 0.8]).open("jev").len(),
+        1
+    );
+}
+
+#[test]
+fn word_overlap_is_not_one_of_the_two_opinions_that_verify() {
+    for (risk, p_true, outcome) in [
+        ("low", 0.9, Outcome::Verified),
+        ("low", 0.51, Outcome::Verify),
+        ("critical", 0.9, Outcome::Verify),
+    ] {
+        let request = request(boolean(), json!({"risk": risk}));
+        let mut deliberation = after_overlap(&request, &[0.99, 0.01]);
+        let second = scoring(&request.questions[0], &[p_true, 1.0 - p_true]);
+        deliberation.verify(0, "jev", "native", &second).unwrap();
+        assert_eq!(deliberation.finish().outcome, outcome);
     }
 }
 
@@ -282,6 +382,7 @@ fn each_fault_in_a_request_has_its_code() {
             "ir.invalid_policy",
             json!({"rungs": {"jev": {"calibration": {"score": 0}}}}),
         ),
+        ("schema.invalid", json!({"limits": {"seconds": -1}})),
         ("schema.invalid", json!({"policy": {"min_confidense": 0.9}})),
         (
             "schema.limit_exceeded",
@@ -370,7 +471,7 @@ proptest! {
             let scoring = lexical::score(&Words::of(&state), &request.questions[0]);
             let mut deliberation = Deliberation::new(&request).unwrap();
             deliberation.record(0, "local", lexical::METHOD, &scoring).unwrap();
-            prop_assert!(!deliberation.finish().unwrap().outcome.is_actionable());
+            prop_assert!(!deliberation.finish().outcome.is_actionable());
         }
     }
 }

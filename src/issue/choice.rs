@@ -164,7 +164,7 @@ fn trusts_recommendations(policy: &Policy) -> bool {
         .ok()
         .and_then(|mut deliberation| {
             deliberation.record(0, "issue", "rule", &scoring).ok()?;
-            deliberation.finish()
+            Some(deliberation.finish())
         });
     response.is_some_and(|response| response.outcome.is_actionable())
 }

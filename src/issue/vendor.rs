@@ -10,7 +10,7 @@ use super::read::{Candidate, Label};
 use crate::decide::{self, Decision, Level, Policy, Question, Reply, Request};
 use crate::error::Result;
 use crate::text::shorten;
-use crate::vendors::{Budget, Cache, Ladder, Spent};
+use crate::vendors::{Budget, Cache, Ladder};
 
 const SUMMARY_CHARACTERS: usize = 2000;
 /// Shared among the options, so that the whole stays well within any vendor's context.
@@ -38,7 +38,6 @@ pub fn consult(
             ..Request::new(state(contest), Vec::new())
         },
         budget: ladder.budget(job.config.max_calls),
-        spent: Spent::default(),
     };
     let options = &contest.reading.options;
     let verdict = match consultation.ask(vec![choice_question(options)]) {
@@ -59,7 +58,8 @@ pub fn consult(
             Ok(None) => {}
             Err(error) => job.ui.warn(&error),
         }
-        job.ui.note(format!("Spent: {}.", consultation.spent));
+        job.ui
+            .note(format!("Spent: {}.", consultation.budget.spent()));
     }
     Ok(verdict)
 }
@@ -69,16 +69,16 @@ struct Consultation<'a> {
     ladder: &'a Ladder,
     request: Request,
     budget: Budget,
-    spent: Spent,
 }
 
 impl Consultation<'_> {
     fn ask(&mut self, questions: Vec<Question>) -> Result<Vec<Decision>> {
         self.request.questions = questions;
-        let decided =
-            self.ladder
-                .decide(&self.request, &mut self.budget, &Cache::of_user(false))?;
-        self.spent += decided.spent;
+        let decided = self.ladder.decide(
+            &self.request,
+            &self.budget,
+            &Cache::of_user(false, self.job.ui),
+        )?;
         decided
             .failure
             .iter()

@@ -14,9 +14,16 @@ pub struct Lock {
     _file: File,
 }
 
+const RECORD: &str = "record";
+
 /// Waits until no other run is recording in this repository, so that no question is asked twice.
 pub fn lock(repo: &Repo) -> Result<Lock> {
-    Lock::wait(repo, "record")
+    Lock::wait(repo, RECORD)
+}
+
+/// The same lock, or `None` if another run holds it.
+pub fn try_lock(repo: &Repo) -> Result<Option<Lock>> {
+    Lock::attempt(repo, RECORD)
 }
 
 impl Lock {

@@ -25,7 +25,7 @@ mod tests;
 mod tree;
 
 pub use fact::Fact;
-pub use lock::{Lock, lock};
+pub use lock::{Lock, lock, try_lock};
 pub use mirror::Mirror;
 pub use reference::ref_name;
 pub use rows::*;

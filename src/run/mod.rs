@@ -22,7 +22,7 @@ pub use replay::own_work;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{self, Ledger};
+use crate::ledger::{self, Ledger, Lock};
 use crate::report::{Report, Scope};
 use crate::ui::Ui;
 use crate::usage::Harness;
@@ -47,10 +47,26 @@ pub struct Options {
 
 /// Brings the ledger up to date with this machine's sessions.
 pub fn record(repo: &Repo, config: &Config, options: &Options, ui: &Ui) -> Result<Outcome> {
-    with_job(repo, config, options, ui, None, |job| Ok(job.outcome))
+    let lock = wait(repo, options)?;
+    with_job(repo, config, options, ui, None, lock, |job| Ok(job.outcome))
 }
 
-/// The same, also deciding what is open in `scope`, and then the report on it.
+/// The same, but `None` at once if another run is recording.
+pub fn record_unless_busy(
+    repo: &Repo,
+    config: &Config,
+    options: &Options,
+    ui: &Ui,
+) -> Result<Option<Outcome>> {
+    let record = |lock| {
+        with_job(repo, config, options, ui, None, Some(lock), |job| {
+            Ok(job.outcome)
+        })
+    };
+    ledger::try_lock(repo)?.map(record).transpose()
+}
+
+/// Like [`record`], also deciding what is open in `scope`, and then the report on it.
 pub fn record_and_report(
     repo: &Repo,
     config: &Config,
@@ -58,22 +74,27 @@ pub fn record_and_report(
     scope: &Scope,
     ui: &Ui,
 ) -> Result<(Outcome, Report)> {
-    with_job(repo, config, options, ui, Some(scope), |job| {
+    let lock = wait(repo, options)?;
+    with_job(repo, config, options, ui, Some(scope), lock, |job| {
         let report = job.report(scope)?;
         Ok((job.outcome, report))
     })
 }
 
+fn wait(repo: &Repo, options: &Options) -> Result<Option<Lock>> {
+    (!options.dry_run).then(|| ledger::lock(repo)).transpose()
+}
+
+/// `lock` is held from reading the answers to committing them, so two runs never ask the same question.
 fn with_job<T>(
     repo: &Repo,
     config: &Config,
     options: &Options,
     ui: &Ui,
     scope: Option<&Scope>,
+    lock: Option<Lock>,
     then: impl FnOnce(Job) -> Result<T>,
 ) -> Result<T> {
-    // Held from reading the answers to committing them, so two runs never ask the same question.
-    let lock = (!options.dry_run).then(|| ledger::lock(repo)).transpose()?;
     let ledger = Ledger::open(repo, config)?;
     let mut job = Job::new(repo, config, &ledger, options, ui)?;
     job.take_in()?;

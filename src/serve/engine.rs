@@ -1,14 +1,12 @@
 //! A ladder with one budget and one cache, for as many callers as come.
 
-use std::time::Instant;
-
-use crate::decide::{MAX_SECONDS, Request};
+use crate::decide::Request;
 use crate::error::Result;
-use crate::vendors::{Budget, Cache, Decided, Ladder};
+use crate::vendors::{Budget, Cache, Decided, Ladder, Spent};
 
 pub struct Engine {
     pub ladder: Ladder,
-    budget: Budget,
+    pub budget: Budget,
     cache: Cache,
 }
 
@@ -22,28 +20,19 @@ impl Engine {
         }
     }
 
-    pub fn decide(&self, request: Request, traced: bool) -> Result<Decided> {
-        self.decide_within(request, traced, &mut self.budget.share(), Instant::now())
+    pub fn decide(&self, request: Request, traced: bool) -> Result<(Decided, Spent)> {
+        let (decided, spent) = self.decide_all(&[request], traced);
+        Ok((decided?.swap_remove(0), spent))
     }
 
-    /// The requests share one time limit, and a vendor's final error ends the asking for all.
-    pub fn decide_all(&self, batch: Vec<Request>, traced: bool) -> Result<Vec<Decided>> {
-        let (mut budget, started) = (self.budget.share(), Instant::now());
-        let decide = |request| self.decide_within(request, traced, &mut budget, started);
-        batch.into_iter().map(decide).collect()
-    }
-
-    fn decide_within(
-        &self,
-        mut request: Request,
-        traced: bool,
-        budget: &mut Budget,
-        started: Instant,
-    ) -> Result<Decided> {
-        let seconds_left = MAX_SECONDS - started.elapsed().as_secs_f64();
-        request.limits.seconds = request.limits.seconds.min(seconds_left);
-        let mut decided = self.ladder.decide(&request, budget, &self.cache)?;
-        decided.response.trace.take_if(|_| !traced);
-        Ok(decided)
+    /// A vendor's final error ends the asking for this batch, and for no other caller.
+    /// Even a batch that fails may have spent something.
+    pub fn decide_all(&self, batch: &[Request], traced: bool) -> (Result<Vec<Decided>>, Spent) {
+        let budget = self.budget.share();
+        let mut decided = self.ladder.decide_all(batch, &budget, &self.cache);
+        for one in decided.iter_mut().flatten() {
+            one.response.trace.take_if(|_| !traced);
+        }
+        (decided, budget.spent())
     }
 }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use super::connections::{self, Limits};
 use super::guard::{Guard, TOKEN_VARIABLE};
 use super::{Engine, openapi, system_one};
 use crate::decide::{MAX_INPUT_BYTES, Problem, Request};
@@ -24,6 +25,10 @@ use crate::error::{Error, Result};
 use crate::http::Secret;
 use crate::ui::Ui;
 
+const LIMITS: Limits = Limits {
+    connections: 256,
+    header_time: Duration::from_secs(30),
+};
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// Requests beyond this many wait their turn.
 const MAX_DECIDING: usize = 64;
@@ -58,20 +63,20 @@ pub fn serve(address: SocketAddr, engine: Engine, ui: &Ui) -> Result<()> {
             listener.local_addr().map_err(cannot_listen)?
         ))?;
         ui.note("Listening; /openapi.json describes the routes. Stop with Ctrl-C.");
-        let server = axum::serve(listener, routes(Arc::clone(&engine), guard));
-        server
-            .with_graceful_shutdown(interrupted())
-            .await
-            .map_err(cannot_listen)
+        let routes = routes(Arc::clone(&engine), guard);
+        connections::accept(listener, routes, LIMITS, interrupted()).await;
+        Ok(())
     })
 }
 
 fn routes(engine: Arc<Engine>, guard: Arc<Guard>) -> Router {
     let one = deciding(|engine, body, traced| {
-        Ok(engine.decide(Request::from_json(body)?, traced)?.response)
+        Ok(engine.decide(Request::from_json(body)?, traced)?.0.response)
     });
     let batch = deciding(|engine, body, traced| {
-        let decided = engine.decide_all(Request::batch_from_json(body)?, traced)?;
+        let decided = engine
+            .decide_all(&Request::batch_from_json(body)?, traced)
+            .0?;
         Ok(decided
             .into_iter()
             .map(|decided| decided.response)
@@ -91,6 +96,7 @@ fn routes(engine: Arc<Engine>, guard: Arc<Guard>) -> Router {
             openapi::SYSTEM_ONE,
             deciding(|engine, body, _| system_one::answer(engine, body)),
         )
+        .route(openapi::MODELS, get(Json(system_one::models(&engine))))
         .route(openapi::HEALTH, get(Json(json!({"status": "ok"}))))
         .route(
             openapi::DESCRIPTION,

@@ -3,7 +3,7 @@
 //! Stdout is the protocol's, so nothing here prints. A failure is a tool result that the agent can
 //! read and act on, not a protocol error.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
@@ -33,8 +33,11 @@ type Open = dyn Fn() -> Result<(Config, Repo)> + Send + Sync;
 
 #[derive(Clone)]
 struct Server {
-    engine: Arc<Engine>,
+    /// If it could not be set up, `ask` says why and the other tools go on.
+    engine: Arc<Result<Engine>>,
     open: Arc<Open>,
+    /// Keeps this server's own calls from taking each other for another run.
+    recording: Arc<Mutex<()>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,13 +71,14 @@ struct AskArguments {
 
 /// Serves on stdin and stdout until the client leaves.
 pub fn serve(
-    engine: Engine,
+    engine: Result<Engine>,
     open: impl Fn() -> Result<(Config, Repo)> + Send + Sync + 'static,
 ) -> Result<()> {
     // The engine has runtimes of its own, which must not be dropped inside this one.
     let server = Server {
         engine: Arc::new(engine),
         open: Arc::new(open),
+        recording: Arc::default(),
     };
     let broken = |cause: &dyn std::fmt::Display| {
         Error::new("mcp.protocol", cause)
@@ -104,13 +108,21 @@ impl Server {
     ))]
     async fn cost(&self, Parameters(arguments): Parameters<CostArguments>) -> CallToolResult {
         self.call(move |server| {
-            let (config, repo) = server.up_to_date()?;
+            let (config, repo) = (server.open)()?;
             let scope = match arguments.range.as_deref() {
                 None => this_branch(&repo)?,
                 Some("all") => Scope::default(),
                 Some(range) => Scope::range(&repo, range)?,
             };
-            let report = report::build(&repo, &config, &scope)?;
+            let report = if server.record(&repo, &config)? {
+                report::build(&repo, &config, &scope)?
+            } else {
+                let options = run::Options {
+                    dry_run: true,
+                    ..offline()
+                };
+                run::record_and_report(&repo, &config, &options, &scope, &Ui::new(true))?.1
+            };
             let text = report::markdown::render(&report, &Default::default());
             structured(&report::json::document(&report), Some(text))
         })
@@ -126,7 +138,8 @@ impl Server {
     ))]
     async fn explain(&self, Parameters(arguments): Parameters<ExplainArguments>) -> CallToolResult {
         self.call(move |server| {
-            let (config, repo) = server.up_to_date()?;
+            let (config, repo) = (server.open)()?;
+            server.record(&repo, &config)?;
             structured(
                 &report::explain::explain(&repo, &config, &arguments.subject)?,
                 None,
@@ -150,7 +163,8 @@ impl Server {
                 policy,
                 ..Request::simple(&state, &question, &options)
             };
-            structured(&server.engine.decide(request, false)?.response, None)
+            let engine = (*server.engine).as_ref().map_err(Error::clone)?;
+            structured(&engine.decide(request, false)?.0.response, None)
         })
         .await
     }
@@ -186,15 +200,18 @@ impl Server {
         })
     }
 
-    /// An agent may call in a loop, so this never spends money, whatever vendor is configured.
-    fn up_to_date(&self) -> Result<(Config, Repo)> {
-        let (config, repo) = (self.open)()?;
-        let options = run::Options {
-            vendor: Some(LOCAL.to_owned()),
-            ..run::Options::default()
-        };
-        run::record(&repo, &config, &options, &Ui::new(true))?;
-        Ok((config, repo))
+    /// Brings the ledger up to date, unless another run is at it: that one may wait long on its vendor.
+    fn record(&self, repo: &Repo, config: &Config) -> Result<bool> {
+        let _alone = self.recording.lock();
+        Ok(run::record_unless_busy(repo, config, &offline(), &Ui::new(true))?.is_some())
+    }
+}
+
+/// An agent may call in a loop, so its calls never spend money, whatever vendor is configured.
+fn offline() -> run::Options {
+    run::Options {
+        vendor: Some(LOCAL.to_owned()),
+        ..run::Options::default()
     }
 }
 

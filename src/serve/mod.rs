@@ -1,5 +1,6 @@
 //! The engine for other programs: over HTTP, and over MCP for agents.
 
+mod connections;
 mod engine;
 mod guard;
 pub mod http;

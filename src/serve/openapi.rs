@@ -11,6 +11,7 @@ use crate::decide::{Request, Response};
 pub const DECIDE: &str = "/v1/decide";
 pub const BATCH: &str = "/v1/decide/batch";
 pub const SYSTEM_ONE: &str = "/v1/systemone";
+pub const MODELS: &str = "/v1/models";
 pub const HEALTH: &str = "/health";
 pub const DESCRIPTION: &str = "/openapi.json";
 
@@ -52,6 +53,7 @@ pub fn description() -> Value {
             types.subschema_for::<SystemOneRequest>(),
             types.subschema_for::<SystemOneResponse>(),
         ),
+        MODELS: get("The models on the ladder, as System One lists them"),
         HEALTH: get("Whether the server is up; needs no token"),
         DESCRIPTION: get("This description"),
     });

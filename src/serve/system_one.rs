@@ -5,7 +5,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Engine;
 use crate::decide::{self, Candidate, Decision, Level, Outcome, Probabilities, Question, Request};
@@ -80,13 +80,21 @@ struct SystemOneUsage {
     output_tokens: u64,
 }
 
+pub fn models(engine: &Engine) -> Value {
+    let models = engine.ladder.models().map(|(vendor, model)| {
+        // Clients require a date, and we know none.
+        json!({"name": model, "description": format!("Vendor {vendor}"), "release_date": "1970-01-01"})
+    });
+    json!({"models": models.collect::<Value>()})
+}
+
 pub fn answer(engine: &Engine, body: &[u8]) -> Result<SystemOneResponse> {
     let asked: SystemOneRequest = decide::parse_json(body)?;
     let questions = asked
         .questions
         .iter()
         .map(|(name, question)| question.canonical(name));
-    let decided = engine.decide(
+    let (decided, spent) = engine.decide(
         Request::new(as_text(&asked.state), questions.collect()),
         false,
     )?;
@@ -104,8 +112,8 @@ pub fn answer(engine: &Engine, body: &[u8]) -> Result<SystemOneResponse> {
         model: model.unwrap_or_default(),
         answers: answers.collect(),
         usage: SystemOneUsage {
-            input_tokens: decided.spent.input_tokens,
-            output_tokens: decided.spent.output_tokens,
+            input_tokens: spent.input_tokens,
+            output_tokens: spent.output_tokens,
         },
     })
 }
@@ -141,8 +149,8 @@ impl SystemOneQuestion {
 
     fn answer(&self, decision: &Decision) -> Option<SystemOneAnswer> {
         let basis = decision.basis.as_ref()?;
-        let (distribution, confidence) =
-            (&basis.distribution, basis.measures.calibrated_confidence);
+        // This shape answers a score with its mean, so no one level's confidence applies.
+        let (distribution, confidence) = (&basis.distribution, basis.measures.top_probability);
         let indices = || (0_usize..).map(|index| index.to_string());
         let figures = match &self.options {
             SystemOneOptions::Noul { .. } => SystemOneFigures::Noul {

@@ -5,9 +5,11 @@
 
 mod analysis;
 mod apply;
+mod calls;
 mod facts;
 mod files;
 mod number;
+mod once;
 mod questions;
 mod records;
 mod settings;
@@ -18,17 +20,16 @@ mod tables;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
 use serde::Serialize;
 
 use self::analysis::Analysis;
+pub use self::once::ask_once;
 use self::questions::Questions;
 pub use self::settings::Settings;
 use self::store::{Decisions, Store};
 pub use self::tables::Tables;
-use crate::decide::{Candidate, Probabilities, Question};
 use crate::error::Result;
-use crate::points::{Item, NO, UNSURE, YES};
+use crate::points::{Item, UNSURE};
 use crate::ui::Ui;
 use crate::vendors::Ladder;
 
@@ -64,20 +65,19 @@ impl Stage<'_> {
         let items = &questions.items;
         let (mut store, mut decisions) = Store::open(&self.output, self.ladder, ui)?;
 
+        let budget = self.ladder.budget(Some(max_calls));
         let progress = ui.progress("Asking", None);
         let asked = self.ladder.ask(
             items,
             &|item| decisions.known(item).to_vec(),
-            &mut self.ladder.budget(Some(max_calls)),
+            &budget,
             false,
             &mut |answer| store.keep(questions.item_of(answer), answer),
         );
         progress.finish_and_clear();
-        if let Some(failure) = &asked.failure {
-            ui.warn(failure);
-        }
-        if asked.calls_remote > 0 {
-            ui.note(format!("Spent {}.", asked.spent));
+        asked.warnings.iter().for_each(|warning| ui.warn(warning));
+        if budget.spent().calls > 0 {
+            ui.note(format!("Spent {}.", budget.spent()));
         }
         store.append(&questions, &asked.answers)?;
 
@@ -140,38 +140,4 @@ impl Stage<'_> {
         let questions = Questions::new(self, &analysis, &sessions?, &impacts?);
         Ok((analysis, questions))
     }
-}
-
-/// One question, with no files and no cache. With no options it is a yes or no.
-pub fn ask_once(
-    ladder: &Ladder,
-    max_calls: u64,
-    state: &str,
-    text: &str,
-    options: &[String],
-) -> Result<Probabilities> {
-    let names: IndexSet<&String> = options.iter().collect();
-    let question = match names.len() {
-        0 => Question::boolean("q", text),
-        // Word overlap reads only descriptions; a remote vendor is sent none.
-        _ => {
-            let described =
-                |name: &&String| Candidate::new(*name, if ladder.has_remote() { "" } else { name });
-            Question::choice("q", text, names.iter().map(described).collect())
-        }
-    };
-    let (vendor, scoring) = ladder.score_once(state, question, &ladder.budget(Some(max_calls)))?;
-    store::count_calls(
-        [("decide", vendor)]
-            .into_iter()
-            .filter(|_| ladder.has_remote()),
-    )?;
-    Ok(match names.len() {
-        0 => [YES, NO]
-            .map(str::to_owned)
-            .into_iter()
-            .zip(scoring.probabilities.into_values())
-            .collect(),
-        _ => scoring.probabilities,
-    })
 }

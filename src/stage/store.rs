@@ -6,24 +6,21 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
+use super::calls::CallLedger;
 use super::questions::Questions;
-use super::settings;
-use crate::config::expand_home;
 use crate::error::{Error, Result};
 use crate::points::json::{self, Style};
 use crate::points::{Answer, DecisionLine, Item, Point, STUB, decision_line};
 use crate::ui::Ui;
-use crate::vendors::{Ladder, LineFile, Lines, open_to_append};
+use crate::vendors::{Ladder, LineFile, Lines};
 
 const DECISIONS: &str = "decisions.jsonl";
 const JOURNAL: &str = ".decisions.journal";
@@ -39,6 +36,7 @@ pub struct Store {
     folder: PathBuf,
     decisions: LineFile,
     journal: Option<LineFile>,
+    calls: CallLedger,
 }
 
 impl<'a> Decisions<'a> {
@@ -103,6 +101,7 @@ impl<'a> Decisions<'a> {
 impl Store {
     /// Waits for any other run in `folder`, and takes in what an interrupted one had paid for.
     pub fn open<'a>(folder: &Path, ladder: &'a Ladder, ui: &Ui) -> Result<(Self, Decisions<'a>)> {
+        let calls = CallLedger::open(ladder, ui)?;
         let waiting = ui.progress("Waiting for another run", None);
         let (file, lines) = LineFile::open(&folder.join(DECISIONS))?;
         waiting.finish_and_clear();
@@ -112,6 +111,7 @@ impl Store {
             folder: folder.to_owned(),
             decisions: file,
             journal: None,
+            calls,
         };
 
         let journaled = Lines::<Box<RawValue>>::peek(&folder.join(JOURNAL))?.rows;
@@ -171,44 +171,13 @@ impl Store {
         if journal.exists() {
             fs::remove_file(&journal).map_err(|cause| Error::writing(&journal, cause))?;
         }
-        count_calls(
-            answers
-                .iter()
-                .filter(|answer| answer.is_remote())
-                .map(|answer| {
-                    let agent = if answer.point == Point::CommitLink {
-                        "impact"
-                    } else {
-                        "decide"
-                    };
-                    (agent, answer.vendor.as_str())
-                }),
-        )
+        let paid = answers.iter().filter(|answer| answer.is_remote());
+        self.calls.add(paid.map(|answer| match answer.point {
+            Point::CommitLink => ("impact", &*answer.vendor),
+            _ => ("decide", &*answer.vendor),
+        }));
+        Ok(())
     }
-}
-
-/// Adds paid answers, each an agent and a vendor, to the call ledger at `OTM_LEDGER`.
-pub fn count_calls<'a>(paid: impl Iterator<Item = (&'a str, &'a str)>) -> Result<()> {
-    let mut counts = IndexMap::<_, u64>::new();
-    paid.for_each(|payer| *counts.entry(payer).or_default() += 1);
-    let Some(path) = settings::variable("OTM_LEDGER").filter(|_| !counts.is_empty()) else {
-        return Ok(());
-    };
-    let ts = format!("{:.0}", Timestamp::now());
-    let lines = counts.into_iter().map(|((agent, vendor), n)| {
-        json::to_string(
-            &json!({"agent": agent, "n": n, "ts": ts, "vendor": vendor}),
-            Style::Spaced,
-        )
-    });
-    let (path, lines) = (
-        expand_home(&path),
-        lines.map(|line| line + "\n").collect::<String>(),
-    );
-    // Other stages write to it too, so it is only appended to, in one write.
-    open_to_append(&path)
-        .and_then(|mut file| file.write_all(lines.as_bytes()))
-        .map_err(|cause| Error::writing(&path, cause))
 }
 
 /// `None` for a point that is not ours, such as `intent`.

@@ -6,7 +6,9 @@ use std::fmt;
 use std::ops::AddAssign;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::SetOnce;
 
 use crate::error::Error;
 use crate::text;
@@ -18,7 +20,8 @@ pub struct Budget {
     left: Arc<AtomicU64>,
     /// With no remote vendor on the ladder, the cap is on the embedded one.
     caps_embedded: bool,
-    stopped: OnceLock<Error>,
+    stopped: SetOnce<Error>,
+    spent: Mutex<Spent>,
 }
 
 impl Budget {
@@ -31,16 +34,18 @@ impl Budget {
         Self {
             left: Arc::new(max_calls.unwrap_or(default).into()),
             caps_embedded: !has_remote,
-            stopped: OnceLock::new(),
+            stopped: SetOnce::new(),
+            spent: Mutex::default(),
         }
     }
 
-    /// Draws on the same calls, but is not stopped by this budget's failures, nor stops it.
+    /// Draws on the same calls, but keeps its own account, and is stopped only by its own failures.
     pub fn share(&self) -> Self {
         Self {
             left: Arc::clone(&self.left),
             caps_embedded: self.caps_embedded,
-            stopped: OnceLock::new(),
+            stopped: SetOnce::new(),
+            spent: Mutex::default(),
         }
     }
 
@@ -72,9 +77,22 @@ impl Budget {
         self.left.fetch_add(calls, Relaxed);
     }
 
+    pub fn spent(&self) -> Spent {
+        *self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn book(&self, more: Spent) {
+        *self.spent.lock().unwrap_or_else(PoisonError::into_inner) += more;
+    }
+
     /// After a final error, nothing new starts.
     pub(super) fn stop(&self, cause: &Error) {
-        self.stopped.get_or_init(|| cause.clone());
+        // Only the first cause is kept: the later ones follow from it.
+        let _ = self.stopped.set(cause.clone());
+    }
+
+    pub(super) async fn until_stopped(&self) {
+        self.stopped.wait().await;
     }
 
     pub(super) fn is_stopped(&self) -> bool {
@@ -104,6 +122,13 @@ pub struct Spent {
 }
 
 impl Spent {
+    pub(super) fn on_sending(calls: u64) -> Self {
+        Self {
+            calls,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn on_reply(input_tokens: u64, output_tokens: u64, usd: Option<f64>) -> Self {
         Self {
             calls: 0,

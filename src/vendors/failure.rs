@@ -9,9 +9,43 @@ use crate::text;
 
 const RUN_AGAIN: &str = "answers so far are kept; run again to ask the rest";
 
-/// Whether other questions may still be answered.
-pub fn is_about_the_question(error: &Error) -> bool {
-    ["vendor.too_large", "vendor.unsupported"].contains(&error.code())
+/// What a failure says about the questions that are still to be asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Nothing: it lies in this question, or in the time that its request had.
+    OfTheQuestion,
+    /// The reply held no answer, and gave no reason.
+    Unclear,
+    /// They would fail too.
+    Final,
+}
+
+impl Fault {
+    pub fn of(error: &Error) -> Self {
+        match error.code() {
+            "vendor.too_large" | "vendor.unsupported" | "vendor.refused" | "engine.timeout" => {
+                Self::OfTheQuestion
+            }
+            "vendor.no_answer"
+            | "vendor.no_logprobs"
+            | "vendor.low_coverage"
+            | "engine.invalid_distribution"
+            | "ir.invalid_probability"
+            | "ir.distribution_not_normalized" => Self::Unclear,
+            _ => Self::Final,
+        }
+    }
+}
+
+pub fn gave_up(cause: &Error, unsent: usize) -> Error {
+    let unsent = text::count(unsent, "more question");
+    let said = format!("{cause}; after several such replies, gave up on {unsent}");
+    Error::new(cause.code(), said).with_hint(cause.hint().unwrap_or(RUN_AGAIN))
+}
+
+pub fn too_large(cause: &str) -> Error {
+    Error::new("vendor.too_large", cause)
+        .with_hint("shorten the state, or use a model with a larger context")
 }
 
 pub fn broken(url: &Url, cause: reqwest::Error) -> Error {
@@ -37,7 +71,7 @@ pub fn broken(url: &Url, cause: reqwest::Error) -> Error {
 pub fn refused(status: StatusCode, body: &Value, key: Option<&Secret>) -> Error {
     let mut said = message(body);
     if let Some(key) = key {
-        said = said.replace(key.expose(), "[key]");
+        said = said.replace(key.expose().trim(), "[key]");
     }
     let cause = format!(
         "HTTP {} {}",
@@ -59,8 +93,7 @@ pub fn refused(status: StatusCode, body: &Value, key: Option<&Secret>) -> Error 
         .iter()
         .any(|kind| overflows.iter().any(|name| *kind == name));
     match status.as_u16() {
-        code if code == 413 || is_too_large => Error::new("vendor.too_large", cause)
-            .with_hint("shorten the state, or use a model with a larger context"),
+        code if code == 413 || is_too_large => too_large(cause),
         _ if status.is_redirection() => Error::new("vendor.redirect", cause)
             .with_hint("a key never follows a redirect; set the address that it points to"),
         401 | 403 => Error::new("vendor.unauthorized", cause).with_hint("check the key"),

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::ladder::Rung;
 use super::remote::Remote;
-use super::round::{Job, Terms};
-use super::{Budget, Ladder, Spent};
+use super::round::Job;
+use super::{Budget, Ladder};
 use crate::decide::{Distribution, Scoring};
 use crate::error::{Error, Result};
 use crate::points::{self, Answer, Item};
@@ -14,13 +14,12 @@ use crate::points::{self, Answer, Item};
 pub struct Asked {
     /// The new answers, rung by rung, in asking order.
     pub answers: Vec<Answer>,
-    pub calls_remote: u64,
-    pub calls_embedded: u64,
     /// Distinct questions that a rung should have answered, but for the budget or a failure.
     pub unanswered: usize,
-    /// What stopped the asking, or else the first reply that was no answer.
+    /// For each rung that fell short: what stopped it, or else its first reply that was no answer.
+    pub warnings: Vec<Error>,
+    /// The last of those, unless higher rungs answered all that it left open.
     pub failure: Option<Error>,
-    pub spent: Spent,
 }
 
 /// A question that a vendor would be asked.
@@ -51,7 +50,7 @@ impl Ladder {
         &self,
         items: &[Item],
         known: &dyn Fn(&Item) -> Vec<Answer>,
-        budget: &mut Budget,
+        budget: &Budget,
         again: bool,
         keep: &mut dyn FnMut(&Answer) -> Result<()>,
     ) -> Asked {
@@ -60,7 +59,6 @@ impl Ladder {
             let due = self.due(height, &mut open, budget);
             let answers: Vec<(usize, Answer)> = match rung {
                 Rung::Embedded(embedded) => {
-                    asked.calls_embedded += due.len() as u64;
                     let answer = |at: usize| embedded.answer(open[at].item, open[at].generation);
                     due.into_iter().map(|at| (at, answer(at))).collect()
                 }
@@ -75,8 +73,9 @@ impl Ladder {
                 asked.answers.push(answer);
             }
         }
-        asked.calls_remote = asked.spent.calls;
         asked.unanswered = open.iter().filter(|open| open.is_starved).count();
+        let fell_short = asked.unanswered > 0 || budget.is_stopped();
+        asked.failure = asked.warnings.last().filter(|_| fell_short).cloned();
         asked
     }
 
@@ -152,14 +151,7 @@ impl Ladder {
     }
 
     fn calls(&self, remote: &Remote, item: &Item) -> u64 {
-        remote.calls(&item.canonical(String::new()), self.terms())
-    }
-
-    fn terms(&self) -> Terms {
-        Terms {
-            counts_resending: !self.is_stage,
-            deadline: None,
-        }
+        remote.calls(&item.canonical(String::new()), self.terms(None))
     }
 
     fn ask_remote(
@@ -200,9 +192,8 @@ impl Ladder {
             answer.model = scoring.model;
             keep(&answers[job].insert((at, answer)).1)
         };
-        let (spent, failure) = remote.put(&jobs, budget, self.terms(), &mut arrived);
-        asked.spent += spent;
-        asked.failure = failure.or(asked.failure.take());
+        let shortfall = remote.put(&jobs, budget, self.terms(None), &mut arrived);
+        asked.warnings.extend(shortfall.summary);
         answers.into_iter().flatten().collect()
     }
 }

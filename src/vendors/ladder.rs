@@ -1,5 +1,8 @@
 //! From a list of names to vendors that can be asked.
 
+use std::time::Instant;
+
+use super::allowance::Terms;
 use super::embedded::{Embedded, Identity};
 use super::remote::Remote;
 use super::{Budget, wire};
@@ -45,6 +48,10 @@ impl Ladder {
     /// Names a vendor that gives a second opinion when [`Self::decide`] ends in `verify`.
     pub fn with_verifier(mut self, name: &str, config: &Config) -> Result<Self> {
         let verifier = Rung::named(name, config)?;
+        if verifier.name() == LOCAL {
+            let cause = "`local` has only word overlap for such questions, which verifies nothing";
+            return Err(Error::new("usage.verifier", cause).with_hint("name a remote vendor"));
+        }
         if self.rungs.iter().any(|rung| rung.name() == verifier.name()) {
             let cause = format!("`{}` cannot verify its own answers", verifier.name());
             return Err(Error::new("usage.verifier", cause)
@@ -64,11 +71,6 @@ impl Ladder {
         }
     }
 
-    /// Whether any rung is the stub, whose answers must never reach a git ledger.
-    pub fn is_stub(&self) -> bool {
-        self.has(STUB)
-    }
-
     pub fn has(&self, vendor: &str) -> bool {
         self.vendors().any(|rung| rung.name() == vendor)
     }
@@ -80,6 +82,18 @@ impl Ladder {
     /// Caps calls to remote vendors (1000 by default) or, with none, to the embedded ones.
     pub fn budget(&self, max_calls: Option<u64>) -> Budget {
         Budget::new(max_calls, self.has_remote())
+    }
+
+    /// Each rung's vendor, and the model that it is asked for.
+    pub fn models(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.rungs.iter()).map(|rung| (rung.name(), rung.identity().model))
+    }
+
+    pub(super) fn terms(&self, deadline: Option<Instant>) -> Terms {
+        Terms {
+            counts_resending: !self.is_stage,
+            deadline,
+        }
     }
 
     fn vendors(&self) -> impl Iterator<Item = &Rung> {

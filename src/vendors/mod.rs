@@ -8,21 +8,26 @@
 //!
 //! A remote vendor is one file in `wire`, the only place that names its format.
 
+mod allowance;
 mod budget;
+mod cache;
+mod climb;
 mod embedded;
 mod failure;
 mod items;
 mod journal;
 mod ladder;
+mod queue;
 mod remote;
 mod requests;
+mod rotations;
 mod round;
 mod transport;
 mod wire;
 
 pub use budget::{Budget, DEFAULT_MAX_CALLS, Spent};
+pub use cache::Cache;
 pub use embedded::embedded_answer;
-
 pub use journal::{Journal, LineFile, Lines, open_to_append};
 pub use ladder::{Ladder, keyed_default};
-pub use requests::{Cache, Decided};
+pub use requests::Decided;

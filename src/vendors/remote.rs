@@ -5,15 +5,15 @@ use std::sync::OnceLock;
 use serde_json::{Value, json};
 
 use super::Spent;
+use super::allowance::Terms;
 use super::embedded::Identity;
-use super::round::Terms;
 use super::transport::Transport;
 use super::wire::Wire;
 use crate::config::{VendorConfig, VendorsConfig};
-use crate::decide::Question;
+use crate::decide::{self, Question, Scoring};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-use crate::http;
+use crate::{http, text};
 
 pub struct Remote {
     pub wire: &'static Wire,
@@ -84,6 +84,17 @@ impl Remote {
         Ok(bodies)
     }
 
+    /// The checked figures in `reply`. `position` is as the wire's `read` takes it.
+    pub fn read(&self, position: usize, question: &Question, reply: &Value) -> Result<Scoring> {
+        let reported = (self.wire.read)(position, question, reply)?;
+        let model = without_folders(reply["model"].as_str().unwrap_or(&self.model));
+        Ok(Scoring {
+            probabilities: decide::check_reported(&question.keys(), &reported.probabilities)?,
+            model: text::shorten(&text::terminal(model), 100).into_owned(),
+            coverage: reported.coverage,
+        })
+    }
+
     pub fn transport(&self) -> &Result<Transport> {
         self.transport
             .get_or_init(|| Transport::new(self.wire, &self.shared))
@@ -104,7 +115,9 @@ impl Remote {
         let output = tokens(["output_tokens", "completion_tokens"]).unwrap_or(0);
         let listed = || {
             let for_input = input? as f64 * own.input_price.or(self.wire.input_price)?;
-            Some((for_input + output as f64 * own.output_price.unwrap_or(0.0)) / 1e6)
+            let is_output_free = output == 0 || self.wire.input_price.is_some();
+            let for_output = output as f64 * own.output_price.or(is_output_free.then_some(0.0))?;
+            Some((for_input + for_output) / 1e6)
         };
         Spent::on_reply(
             input.unwrap_or(0),
@@ -115,7 +128,7 @@ impl Remote {
 }
 
 /// Local servers name a model by its path, and no path may reach a ledger.
-pub fn without_folders(model: &str) -> &str {
+fn without_folders(model: &str) -> &str {
     model
         .rsplit(['/', '\\'])
         .find(|part| !part.is_empty())

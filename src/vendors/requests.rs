@@ -1,245 +1,199 @@
-//! Takes a canonical request up the ladder.
+//! Takes canonical requests up the ladder.
 
-use std::path::PathBuf;
 use std::time::Instant;
+use std::{panic, slice, thread};
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::failure::timed_out;
+use super::climb::Climb;
 use super::ladder::{self, Rung};
-use super::remote::Remote;
-use super::round::{Job, Terms};
-use super::{Budget, Journal, Ladder, Spent};
+use super::{Budget, Cache, Ladder};
 use crate::decide::{Deliberation, Question, Request, Response, Scoring};
-use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-use crate::{config, text};
-
-/// Where paid answers are kept: a file for each state and vendor, named by their hash. No text is stored.
-#[derive(Debug, Clone, Default)]
-pub struct Cache {
-    /// With none, nothing is kept.
-    pub folder: Option<PathBuf>,
-    /// Pay again for what is there already.
-    pub again: bool,
-}
-
-impl Cache {
-    /// The one in the user's cache folder.
-    pub fn of_user(again: bool) -> Self {
-        let folder = config::cache_folder().map(|folder| folder.join("answers"));
-        Self { folder, again }
-    }
-}
+use crate::points::{self, UNSURE};
+use crate::text;
 
 #[derive(Debug)]
 pub struct Decided {
     /// With its trace.
     pub response: Response,
-    pub spent: Spent,
-    /// Why a higher rung or the verifier was not heard. The response is then a lower rung's.
+    /// The response's warning: why some question has a lower rung's answer, or none.
     pub failure: Option<Error>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Kept {
-    key: String,
-    #[serde(flatten)]
-    scoring: Scoring,
-}
-
-/// What the rungs of one request share.
-struct Climb<'a> {
-    state: String,
-    budget: &'a Budget,
-    cache: &'a Cache,
-    deadline: Instant,
-    counts_resending: bool,
-    spent: Spent,
-    failure: Option<Error>,
+/// What [`Ladder::score_once`] got.
+#[derive(Default)]
+pub struct Heard<'a> {
+    /// Each vendor that answered, in order. The last one's figures count.
+    pub scorings: Vec<(&'a str, Scoring)>,
+    /// Why the last vendor that was asked did not.
+    pub failure: Option<Error>,
 }
 
 impl Ladder {
     /// Answers a canonical request. Here vendor `local` is word overlap, which is never accepted.
     ///
-    /// Fails if the request is invalid, or if some question got no scoring from any rung.
-    /// Paid answers are in the cache even then.
-    pub fn decide(&self, request: &Request, budget: &mut Budget, cache: &Cache) -> Result<Decided> {
-        let mut deliberation = deliberate(request)?;
-        let mut climb = Climb::new(self, request, budget, cache);
-        for rung in &self.rungs {
-            let (scorings, method) = climb.score(rung, &deliberation.open(rung.name()));
-            for (index, scoring) in scorings {
-                deliberation.record(index, rung.name(), method, &scoring)?;
+    /// Fails if the request is invalid, or if no question got a scoring from any rung.
+    pub fn decide(&self, request: &Request, budget: &Budget, cache: &Cache) -> Result<Decided> {
+        let mut decided = self.decide_all(slice::from_ref(request), budget, cache)?;
+        Ok(decided.swap_remove(0))
+    }
+
+    /// The same for several at once. Each one's time limit counts from now.
+    pub fn decide_all(
+        &self,
+        batch: &[Request],
+        budget: &Budget,
+        cache: &Cache,
+    ) -> Result<Vec<Decided>> {
+        let deliberations = batch.iter().map(deliberate).collect::<Result<Vec<_>>>()?;
+        let (started, calls_before) = (Instant::now(), budget.spent().calls);
+        let decide = |(index, deliberation): (usize, Deliberation)| {
+            let climb = self.climb(&batch[index], budget, Some(cache), started);
+            let mut decided = self.conclude(deliberation, &climb);
+            if batch.len() > 1 {
+                let request = format!("request {}", index + 1);
+                decided.failure = decided.failure.map(|failure| failure.within(request));
             }
+            decided
+        };
+
+        let (mut waiting, mut decided) = (deliberations.into_iter().enumerate(), Vec::new());
+        // The first to need a remote vendor goes alone, so that a wrong key costs one call.
+        while budget.spent().calls == calls_before
+            && let Some(next) = waiting.next()
+        {
+            decided.push(decide(next));
         }
-        if let Some(rung) = &self.verifier {
-            let (scorings, method) = climb.score(rung, &deliberation.to_verify(rung.name()));
-            for (index, scoring) in scorings {
-                deliberation.verify(index, rung.name(), method, &scoring)?;
-            }
-        }
-        let Climb { spent, failure, .. } = climb;
-        match deliberation.finish() {
-            Some(mut response) => {
-                response.warning = failure.as_ref().map(Into::into);
-                Ok(Decided {
-                    response,
-                    spent,
-                    failure,
-                })
-            }
-            None => Err(failure.unwrap_or_else(|| budget.refusal())),
+        thread::scope(|scope| {
+            let threads: Vec<_> = waiting.map(|next| scope.spawn(|| decide(next))).collect();
+            let joined = threads.into_iter().map(|thread| thread.join());
+            decided.extend(joined.map(|done| done.unwrap_or_else(|it| panic::resume_unwind(it))));
+        });
+
+        let mut answers = decided.iter().flat_map(|one| &one.response.answers);
+        match decided.iter().find_map(|one| one.failure.clone()) {
+            Some(failure) if answers.all(|answer| answer.basis.is_none()) => Err(failure),
+            _ => Ok(decided),
         }
     }
 
-    /// One question's figures, with no gate and no cache, from the last remote rung if there is one.
-    /// Also names that rung.
+    /// One question's figures, with no gate and no cache. It climbs until one option leads clearly.
+    /// Embedded rungs are passed over if there is a remote one: their figures settle nothing.
     pub fn score_once(
         &self,
         state: &str,
-        question: Question,
+        question: &Question,
         budget: &Budget,
-    ) -> Result<(&str, Scoring)> {
+    ) -> Result<Heard<'_>> {
         let request = Request::new(state, vec![question.clone()]);
         request.validate()?;
-        let rung = self
-            .rungs
-            .iter()
-            .max_by_key(|rung| matches!(rung, Rung::Remote(_)));
-        let rung = rung.expect("a ladder has a rung");
-        let cache = Cache::default();
-        let mut climb = Climb::new(self, &request, budget, &cache);
-        match climb.score(rung, &[(0, question)]).0.pop() {
-            Some((_, scoring)) => Ok((rung.name(), scoring)),
-            None => Err(climb.failure.unwrap_or_else(|| budget.refusal())),
+        let (climb, mut heard) = (
+            self.climb(&request, budget, None, Instant::now()),
+            Heard::default(),
+        );
+        let is_asked = |rung: &&Rung| matches!(rung, Rung::Remote(_)) || !self.has_remote();
+        for rung in self.rungs.iter().filter(is_asked) {
+            let scoring = climb.score(rung, &[question]).0.swap_remove(0);
+            heard.failure = scoring.as_ref().err().cloned();
+            if let Ok(scoring) = scoring {
+                let is_settled = points::choose(&scoring.probabilities) != UNSURE;
+                heard.scorings.push((rung.name(), scoring));
+                if is_settled {
+                    break;
+                }
+            }
         }
+        Ok(heard)
     }
 
-    /// The first remote vendor that `request` would reach, with the bodies it would be sent.
-    pub fn preview(&self, request: &Request) -> Result<Option<(&str, Vec<Value>)>> {
-        let (mut deliberation, state) = (deliberate(request)?, request.state.render());
-        let rungs = self.rungs.iter().map(|rung| (rung, false));
-        for (rung, verifies) in rungs.chain(self.verifier.iter().map(|rung| (rung, true))) {
-            let (indices, questions): (Vec<_>, Vec<_>) = match verifies {
-                true => deliberation.to_verify(rung.name()).into_iter().unzip(),
-                false => deliberation.open(rung.name()).into_iter().unzip(),
-            };
-            let questions: Vec<&Question> = questions.iter().collect();
+    /// The first remote vendor that `request` would reach, with the bodies that `budget` has room for.
+    /// It sends nothing, but takes those calls from the budget.
+    pub fn preview(
+        &self,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Option<(&str, Vec<Value>)>> {
+        let mut deliberation = deliberate(request)?;
+        let climb = self.climb(request, budget, None, Instant::now());
+        for (rung, role) in self.steps() {
+            let open = role.open(&deliberation, rung);
             match rung {
-                _ if questions.is_empty() => {}
-                Rung::Remote(remote) => {
-                    return Ok(Some((rung.name(), remote.bodies(&state, &questions)?)));
+                Rung::Remote(remote) if !open.is_empty() => {
+                    let questions = open.iter().map(|(_, question)| question);
+                    let terms = self.terms(None);
+                    let sent: Vec<_> = questions
+                        .filter(|it| budget.take(remote.calls(it, terms)))
+                        .collect();
+                    return Ok(Some((rung.name(), remote.bodies(&climb.state, &sent)?)));
                 }
-                Rung::Embedded(embedded) => {
-                    let (scorings, method) = embedded.score(&state, &questions);
-                    for (index, scoring) in indices.into_iter().zip(scorings) {
-                        deliberation.record(index, rung.name(), method, &scoring)?;
-                    }
-                }
+                _ => role.hear(&mut deliberation, rung, &climb),
             }
         }
         Ok(None)
     }
-}
 
-impl<'a> Climb<'a> {
-    fn new(ladder: &Ladder, request: &Request, budget: &'a Budget, cache: &'a Cache) -> Self {
-        Self {
+    fn conclude(&self, mut deliberation: Deliberation, climb: &Climb) -> Decided {
+        for (rung, role) in self.steps() {
+            role.hear(&mut deliberation, rung, climb);
+        }
+        Decided {
+            failure: deliberation.failure(),
+            response: deliberation.finish(),
+        }
+    }
+
+    fn steps(&self) -> impl Iterator<Item = (&Rung, Role)> {
+        let rungs = self.rungs.iter().map(|rung| (rung, Role::Rung));
+        rungs.chain(self.verifier.iter().map(|rung| (rung, Role::Verifier)))
+    }
+
+    fn climb<'a>(
+        &'a self,
+        request: &Request,
+        budget: &'a Budget,
+        cache: Option<&'a Cache>,
+        started: Instant,
+    ) -> Climb<'a> {
+        Climb {
+            ladder: self,
             state: request.state.render(),
             budget,
             cache,
-            deadline: Instant::now() + request.time_limit(),
-            counts_resending: !ladder.is_stage,
-            spent: Spent::default(),
-            failure: None,
+            deadline: started + request.time_limit(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Rung,
+    Verifier,
+}
+
+impl Role {
+    fn open(self, deliberation: &Deliberation, rung: &Rung) -> Vec<(usize, Question)> {
+        match self {
+            Self::Rung => deliberation.open(rung.name()),
+            Self::Verifier => deliberation.to_verify(rung.name()),
         }
     }
 
-    /// Each scoring that could be had, by the question's position, and the rung's method.
-    fn score<'r>(
-        &mut self,
-        rung: &'r Rung,
-        open: &[(usize, Question)],
-    ) -> (Vec<(usize, Scoring)>, &'r str) {
-        let mut method = rung.identity().method;
-        let mut scorings = vec![None; open.len()];
-        let outcome = match rung {
-            _ if open.is_empty() => Ok(()),
-            _ if Instant::now() >= self.deadline => Err(timed_out()),
-            Rung::Embedded(embedded) => {
-                let affordable = open.iter().take_while(|_| self.budget.take_embedded());
-                let questions: Vec<_> = affordable.map(|(_, question)| question).collect();
-                let scored;
-                (scored, method) = embedded.score(&self.state, &questions);
-                scorings
-                    .iter_mut()
-                    .zip(scored)
-                    .for_each(|(slot, it)| *slot = Some(it));
-                Ok(())
-            }
-            Rung::Remote(remote) => self.score_remotely(remote, open, &mut scorings),
-        };
-        let starved = || scorings.contains(&None).then(|| self.budget.refusal());
-        self.failure = self.failure.take().or(outcome.err()).or_else(starved);
-        let by_position = open.iter().zip(scorings);
-        let scored = by_position.filter_map(|((index, _), scoring)| Some((*index, scoring?)));
-        (scored.collect(), method)
-    }
-
-    fn score_remotely(
-        &mut self,
-        remote: &Remote,
-        open: &[(usize, Question)],
-        scorings: &mut [Option<Scoring>],
-    ) -> Result<()> {
-        let file = format!("{}.jsonl", remote.cache_name(&self.state));
-        let path = self.cache.folder.as_ref().map(|folder| folder.join(file));
-        let mut journal = path.as_deref().map(Journal::<Kept>::open).transpose()?;
-        let kept = journal.as_ref().filter(|_| !self.cache.again);
-        let kept = kept.map_or(&[][..], Journal::answers);
-
-        let (mut jobs, mut slots) = (Vec::new(), Vec::new());
-        for ((_, question), slot) in open.iter().zip(scorings) {
-            let asked = json!([question.kind, question.text, question.options()]);
-            let key = sha256_hex(asked.to_string(), 32);
-            if let [only] = question.keys()[..] {
-                // Vendors refuse a choice of one.
-                let probabilities = [(only.to_owned(), 1.0)].into();
-                *slot = Some(Scoring {
-                    probabilities,
-                    model: "none".into(),
-                    coverage: None,
-                });
-            } else if let Some(found) = kept.iter().rfind(|kept| kept.key == key) {
-                *slot = Some(found.scoring.clone());
-            } else {
-                jobs.push(Job {
-                    state: &self.state,
-                    question: question.clone(),
-                });
-                slots.push((key, slot));
+    /// Puts to `rung` what is open for it, and hands back each scoring or miss.
+    fn hear(self, deliberation: &mut Deliberation, rung: &Rung, climb: &Climb) {
+        let open = self.open(deliberation, rung);
+        let questions: Vec<_> = open.iter().map(|(_, question)| question).collect();
+        let (scorings, method) = climb.score(rung, &questions);
+        for (&(index, _), scoring) in open.iter().zip(scorings) {
+            let heard = scoring.and_then(|scoring| match self {
+                Self::Rung => deliberation.record(index, rung.name(), method, &scoring),
+                Self::Verifier => deliberation.verify(index, rung.name(), method, &scoring),
+            });
+            if let Err(miss) = heard {
+                tracing::debug!(vendor = rung.name(), code = miss.code(), "no scoring");
+                deliberation.miss(index, miss);
             }
         }
-        let mut arrived = |job: usize, scoring: Scoring| {
-            let (key, slot) = &mut slots[job];
-            **slot = Some(scoring.clone());
-            let kept = Kept {
-                key: key.clone(),
-                scoring,
-            };
-            journal
-                .as_mut()
-                .map_or(Ok(()), |journal| journal.append(&kept))
-        };
-        let terms = Terms {
-            counts_resending: self.counts_resending,
-            deadline: Some(self.deadline),
-        };
-        let (spent, failure) = remote.put(&jobs, self.budget, terms, &mut arrived);
-        self.spent += spent;
-        failure.map_or(Ok(()), Err)
     }
 }
 

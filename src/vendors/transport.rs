@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use reqwest::Url;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{StatusCode, Url};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
+use super::allowance::Allowance;
 use super::failure::{self, not_a_reply};
 use super::wire::{Refusal, Wire};
 use crate::config::VendorsConfig;
@@ -68,8 +69,8 @@ impl Transport {
             headers.insert(*name, HeaderValue::from_static(value));
         }
         if let Some(key) = &key {
-            let mut bearer =
-                HeaderValue::from_str(&format!("Bearer {}", key.expose())).map_err(|_| {
+            let mut bearer = HeaderValue::from_str(&format!("Bearer {}", key.expose().trim()))
+                .map_err(|_| {
                     Error::new(
                         "vendor.no_key",
                         "its key holds a line break or a control character",
@@ -104,8 +105,7 @@ impl Transport {
         self.runtime.block_on(work)
     }
 
-    /// `may_retry` has the last word, just before each new attempt.
-    pub async fn post(&self, body: &Value, may_retry: &dyn Fn() -> bool) -> Result<Value> {
+    pub async fn post(&self, body: &Value, allowance: &Allowance<'_>) -> Result<Value> {
         let _slot = self.slots.acquire().await;
         let mut waits = ExponentialBuilder::new()
             .with_min_delay(FIRST_WAIT)
@@ -113,6 +113,7 @@ impl Transport {
             .with_max_times(self.retries.into())
             .build();
         loop {
+            allowance.spend()?;
             let setback = match self.attempt(body).await {
                 Ok(reply) => return Ok(reply),
                 Err(setback) => setback,
@@ -126,10 +127,9 @@ impl Transport {
                 vendor = self.wire.name,
                 code = setback.error.code(),
                 ?wait,
-                "retrying"
+                "may retry"
             );
-            tokio::time::sleep(wait).await;
-            if !may_retry() {
+            if !allowance.wait_to_retry(wait).await {
                 return Err(setback.error);
             }
         }
@@ -160,17 +160,19 @@ impl Transport {
         }
         let (status, headers) = (response.status(), response.headers());
         tracing::debug!(vendor = self.wire.name, %status, bytes = bytes.len(), "replied");
-        // Python servers write these, and one of them must not spoil a whole batch.
-        let not_a_number =
-            |word: &[u8]| matches!(word, b"NaN" | b"Infinity" | b"-Infinity").then_some("null");
-        let parsed = serde_json::from_slice::<Value>(&json::respell(&bytes, not_a_number));
-        if status.is_success() {
-            return parsed.map_err(|cause| Setback {
-                may_pass: cause.is_eof(),
-                ..lasting(not_a_reply("its reply is not whole JSON"))
-            });
-        }
-        let body = parsed.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let parsed = serde_json::from_slice::<Value>(&json::respell(&bytes, as_json));
+        let (status, body) = match parsed {
+            Ok(reply) if status.is_success() && !self.wire.is_error(&reply) => return Ok(reply),
+            Ok(body) if status.is_success() => (status_within(&body).unwrap_or(status), body),
+            Ok(body) => (status, body),
+            Err(cause) if status.is_success() => {
+                return Err(Setback {
+                    may_pass: cause.is_eof(),
+                    ..lasting(not_a_reply("its reply is not whole JSON"))
+                });
+            }
+            Err(_) => (status, String::from_utf8_lossy(&bytes).into()),
+        };
         Err(Setback {
             may_pass: (self.wire.may_pass)(&Refusal {
                 status: status.as_u16(),
@@ -181,6 +183,24 @@ impl Transport {
             error: failure::refused(status, &body, self.key.as_ref()),
         })
     }
+}
+
+/// Python servers write these words, and one of them must not spoil a whole batch.
+fn as_json(word: &[u8]) -> Option<&'static str> {
+    match word {
+        b"NaN" | b"Infinity" => Some("null"),
+        // The logprob of an impossible token, as OpenAI writes it.
+        b"-Infinity" => Some("-9999.0"),
+        _ => None,
+    }
+}
+
+/// A gateway that has sent its 200 already puts the real status in the body.
+fn status_within(body: &Value) -> Option<StatusCode> {
+    let code = body["error"]["code"]
+        .as_u64()
+        .filter(|code| (400..600).contains(code))?;
+    StatusCode::from_u16(code.try_into().ok()?).ok()
 }
 
 fn requested_wait(headers: &HeaderMap, now: jiff::Timestamp) -> Option<Duration> {

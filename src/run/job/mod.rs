@@ -13,11 +13,11 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, State, Tabled};
-use crate::points::{Answer, Item};
+use crate::points::{Answer, Item, STUB};
 use crate::report::{self, Fallback, Report, Scope, questions};
 use crate::ui::Ui;
 use crate::usage::Usd;
-use crate::vendors::{Journal, Ladder};
+use crate::vendors::{Journal, Ladder, Lines};
 
 /// Paid answers wait here from their arrival until the ledger holds them.
 const JOURNAL: &str = "answers.jsonl";
@@ -83,7 +83,7 @@ impl<'a> Job<'a> {
 
         let state = &self.state;
         let known = |item: &Item| questions::stored(state, item).cloned().collect();
-        let mut budget = self
+        let budget = self
             .ladder
             .budget(self.options.max_calls.or(self.config.max_calls));
         if self.options.dry_run {
@@ -108,22 +108,21 @@ impl<'a> Job<'a> {
         };
         let asked = self
             .ladder
-            .ask(&items, &known, &mut budget, self.options.again, &mut keep);
+            .ask(&items, &known, &budget, self.options.again, &mut keep);
         progress.finish_and_clear();
         asked
-            .failure
+            .warnings
             .iter()
-            .for_each(|failure| self.ui.warn(failure));
+            .for_each(|warning| self.ui.warn(warning));
         self.outcome.answered = asked.answers.len();
-        self.outcome.remote_calls = asked.calls_remote;
-        self.outcome.remote_usd = asked.spent.usd().map(Usd::from_dollars);
+        self.outcome.remote_calls = budget.spent().calls;
+        self.outcome.remote_usd = budget.spent().usd().map(Usd::from_dollars);
         self.outcome.unanswered = asked.unanswered;
         self.outcome.failure = asked.failure;
-        if self.ladder.is_stub() {
-            self.fallback.unsaved = asked.answers;
-            return Ok(());
-        }
-        self.add_all(asked.answers)
+        // The stub's noise must never reach a ledger. The other rungs' answers must.
+        let (noise, real) = (asked.answers.into_iter()).partition(|answer| answer.vendor == STUB);
+        self.fallback.unsaved = noise;
+        self.add_all(real)
     }
 
     /// Commits the new rows, if there are any.
@@ -146,8 +145,11 @@ impl<'a> Job<'a> {
     /// Takes up the answers that a killed run had paid for, and opens the journal for this run's.
     fn recover_answers(&mut self) -> Result<()> {
         let path = self.repo.state_folder().join(JOURNAL);
-        let writes = self.ladder.has_remote() && !self.options.dry_run;
-        if self.ladder.is_stub() || !(writes || path.exists()) {
+        if self.options.dry_run {
+            // Opening it would wait for a run that is asking.
+            return self.add_all(Lines::<Answer>::peek(&path)?.rows);
+        }
+        if !self.ladder.has_remote() && !path.exists() {
             return Ok(());
         }
         let journal = Journal::open(&path)?;

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Reported, Wire, letter, lettered, no_answer};
+use super::{Reported, Wire, letter, lettered, no_answer, refused};
 use crate::decide::Question;
 use crate::error::Result;
+use crate::vendors::failure::too_large;
 
 const SPENDING_CAPS: [&str; 2] = [
     "enforced_spend_limit_reached",
@@ -37,6 +38,7 @@ pub const WIRE: Wire = Wire {
     retries: 2,
     max_wait: Duration::from_secs(8),
     may_pass: |refusal| refusal.is_transient_unless(&SPENDING_CAPS),
+    payload: "content",
     sendings: |_| 1,
     write,
     read,
@@ -75,13 +77,14 @@ fn closed_object(properties: Map<String, Value>) -> Value {
     json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
 }
 
-fn read(position: usize, question: &Question, replies: &[Value]) -> Result<Reported> {
-    match replies[0]["stop_reason"].as_str() {
+fn read(position: usize, question: &Question, reply: &Value) -> Result<Reported> {
+    match reply["stop_reason"].as_str() {
         Some("end_turn") => {}
-        Some("refusal") => return Err(no_answer("it refused the request")),
+        Some("refusal") => return Err(refused()),
+        Some("model_context_window_exceeded") => return Err(too_large("its context is full")),
         _ => return Err(no_answer("it stopped before it had answered")),
     }
-    let mut blocks = replies[0]["content"].as_array().into_iter().flatten();
+    let mut blocks = reply["content"].as_array().into_iter().flatten();
     let text = blocks
         .find(|block| block["type"] == "text")
         .and_then(|block| block["text"].as_str());

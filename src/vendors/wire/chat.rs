@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Reported, Wire, letter, lettered, no_answer, openai};
+use super::{Reported, Wire, letter, lettered, no_answer, openai, refused};
 use crate::decide::{Kind, Question};
 use crate::error::{Error, Result};
 
@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 const TOP_LOGPROBS: usize = 20;
 /// With less of its probability on our letters, the model is not answering the question.
 const MIN_COVERAGE: f64 = 0.5;
+/// Servers round their logprobs, so the listed tokens may add up to a little over 1.
+const MAX_TOTAL: f64 = 1.05;
 
 pub const WIRE: Wire = Wire {
     name: "openai-compatible",
@@ -27,6 +29,7 @@ pub const WIRE: Wire = Wire {
     batch: 1,
     concurrency: 2,
     timeout_seconds: 120,
+    payload: "choices",
     sendings: |question| orders(question).len() as u64,
     write,
     read,
@@ -73,20 +76,19 @@ fn write(model: &str, state: &str, questions: &[&Question]) -> Result<Vec<Value>
     Ok(bodies)
 }
 
-fn read(_position: usize, question: &Question, replies: &[Value]) -> Result<Reported> {
-    let (keys, orders) = (question.keys(), orders(question));
-    let (mut means, mut least_coverage) = (vec![0.0; keys.len()], 1.0_f64);
-    for (order, reply) in orders.iter().zip(replies) {
-        let (by_letter, coverage) = letter_shares(reply, keys.len())?;
-        least_coverage = least_coverage.min(coverage);
-        for (option, share) in order.iter().zip(by_letter) {
-            means[*option] += share / orders.len() as f64;
-        }
+fn read(rotation: usize, question: &Question, reply: &Value) -> Result<Reported> {
+    if reply["choices"][0]["message"]["refusal"]
+        .as_str()
+        .is_some_and(|said| !said.is_empty())
+    {
+        return Err(refused());
     }
-    let means = means.into_iter().map(|mean| mean.min(1.0));
+    let (keys, order) = (question.keys(), orders(question).swap_remove(rotation));
+    let (by_letter, coverage) = letter_shares(reply, keys.len())?;
+    let shown = order.into_iter().map(|option| keys[option].to_owned());
     Ok(Reported {
-        probabilities: keys.into_iter().map(str::to_owned).zip(means).collect(),
-        coverage: Some(least_coverage),
+        probabilities: shown.zip(by_letter).collect(),
+        coverage: Some(coverage.min(1.0)),
     })
 }
 
@@ -100,16 +102,21 @@ fn letter_shares(reply: &Value, count: usize) -> Result<(Vec<f64>, f64)> {
     })?;
     let (mut masses, mut total, mut least) = (vec![None; count], 0.0, 1.0_f64);
     for entry in listed {
-        // Rounding can leave a certain token's logprob a hair above 0.
-        let logprob = entry["logprob"].as_f64().filter(|logprob| *logprob <= 1e-3);
-        let p = logprob
-            .ok_or_else(|| no_answer("a logprob is missing or impossible"))?
-            .exp();
-        (total, least) = (total + p, least.min(p));
         let token = entry["token"].as_str().unwrap_or_default().trim();
-        if let Some(place) = (0..count).find(|place| letter(*place) == token) {
+        let place = (0..count).find(|place| letter(*place) == token);
+        // Rounding can leave a certain token's logprob a hair above 0.
+        let p = match entry["logprob"].as_f64() {
+            Some(logprob) if logprob <= 1e-3 => logprob.exp(),
+            None if place.is_none() => continue,
+            _ => return Err(no_answer("a logprob is missing or impossible")),
+        };
+        (total, least) = (total + p, least.min(p));
+        if let Some(place) = place {
             *masses[place].get_or_insert(0.0) += p;
         }
+    }
+    if total > MAX_TOTAL {
+        return Err(no_answer("its tokens' probabilities add up to more than 1"));
     }
     let coverage: f64 = masses.iter().flatten().sum();
     if coverage < MIN_COVERAGE {
@@ -156,20 +163,26 @@ mod tests {
             ("The", 0.1),
             ("C", 0.05),
         ]);
-        let reported = read(0, &question, &vec![biased; 3]).unwrap();
-        assert!(
-            reported
-                .probabilities
-                .values()
-                .all(|p| (p - 1.0 / 3.0).abs() < 1e-9)
-        );
-        assert!((reported.coverage.unwrap() - 0.85).abs() < 1e-9);
+        let reported = [0, 1, 2].map(|rotation| read(rotation, &question, &biased).unwrap());
+        for key in question.keys() {
+            let sum: f64 = reported.iter().map(|one| one.probabilities[key]).sum();
+            assert!((sum - 1.0).abs() < 1e-9);
+        }
+        assert!((reported[0].coverage.unwrap() - 0.85).abs() < 1e-9);
     }
 
     #[test]
     fn an_unlisted_letter_is_not_taken_for_impossible() {
         let (shares, _) = letter_shares(&reply(&[("A", 0.79), ("The", 0.01)]), 2).unwrap();
         assert!((shares[1] - 0.0125).abs() < 1e-9);
+    }
+
+    #[test]
+    fn only_the_letters_need_a_logprob_and_the_total_cannot_pass_one() {
+        let listed = reply(&[("A", 0.9), ("B", 0.1), ("x", f64::NAN)]);
+        assert!(letter_shares(&listed, 2).is_ok());
+        assert!(letter_shares(&reply(&[("A", 0.9), ("B", f64::NAN)]), 2).is_err());
+        assert!(letter_shares(&reply(&[("A", 1.0), ("B", 1.0)]), 2).is_err());
     }
 
     #[test]

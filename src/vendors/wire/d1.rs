@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Wire, described, system_one};
+use super::system_one::{self, Levels};
+use super::{Wire, described};
 use crate::decide::{Kind, Question};
 use crate::error::Result;
 
@@ -20,8 +21,9 @@ pub const WIRE: Wire = Wire {
     batch: 1,
     concurrency: 8,
     retries: 0,
+    payload: "answer",
     write,
-    read: |_, question, replies| system_one::read_answer(question, &replies[0]["answer"]),
+    read: |_, question, reply| system_one::read_answer(question, &reply["answer"], Levels::ByLabel),
     ..system_one::WIRE
 };
 
@@ -35,4 +37,27 @@ fn write(_model: &str, state: &str, questions: &[&Question]) -> Result<Vec<Value
         json!({"state": state, "q": question.text, "type": kind, "opts": options})
     };
     Ok(questions.iter().map(body).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::Level;
+
+    #[test]
+    fn levels_that_look_like_indices_are_matched_by_label_here_and_by_index_for_jev() {
+        let level = |label: &str| Level {
+            label: label.into(),
+            description: String::new(),
+        };
+        let question = Question::score("q", "How bad?", ["2", "1", "0"].map(level).into());
+        let answer = json!({"probabilities": {"0": 1, "1": 0, "2": 0}});
+        let reply = json!({"answer": answer, "answers": {"q": answer}});
+        for (wire, certain) in [(&WIRE, "0"), (&system_one::WIRE, "2")] {
+            assert_eq!(
+                (wire.read)(0, &question, &reply).unwrap().probabilities[certain],
+                1.0
+            );
+        }
+    }
 }

@@ -52,12 +52,15 @@ pub(super) struct Wire {
     pub retries: u8,
     pub max_wait: Duration,
     pub may_pass: fn(&Refusal) -> bool,
-    /// How many bodies a question takes.
+    /// The field of a reply that holds its answers.
+    pub payload: &'static str,
+    /// How many bodies a question takes. With more than one, `batch` is 1 and the figures are averaged.
     pub sendings: fn(&Question) -> u64,
     /// The bodies for one batch, given the model and the state.
     pub write: fn(&str, &str, &[&Question]) -> Result<Vec<Value>>,
-    /// The answer to the question at this position of a batch, from the replies to its bodies.
-    pub read: fn(usize, &Question, &[Value]) -> Result<Reported>,
+    /// A question's figures in one reply, given its position in the batch or, if it takes several
+    /// bodies, that of the body.
+    pub read: fn(usize, &Question, &Value) -> Result<Reported>,
 }
 
 /// A reply that is not a success.
@@ -85,6 +88,11 @@ impl Wire {
             .clone()
             .filter(|key| !key.expose().trim().is_empty())
             .or_else(|| Secret::from_env(self.key_variable?))
+    }
+
+    /// Whether a reply with a successful status holds an error in place of answers.
+    pub fn is_error(&self, reply: &Value) -> bool {
+        !reply["error"].is_null() && reply[self.payload].is_null()
     }
 
     /// The settings come first, then the vendor's usual variables, then its public host.
@@ -169,6 +177,11 @@ fn number(figure: &Value) -> Result<f64> {
 fn no_answer(cause: &str) -> Error {
     Error::new("vendor.no_answer", cause)
         .with_hint("that question stays open, and other answers are kept; run again to ask it anew")
+}
+
+fn refused() -> Error {
+    Error::new("vendor.refused", "it refused to answer")
+        .with_hint("other answers are kept; reword the question, or name another vendor")
 }
 
 /// Empty means that the name speaks for itself.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Reported, Wire, described, no_answer};
+use super::{Reported, Wire, described, no_answer, refused};
 use crate::decide::{Kind, Question};
 use crate::error::Result;
 
@@ -27,6 +27,7 @@ pub const WIRE: Wire = Wire {
     retries: 2,
     max_wait: Duration::from_secs(8),
     may_pass: |refusal| refusal.is_transient_unless(&["insufficient_quota"]),
+    payload: "answers",
     sendings: |_| 1,
     write,
     read,
@@ -56,12 +57,12 @@ fn write(model: &str, state: &str, questions: &[&Question]) -> Result<Vec<Value>
     ])
 }
 
-fn read(_position: usize, question: &Question, replies: &[Value]) -> Result<Reported> {
-    let mut answers = replies[0]["answers"].as_array().into_iter().flatten();
+fn read(_position: usize, question: &Question, reply: &Value) -> Result<Reported> {
+    let mut answers = reply["answers"].as_array().into_iter().flatten();
     let answer = (answers.find(|answer| answer["name"] == question.id))
         .ok_or_else(|| no_answer("its reply leaves out a question"))?;
     let name = match question.kind {
-        _ if answer["type"] == "refusal" => return Err(no_answer("it refused a question")),
+        _ if answer["type"] == "refusal" => return Err(refused()),
         Kind::Boolean => return Reported::boolean(&answer["probability"]),
         Kind::Choice => "value",
         Kind::Score => "label",

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Reported, Wire, described, no_answer, phrase};
+use super::{Reported, Wire, described, no_answer, phrase, refused};
 use crate::decide::{Kind, Question};
 use crate::error::Result;
 
@@ -27,10 +27,21 @@ pub const WIRE: Wire = Wire {
     retries: 2,
     max_wait: Duration::from_secs(5),
     may_pass: |refusal| refusal.is_transient(),
+    payload: "answers",
     sendings: |_| 1,
     write,
-    read: |_, question, replies| read_answer(question, &replies[0]["answers"][&question.id]),
+    read: |_, question, reply| {
+        read_answer(question, &reply["answers"][&question.id], Levels::ByIndex)
+    },
 };
+
+/// How a server names a score's levels. Either is understood; this settles labels such as "2", "1"
+/// and "0", which could be both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Levels {
+    ByIndex,
+    ByLabel,
+}
 
 fn write(model: &str, state: &str, questions: &[&Question]) -> Result<Vec<Value>> {
     let entry = |question: &&Question| {
@@ -60,9 +71,12 @@ pub(super) fn type_name(kind: Kind) -> &'static str {
 }
 
 /// Probabilities are matched by name: their order varies from one reply to the next.
-pub(super) fn read_answer(question: &Question, answer: &Value) -> Result<Reported> {
+pub(super) fn read_answer(question: &Question, answer: &Value, levels: Levels) -> Result<Reported> {
     if !answer.is_object() {
         return Err(no_answer("its reply leaves out a question"));
+    }
+    if answer["type"] == "refusal" {
+        return Err(refused());
     }
     if question.kind == Kind::Boolean {
         return Reported::boolean(&answer["noul"]);
@@ -70,8 +84,10 @@ pub(super) fn read_answer(question: &Question, answer: &Value) -> Result<Reporte
     let figures = (answer["probabilities"].as_object())
         .ok_or_else(|| no_answer("its answer has no probabilities"))?;
     let keys = question.keys();
-    // A score's levels come back as "0", "1" and so on; some servers use their labels.
+    let is_labelled =
+        levels == Levels::ByLabel && keys.iter().all(|key| figures.contains_key(*key));
     let is_indexed = question.kind == Kind::Score
+        && !is_labelled
         && (0..keys.len()).all(|index| figures.contains_key(&index.to_string()));
     Reported::of(figures.iter().map(|(name, figure)| {
         let level = name

@@ -174,6 +174,33 @@ fn a_repository_chooses_neither_vendor_nor_host() {
 }
 
 #[test]
+fn a_question_needs_no_sound_repository() {
+    let repo = Sandbox::new().repo("shop");
+    repo.write(".decide.toml", "nonsense");
+    repo.decide(&["ask", "s", "q"]).success();
+    repo.git(&["config", "core.repositoryFormatVersion", "1"]);
+    repo.git(&["config", "extensions.objectFormat", "sha256"]);
+    repo.decide(&["ask", "s", "q"]).success();
+}
+
+#[test]
+fn a_state_may_start_with_a_dash() {
+    for state in ["- one\n- two", "--- a/file\n+++ b/file", "-5"] {
+        for command in [&["ask"][..], &["-q", "stage", "--ask"]] {
+            let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
+            mock.serve(
+                sandbox
+                    .command(command)
+                    .args([state, "Fine?", "--vendor", "jev"]),
+            )
+            .run()
+            .success();
+            assert_eq!(mock.seen()[0].body["state"], state);
+        }
+    }
+}
+
+#[test]
 fn mistakes_are_named() {
     let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
     sandbox.decide(&["ask"]).fails(2, "usage.no_question");
@@ -196,6 +223,10 @@ fn mistakes_are_named() {
             .contains("anthropic")
     );
     ask(&sandbox, &mock, &["--vendor", "jev", "--verifier", "jev"]).fails(2, "usage.verifier");
+    ask(&sandbox, &mock, &["--vendor", "jev", "--verifier", "local"]).fails(2, "usage.verifier");
+    sandbox
+        .decide(&["ask", "--vendr", "jev", "s", "q"])
+        .exits(2);
     let mut keyless = sandbox.command(&["ask", "s", "q", "--vendor", "jev"]);
     mock.serve(&mut keyless)
         .env("TYPESAFE_API_KEY", " ")

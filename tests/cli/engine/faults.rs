@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::mock::{KEY, Mock, Reply, Seen, VENDORS};
-use crate::support::{Output, Run, Sandbox};
+use crate::support::{Output, Run, Sandbox, write};
 
 /// One request about the state `sound`, then one about `faulty`.
 fn ask_both(sandbox: &Sandbox, mock: &Mock, vendor: &str, variables: &[(&str, &str)]) -> Output {
@@ -20,7 +20,7 @@ fn ask_both(sandbox: &Sandbox, mock: &Mock, vendor: &str, variables: &[(&str, &s
 }
 
 fn is_faulty(seen: &Seen) -> bool {
-    seen.body.to_string().contains("faulty")
+    seen.mentions("faulty")
 }
 
 fn for_each_vendor(test: impl Fn(&str) + Sync) {
@@ -47,7 +47,8 @@ fn assert_costs_no_answer(code: &str, variables: &[(&str, &str)], fault: fn(&See
             failed.stderr.contains(&format!("error[{code}")),
             "{failed:#?}"
         );
-        assert_eq!(failed.stdout, "");
+        assert_eq!(failed.json()[0]["answers"][0]["answer"], "fix");
+        assert_eq!(failed.json()[1]["answers"][0]["answer"], Value::Null);
 
         is_over.set(()).unwrap();
         let before = mock.seen().len();
@@ -92,11 +93,13 @@ fn probabilities_are_matched_by_name_for_every_kind_of_question() {
                 (answer["distribution"][favourite].as_f64().unwrap() - 0.9).abs() < 1e-9,
                 "{answer}"
             );
-            assert_eq!(
-                [&answer["outcome"], &answer["method"], &answer["model"]],
-                ["accept", method, "mock-1"]
-            );
+            assert_eq!([&answer["method"], &answer["model"]], [method, "mock-1"]);
         }
+        // The score's mean lies below its likeliest level.
+        assert_eq!(
+            [0, 1, 2].map(|at| &answers[at]["outcome"]),
+            ["accept", "accept", "abstain"]
+        );
         assert_eq!(mock.seen().len(), requests);
         let has_key = !["d1", "openai-compatible"].contains(&vendor);
         assert_eq!(
@@ -132,7 +135,7 @@ fn a_missing_answer() {
 
 #[test]
 fn a_refusal() {
-    assert_costs_no_answer("vendor.no_", &[], |seen| {
+    assert_costs_no_answer("vendor.refused", &[], |seen| {
         let (mut reply, refusal) = (seen.healthy(), json!({"type": "refusal", "name": "q"}));
         match seen.path.as_str() {
             "/v1/systemone" => reply["answers"]["q"] = refusal,
@@ -144,6 +147,13 @@ fn a_refusal() {
             }
         }
         Reply::Json(reply)
+    });
+}
+
+#[test]
+fn an_error_that_comes_with_a_200() {
+    assert_costs_no_answer("vendor.limited]: request 2: vendor", &[], |_| {
+        Reply::Json(json!({"error": {"code": 402, "message": "Insufficient credits"}}))
     });
 }
 
@@ -230,4 +240,41 @@ fn a_key_does_not_follow_a_redirect() {
     let mock = Mock::new(move |_| Reply::Raw(307, location.clone(), String::new()));
     ask_both(&Sandbox::new(), &mock, "jev", &[]).fails(1, "vendor.redirect");
     assert!(elsewhere.seen().is_empty());
+}
+
+#[test]
+fn a_key_is_masked_however_it_was_written() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::new(|seen| seen.error(401)));
+    for (config, code) in [
+        (
+            format!("[vendors.jev]\napi_key = ' {KEY} '"),
+            "vendor.unauthorized",
+        ),
+        (format!("[vendors]\njev = '{KEY}'"), "config.invalid"),
+    ] {
+        write(sandbox.path("config/git-decide/config.toml"), config);
+        let folder = sandbox.path("config");
+        ask_both(
+            &sandbox,
+            &mock,
+            "jev",
+            &[("XDG_CONFIG_HOME", folder.to_str().unwrap())],
+        )
+        .fails(1, code);
+    }
+}
+
+#[test]
+fn an_impossible_token_spoils_no_logprobs() {
+    let mock = Mock::new(|_| {
+        let listed = r#"[{"token": "A", "logprob": 0}, {"token": "B", "logprob": -Infinity}]"#;
+        let body = format!(
+            r#"{{"choices": [{{"logprobs": {{"content": [{{"top_logprobs": {listed}}}]}}}}]}}"#
+        );
+        Reply::Raw(200, String::new(), body)
+    });
+    let responses = ask_both(&Sandbox::new(), &mock, "openai-compatible", &[])
+        .success()
+        .json();
+    assert_eq!(responses[0]["answers"][0]["probability"], 0.5);
 }

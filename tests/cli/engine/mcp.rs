@@ -3,7 +3,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::mock::Mock;
+use super::mock::{Mock, Reply};
 use crate::support::Sandbox;
 
 /// The result of each tool call, made one after another in one connection.
@@ -88,4 +88,42 @@ fn outside_a_repository_it_can_still_ask() {
             .starts_with("error[git.not_a_repository]")
     );
     assert_eq!(asked["structuredContent"]["answers"][0]["answer"], "fix");
+}
+
+#[test]
+fn bad_settings_are_a_tool_s_error() {
+    let repo = Sandbox::new().repo("shop");
+    repo.write(".decide.toml", "nonsense");
+    let [cost, asked] = call(
+        &mut repo.command(&["mcp", "--vendor", "jevv"]),
+        [
+            ("cost", json!({})),
+            ("ask", json!({"state": "s", "question": "q"})),
+        ],
+    );
+    for (result, code) in [(cost, "config.invalid"), (asked, "vendor.unknown")] {
+        assert!(
+            result["content"][0]["text"]
+                .as_str()
+                .unwrap()
+                .contains(code),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn cost_does_not_wait_for_a_run_that_waits_for_its_vendor() {
+    let (repo, mock) = (Sandbox::new().repo("shop"), Mock::new(|_| Reply::Hang));
+    repo.agent_commit("tax", "2026-03-02T09", 10);
+    let mut run = mock
+        .serve(&mut repo.command(&["--vendor", "jev"]))
+        .spawn()
+        .unwrap();
+    mock.wait_for(1);
+    let [cost] = call(&mut repo.command(&["mcp"]), [("cost", json!({}))]);
+    let is_still_waiting = run.try_wait().unwrap().is_none();
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert!(is_still_waiting);
+    assert_eq!(cost["structuredContent"]["total_usd"], 1.0);
 }

@@ -5,6 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
@@ -30,6 +31,13 @@ pub enum Reply {
     Cut,
     /// Nothing, until the client gives up.
     Hang,
+}
+
+impl Reply {
+    pub fn too_large() -> Self {
+        let body = json!({"detail": {"error_type": "max_tokens_exceeded"}});
+        Self::Raw(400, String::new(), body.to_string())
+    }
 }
 
 pub struct Mock {
@@ -58,6 +66,17 @@ impl Mock {
 
     pub fn seen(&self) -> Vec<Seen> {
         self.seen.lock().unwrap().clone()
+    }
+
+    pub fn wait_for(&self, requests: usize) {
+        let started = Instant::now();
+        while self.seen.lock().unwrap().len() < requests {
+            assert!(
+                started.elapsed() < Duration::from_secs(60),
+                "no request came"
+            );
+            thread::sleep(Duration::from_millis(5));
+        }
     }
 
     /// Points every vendor here, so that none can reach its real host.
@@ -121,6 +140,10 @@ impl Seen {
             .find(|line| line.starts_with("authorization"));
         let body = json!({"error": {"message": key.unwrap_or("no luck")}});
         Reply::Raw(status, "retry-after: 0\r\n".into(), body.to_string())
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.body.to_string().contains(text)
     }
 
     pub fn reply(&self) -> Reply {

@@ -5,3 +5,4 @@ mod faults;
 mod mcp;
 pub mod mock;
 mod serve;
+mod spending;

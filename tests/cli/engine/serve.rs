@@ -4,7 +4,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::mock::Mock;
+use super::mock::{Mock, Reply};
 use crate::support::{Run, Sandbox};
 
 struct Server {
@@ -185,10 +185,85 @@ fn all_clients_share_one_budget_and_one_failure_stops_no_other() {
     );
 }
 
+/// `request`, with so many seconds to answer it in.
+fn hurried(mut request: Value, seconds: f64) -> Value {
+    request["limits"] = json!({"seconds": seconds});
+    request
+}
+
+/// Runs `meanwhile` on a server whose vendor holds back its reply to `request("held")`.
+fn while_one_is_held(
+    concurrency: &str,
+    meanwhile: impl FnOnce(&Server),
+) -> (Server, Mock, Sandbox) {
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let released = std::sync::Mutex::new(released);
+    let mock = Mock::new(move |seen| {
+        if seen.number == 0 && released.lock().unwrap().recv().is_err() {
+            return Reply::Cut;
+        }
+        seen.reply()
+    });
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["serve", "--vendor", "jev", "--max-calls", "2"]);
+    let server = Server::start(
+        mock.serve(&mut command)
+            .env("GIT_DECIDE_VENDORS_CONCURRENCY", concurrency),
+    );
+    std::thread::scope(|scope| {
+        let (release, held) = (
+            release,
+            scope.spawn(|| server.call("POST /v1/decide", request("held")).0),
+        );
+        mock.wait_for(1);
+        meanwhile(&server);
+        release.send(()).unwrap();
+        assert_eq!(held.join().unwrap(), 200);
+    });
+    (server, mock, sandbox)
+}
+
+#[test]
+fn a_request_that_times_out_in_the_queue_costs_no_call() {
+    let (server, mock, _sandbox) = while_one_is_held("1", |server| {
+        assert_eq!(
+            server
+                .call("POST /v1/decide", hurried(request("queued"), 0.2))
+                .0,
+            504
+        );
+    });
+    assert_eq!(
+        (
+            server.call("POST /v1/decide", request("next")).0,
+            mock.seen().len()
+        ),
+        (200, 2)
+    );
+}
+
+#[test]
+fn only_the_same_question_waits_for_one_in_flight_and_only_within_its_time() {
+    while_one_is_held("8", |server| {
+        assert_eq!(
+            server
+                .call("POST /v1/decide", hurried(request("held"), 0.2))
+                .0,
+            504
+        );
+        let other = request("held").to_string().replace("Green", "Red");
+        assert_eq!(server.call("POST /v1/decide", other).0, 200);
+    });
+}
+
 #[test]
 fn one_server_can_be_the_jev_of_another() {
     let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
     let server = Server::start(mock.serve(&mut sandbox.command(&["serve", "--vendor", "openai"])));
+    assert_eq!(
+        server.call("GET /v1/models", "").1["models"][0]["name"],
+        "gpt-6-luna"
+    );
     let mut command =
         sandbox.command(&["ask", "s", "Kind?", "new feature", "fix", "--vendor", "jev"]);
     mock.serve(&mut command)

@@ -75,7 +75,7 @@ fn a_dry_run_shows_what_would_be_sent_and_sends_nothing() {
     let (repo, vendor) = (project(), Vendor::answering(0.9));
     repo.agent_commit("tax", "2026-03-02T09", 12);
     let run = vendor
-        .decide(&repo, &["--vendor", "jev", "--dry-run"])
+        .decide(&repo, &["--vendor", "jev", "--dry-run", "-q"])
         .success();
     assert_eq!(vendor.questions(), 0);
 
@@ -130,6 +130,17 @@ fn stub_answers_never_reach_the_ledger() {
     repo.decide(&["--vendor", "stub"]).success();
     assert_eq!(rows(&repo, "session").len(), 1);
     assert!(!ledger_text(&repo).contains("stub"));
+}
+
+#[test]
+fn a_paid_answer_above_the_stub_is_kept() {
+    let (repo, vendor) = (project(), Vendor::answering(0.9));
+    repo.agent_commit("tax", "2026-03-02T09", 12);
+    for _ in 0..2 {
+        vendor.decide(&repo, &["--vendor", "stub,jev"]).success();
+        assert_eq!(rows(&repo, "answer").len(), vendor.questions());
+    }
+    assert!(vendor.questions() > 0 && !ledger_text(&repo).contains("stub"));
 }
 
 #[test]

@@ -167,3 +167,96 @@ fn a_vendor_that_is_plainly_broken_costs_few_calls() {
         assert_eq!(mock.seen().len(), requests);
     }
 }
+
+#[test]
+fn giving_up_is_said_and_the_next_rung_is_still_asked() {
+    for (vendor, path) in [
+        ("jev", "/v1/systemone"),
+        ("openai-compatible", "/v1/chat/completions"),
+    ] {
+        let mock = Mock::new(move |seen| match seen.path == path {
+            true => Reply::Json(json!({})),
+            false => seen.reply(),
+        });
+        let ladder = format!("{vendor},anthropic");
+        let output = Case::new().run(&mock, &["--vendor", &ladder]).success();
+        assert!(output.stderr.contains("gave up on"), "{output:#?}");
+        assert_eq!(output.json()["unanswered"], 0);
+        assert_eq!(
+            mock.seen().iter().filter(|seen| seen.path == path).count(),
+            6
+        );
+    }
+}
+
+#[test]
+fn questions_that_always_fail_starve_no_others() {
+    for fault in [Reply::too_large, || Reply::Json(json!({}))] {
+        let mock = Mock::new(move |seen| {
+            let is_first = |id| seen.body["questions"].get(id).is_some();
+            if ["0", "1", "2"].into_iter().any(is_first) {
+                fault()
+            } else {
+                seen.reply()
+            }
+        });
+        assert_eq!(
+            Case::new().run(&mock, &[]).success().json()["unanswered"],
+            3
+        );
+    }
+}
+
+#[test]
+fn no_rotation_starts_after_a_final_error() {
+    let mock = Mock::new(|seen| match seen.number {
+        ..8 => seen.reply(),
+        8 => seen.error(401),
+        _ => {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            seen.reply()
+        }
+    });
+    Case::new()
+        .run(&mock, &["--vendor", "openai-compatible"])
+        .success();
+    // One question's eight rotations, the error, and the request that was beside it.
+    assert!(mock.seen().len() <= 10, "{}", mock.seen().len());
+}
+
+#[test]
+fn a_call_ledger_that_cannot_be_written_is_found_before_paying() {
+    let (case, mock) = (Case::new(), Mock::healthy());
+    for args in [&[][..], &["--ask", "s", "q"]] {
+        mock.serve(&mut case.command(args))
+            .env("OTM_LEDGER", "in")
+            .run()
+            .fails(1, "io.write");
+    }
+    assert!(mock.seen().is_empty());
+}
+
+#[test]
+fn one_question_climbs_the_ladder_only_while_it_is_unsure() {
+    for (p_yes, paths) in [
+        (0.9, &["/v1/systemone"][..]),
+        (0.5, &["/v1/systemone", "/v1/messages"]),
+    ] {
+        let mock = Mock::new(move |seen| match &*seen.path {
+            "/v1/systemone" => Reply::Json(json!({"answers": {"q": {"noul": p_yes}}})),
+            _ => seen.reply(),
+        });
+        let output = Case::new().run(
+            &mock,
+            &["--vendor", "local,jev,anthropic", "--ask", "s", "q"],
+        );
+        assert_eq!(output.success().json()["yes"], 0.9);
+        assert_eq!(
+            mock.seen()
+                .into_iter()
+                .map(|seen| seen.path)
+                .collect::<Vec<_>>(),
+            paths
+        );
+    }
+}
