@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::read::{Candidate, Document, FLAG, Provisional};
+use super::read::{Candidate, Document, FLAG, Provisional, Slot};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
@@ -57,10 +57,11 @@ impl<'a> Edits<'a> {
         if fields.flag() == Some(false) {
             return;
         }
-        match fields.value_spans(FLAG).last() {
-            Some(span) if span.is_empty() => self.replace(span, " false"),
-            Some(span) => self.replace(span, "false"),
-            None => self.insert_below(fields.last_field_line(), &format!("{FLAG}: false")),
+        match fields.flag_slot() {
+            Some(Slot::Value(span)) if span.is_empty() => self.replace(span, " false"),
+            Some(Slot::Value(span)) => self.replace(span, "false"),
+            Some(Slot::Below(line)) => self.insert_below(line, &format!("{FLAG}: false")),
+            None => {}
         }
     }
 
@@ -171,6 +172,23 @@ mod tests {
             );
         }
         assert_eq!(edited("# Title\n", |edits| edits.clear_flag()), "# Title\n");
+    }
+
+    #[test]
+    fn what_is_more_than_a_flag_is_left_alone() {
+        for between_rules in [
+            "decision_needed:\n  - transport\n  - format",
+            "decision_needed:\n- transport",
+            "decision_needed:\n  transport: true",
+            "decision_needed: >\n  which transport\nid: 1",
+            "decision_needed: which\n\n  transport",
+            "decision_needed: [a, b]",
+            "{id: 3, decision_needed: true}",
+            "\n# Title\n\nSome words.\n",
+        ] {
+            let text = format!("---\n{between_rules}\n---\n");
+            assert_eq!(edited(&text, |edits| edits.clear_flag()), text);
+        }
     }
 
     #[test]

@@ -68,6 +68,13 @@ fn a_callout_parts_labels_that_share_a_paragraph() {
 }
 
 #[test]
+fn a_callout_goes_below_a_table_and_not_into_it() {
+    let table = "| Option | How |\n|-|-|\n| A (preferred) | Poll |\n| B | Push |\n";
+    let (_, edited) = settle(&flagged(table, true));
+    assert!(edited.contains(&format!("{table}> **Selected:** A (preferred): Poll —")));
+}
+
+#[test]
 fn a_tentative_phrase_is_made_firm_wherever_it_stands() {
     let body =
         "A key (e.g., a `tag` field). TBD (leaning toward `tag`). It must be replaced with `tag`.";
@@ -110,6 +117,9 @@ const BLOCKS: &[&str] = &[
     "\t- (a) x\n\t- (b) y",
     "- (a) x\n- (b) y",
     "**Option A**",
+    "## Option A\n## Option B (preferred)",
+    "| Option | é |\n|-|-|\n| A (preferred) | x |\n| B | y |",
+    "- [x] Option A: x\n- [ ] Option B: y",
     "We prefer (b).",
     "Recommended:",
     "Option 2",
@@ -168,7 +178,7 @@ proptest! {
     fn no_text_causes_a_panic(pieces in prop::collection::vec(select(&[
         "\n", "\r", " ", "\t", "    ", "é", "\u{a0}", "\0", "*", "**", "_", "__", "`", "~~", "#", "### ", "- ", "1. ", "> ",
         "(", ")", "+", ":", ". ", "\\", "<!--", "-->", "[a]: b", "(a)", "(b)", "Option A", "Option B", "\n**Option A",
-        "\n**Option B", "\n- (a)", "\n- (b)", "recommended", " supersedes ", "(e.g., `x`)", "\n## Session Log\n",
+        "\n**Option B", "\n- (a)", "\n- (b)", "recommended", " supersedes ", "\n| ", "\n## ", "✅ ", "Decision", " and ", "B", "(e.g., `x`)", "\n## Session Log\n",
     ][..]), 0..40)) {
         let text = flagged(&pieces.concat(), true);
         let (outcome, edited) = settle(&text);

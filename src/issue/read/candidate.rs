@@ -18,7 +18,7 @@ pub struct Candidate {
     pub summary: String,
     /// From its label line to the end of its description.
     pub lines: Range<usize>,
-    /// The last line of the paragraph that holds its label.
+    /// The last line of the paragraph or table that holds its label.
     pub paragraph_end: usize,
     /// What a line must start with to belong to it.
     pub indent: String,
@@ -31,21 +31,35 @@ impl Candidate {
     pub(super) fn at(document: &Document, opening: &Opening, limit: usize) -> Self {
         let line = opening.line;
         let end = description_end(document, opening, limit);
-        let wraps =
-            |next: &usize| opening.shape != Shape::Heading && document.continues_paragraph(*next);
-        let paragraph_end = (line + 1..end).take_while(wraps).last().unwrap_or(line);
+        let last_wrapped = |end| {
+            let wrapped = (line + 1..end).take_while(|next| document.continues_paragraph(*next));
+            wrapped.last().unwrap_or(line)
+        };
+        let (label_end, paragraph_end) = match opening.shape {
+            Shape::Heading => (line, line),
+            Shape::Row => (line, last_wrapped(document.line_count())),
+            _ => (last_wrapped(end), last_wrapped(end)),
+        };
 
-        let start = document.line_span(line).start + opening.column;
-        let paragraph = &document.mask[start..document.line_span(paragraph_end).end];
+        let start = document.line_span(line).start + opening.title_column;
+        let paragraph = &document.mask[start..document.line_span(label_end).end];
         let phrase = leading_phrase(paragraph);
         let title_length = match (opening.shape, paragraph.strip_prefix("**")) {
             (Shape::Heading, _) => paragraph.trim_end_matches([' ', '#']).len(),
+            (Shape::Row, _) => paragraph
+                .match_indices('|')
+                .nth(1)
+                .map_or(phrase, |(at, _)| at),
             (_, Some(bold)) => bold.find("**").map_or(phrase, |length| length + 2),
             (_, None) => phrase,
         };
         let excerpt = |length: usize| {
             let words = document.excerpt(start..start + length);
-            words.trim_end_matches([' ', '.', ',', ':', ';']).to_owned()
+            let words = words.trim_end_matches([' ', '.', ',', ':', ';', '|']);
+            match opening.shape {
+                Shape::Row => words.replacen(" |", ":", 1),
+                _ => words.to_owned(),
+            }
         };
         let marker = &document.masked_line(line)[..opening.column];
         Self {
@@ -55,7 +69,7 @@ impl Candidate {
             lines: line..end,
             paragraph_end,
             indent: match opening.shape {
-                Shape::Heading => marker.replace(marker.trim_start(), ""),
+                Shape::Heading | Shape::Row => marker.replace(marker.trim_start(), ""),
                 _ => marker.replace(|c| c != '\t', " "),
             },
             title_end: document.line_at(start + title_length),
@@ -75,13 +89,12 @@ fn description_end(document: &Document, opening: &Opening, limit: usize) -> usiz
             let depth = document.masked_line(line)[..opening.column].trim().len();
             return document.next_heading(line, depth).min(limit);
         }
-        Shape::Bold => (line + 1..next_heading).find(recommends),
+        Shape::Row => return line + 1,
+        Shape::Paragraph => (line + 1..next_heading).find(recommends),
         Shape::Numbered => {
-            let item = document
-                .numbered_items
-                .iter()
-                .find(|item| item.lines.start == line);
-            item.map(|item| item.lines.end.min(limit))
+            let items = &document.numbered_items;
+            let found = items.binary_search_by_key(&line, |item| item.lines.start);
+            found.ok().map(|index| items[index].lines.end.min(limit))
         }
         Shape::Bullet => (line + 1..next_heading).find(|later| {
             let is_bullet = pattern!(r"^\s*[-*+]\s").is_match(document.masked_line(*later));

@@ -56,6 +56,10 @@ impl Section {
     pub fn is(&self, lowercase_name: &str) -> bool {
         self.name.starts_with(lowercase_name)
     }
+
+    pub(super) fn is_preamble(&self) -> bool {
+        self.name.is_empty()
+    }
 }
 
 impl<'a> Document<'a> {
@@ -234,10 +238,27 @@ pub(super) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
         .map(move |end| std::mem::replace(&mut start, end)..end)
 }
 
-/// Whether a template's slot still waits for its text.
+/// Whether a template's slot still waits for its text: past any captions it is empty, is a prompt
+/// in brackets, or says that there is nothing yet.
 fn is_placeholder(text: &str) -> bool {
-    let words = text.trim_matches(|c: char| !c.is_alphanumeric() && c != '`');
-    pattern!(r"(?i)^(tbd|todo|pending|n/a|none|to be .{1,40})?$").is_match(words)
+    pattern!(
+        r"(?ix)
+        ^ (?: [\s*>-]* (?:selected|option|approach|decision|status|reasoning|rationale)? [\s*]* : )*
+        (?: [\s*]* (?: \[ [^\]]* \] | < [^>]* > | \{ [^}]* \}+ ) [\s*.]* $
+          | [[:punct:][:space:]—…--`]*
+            (?: (?:n/a|none)? [[:punct:][:space:]--`]* $
+              | (?: tbd | todo | pending | undecided | awaiting | to\ be | no\ decision
+                  | no(?:t|ne|thing)\ (?:yet|decided|chosen|selected) ) (?-u:\b) ) )"
+    )
+    .is_match(text)
+}
+
+/// Whether `text` says that some choice is still to be made.
+pub(super) fn leaves_choice_open(text: &str) -> bool {
+    pattern!(
+        r"(?i-u)\b(?:undecided|unclear|not (?:yet )?decided|needs? to (?:decide|choose)|(?:decide|choose) (?:between|whether|which))\b|^ *\|[ *]*(?:choice|option|approach|alternative)[ *]*\|"
+    )
+    .is_match(text)
 }
 
 #[cfg(test)]
@@ -277,6 +298,20 @@ mod tests {
                 false,
             ),
             ("## Decision Rationale\n\n_TBD_\n", false),
+            ("## Decision Rationale\n\nNot yet decided.\n", false),
+            ("## Decision Rationale\n\n_Pending a review._\n", false),
+            ("## Decision Rationale\n\n[Say why]\n", false),
+            (
+                "## Decision Rationale\n\n**Selected**:\n**Reasoning**: TBD\n",
+                false,
+            ),
+            (
+                "## Decision Rationale\n\nNone of the others scales.\n",
+                true,
+            ),
+            ("## Decision Rationale\n\n**Selected**:\n[A](a.md)\n", true),
+            ("> **Selected option:** _none yet_\n", false),
+            ("> **Selected:** `poll`\n", true),
             (
                 "```\n> **Selected:** A\n### Decision Rationale\nA\n```\n",
                 false,

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::pattern;
+
 /// The field that says whether an issue waits for a decision.
 pub const FLAG: &str = "decision_needed";
 
@@ -13,6 +15,14 @@ pub struct FrontMatter<'a> {
     text: &'a str,
     /// From the opening fence to the closing one.
     lines: Vec<Range<usize>>,
+}
+
+/// Where the flag's value can be written.
+pub enum Slot {
+    /// In place of this span, which is empty if the field has no value.
+    Value(Range<usize>),
+    /// In a new field below this line.
+    Below(usize),
 }
 
 impl<'a> FrontMatter<'a> {
@@ -24,7 +34,28 @@ impl<'a> FrontMatter<'a> {
         }
         let closing = rest.iter().position(is_fence)? + 1;
         let lines = lines[..=closing].to_vec();
-        Some(Self { text, lines })
+        let fields = Self { text, lines };
+        (!fields.is_prose()).then_some(fields)
+    }
+
+    /// A file may open with a rule, and have another further down.
+    fn is_prose(&self) -> bool {
+        let field = pattern!(r#"^\s*(?:\{|["']?[A-Za-z0-9_.-]+["']?\s*:)"#);
+        let is_empty = self.inner_lines().all(|line| line.trim().is_empty());
+        let opens_with_field = self
+            .contents()
+            .next()
+            .is_some_and(|line| field.is_match(line));
+        !is_empty && !opens_with_field && self.field(FLAG).is_none()
+    }
+
+    fn inner_lines(&self) -> impl Iterator<Item = &'a str> {
+        let inner = &self.lines[1..self.lines.len() - 1];
+        inner.iter().map(|line| &self.text[line.clone()])
+    }
+
+    fn contents(&self) -> impl Iterator<Item = &'a str> {
+        self.inner_lines().filter(|line| has_content(line))
     }
 
     /// The offset just past the closing fence.
@@ -34,7 +65,7 @@ impl<'a> FrontMatter<'a> {
 
     /// The value of a one-line field, without its quotes. Of repeated keys the last counts.
     pub fn get(&self, key: &str) -> Option<&'a str> {
-        let value = &self.text[self.value_spans(key).last()?];
+        let value = &self.text[self.value_span(self.field(key)?)?];
         Some(value.trim_matches(['"', '\''])).filter(|value| !value.is_empty())
     }
 
@@ -47,32 +78,53 @@ impl<'a> FrontMatter<'a> {
         }
     }
 
-    /// Where each value of `key` lies, without its comment. A missing value is an empty span.
-    pub fn value_spans(&self, key: &str) -> impl Iterator<Item = Range<usize>> {
-        self.lines.windows(2).filter_map(move |pair| {
-            let (name, _) = self.text[pair[0].clone()].split_once(':')?;
-            if name.trim_end().trim_matches(['"', '\'']) != key {
-                return None;
-            }
-            let after_colon = pair[0].start + name.len() + 1;
-            let next_is_indented = self.text[pair[1].clone()].starts_with([' ', '\t']);
-            let beside = self.scalar(after_colon..pair[0].end);
-            let below = || self.scalar(pair[1].clone()).filter(|_| next_is_indented);
-            Some(beside.or_else(below).unwrap_or(after_colon..after_colon))
-        })
+    /// `None` where writing would break the YAML or lose what an author listed: if the value is
+    /// more than a scalar on one line, or all the fields are in braces.
+    pub fn flag_slot(&self) -> Option<Slot> {
+        if self
+            .contents()
+            .next()
+            .is_some_and(|line| line.trim_start().starts_with('{'))
+        {
+            return None;
+        }
+        let Some(field) = self.field(FLAG) else {
+            let above_closing_fence = &self.lines[..self.lines.len() - 1];
+            let mut lines = above_closing_fence
+                .iter()
+                .map(|line| &self.text[line.clone()]);
+            let last = lines.rposition(|line| !line.trim().is_empty() && !line.starts_with('#'));
+            return last.map(Slot::Below);
+        };
+        let span = self.value_span(field)?;
+        let is_structured = pattern!(r"^(?:[\[{|>&]|- |[A-Za-z0-9_-]+:(?: |$))");
+        (!is_structured.is_match(&self.text[span.clone()])).then_some(Slot::Value(span))
     }
 
-    /// The line that a new field should follow.
-    pub fn last_field_line(&self) -> usize {
-        let holds_field = |line: &Range<usize>| {
-            let line = &self.text[line.clone()];
-            !line.trim().is_empty() && !line.starts_with('#')
-        };
-        let above_closing_fence = &self.lines[..self.lines.len() - 1];
-        above_closing_fence
+    /// The line of the last field called `key`, and the offset after its colon.
+    fn field(&self, key: &str) -> Option<(usize, usize)> {
+        self.lines
             .iter()
-            .rposition(holds_field)
-            .unwrap_or(0)
+            .enumerate()
+            .rev()
+            .find_map(|(line, span)| {
+                let (name, _) = self.text[span.clone()].split_once(':')?;
+                let is_named = name.trim_end().trim_matches(['"', '\'']) == key;
+                is_named.then_some((line, span.start + name.len() + 1))
+            })
+    }
+
+    /// Without its comment. A missing value is an empty span, and one of several lines has none.
+    fn value_span(&self, (line, after_colon): (usize, usize)) -> Option<Range<usize>> {
+        let text = |span: &Range<usize>| &self.text[span.clone()];
+        let below = (self.lines[line + 1..].iter())
+            .filter(|span| has_content(text(span)))
+            .take_while(|span| text(span).starts_with([' ', '\t']) || text(span).starts_with("- "));
+        let beside = after_colon..self.lines[line].end;
+        let spans = std::iter::once(beside).chain(below.cloned());
+        let mut parts = spans.filter_map(|span| self.scalar(span));
+        let value = parts.next().unwrap_or(after_colon..after_colon);
+        parts.next().is_none().then_some(value)
     }
 
     fn scalar(&self, span: Range<usize>) -> Option<Range<usize>> {
@@ -85,6 +137,10 @@ impl<'a> FrontMatter<'a> {
         let start = span.end - rest.len();
         Some(start..start + rest[..length.unwrap_or(rest.len())].trim_end().len())
     }
+}
+
+fn has_content(line: &str) -> bool {
+    !matches!(line.trim_start().chars().next(), None | Some('#'))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ mod recommendation;
 
 pub use candidate::Candidate;
 pub use document::{Document, Section};
-pub use front_matter::{FLAG, FrontMatter};
+pub use front_matter::{FLAG, FrontMatter, Slot};
 pub use label::Label;
 pub use options::{Doubt, Reading};
 pub use provisional::{OpenQuestions, Provisional};

@@ -1,4 +1,4 @@
-//! The four shapes that a line can have when it opens an option.
+//! The shapes that a line can have when it opens an option.
 
 use super::label::{Label, Mention, split_label};
 use super::pattern;
@@ -7,9 +7,10 @@ use super::pattern;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Heading,
-    Bold,
+    Paragraph,
     Numbered,
     Bullet,
+    Row,
 }
 
 /// A line that looks like the start of an option.
@@ -20,7 +21,11 @@ pub(super) struct Opening {
     pub label: Label,
     /// Where the text starts in the line, after any `###` or list marker.
     pub column: usize,
+    /// Where the title starts, after any checkbox or emoji.
+    pub title_column: usize,
     pub style: Style,
+    /// Its form is not one of the usual ones, and counts only where those give no options.
+    pub is_unusual: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,26 +45,38 @@ pub(super) enum Style {
 impl Opening {
     /// `text` is the masked line.
     pub fn read(line: usize, text: &str) -> Option<Self> {
-        let marker =
-            pattern!(r"^[ \t]*(?:(?:#{3,5}|[-*+]|[0-9]{1,3}[.)])[ \t\u{a0}]+)?").find(text)?;
-        let rest = &text[marker.end()..];
+        let lead = pattern!(
+            r"(?x) ^ (?<marker> [\ \t]* (?: (?: \#{2,5} | [-*+] | [0-9]{1,3}[.)] ) [\ \t\u{a0}]+ | \|\ * )? )
+              (?<ornament> (?: \[[\ xX]\] | [^\x00-\x7f]+ ) \ + )?"
+        )
+        .captures(text)?;
+        let (marker, rest) = (lead["marker"].trim(), &text[lead[0].len()..]);
         let words = rest.trim_start_matches('*');
-        let marker_text = marker.as_str().trim();
-        let (shape, (label, style)) = match marker_text.chars().next() {
-            None if rest.starts_with("**") => {
-                (Shape::Bold, mention(words).or_else(|| bold_label(words))?)
-            }
-            None => return None,
-            Some('#') => (Shape::Heading, mention(words)?),
-            Some('0'..='9') => (Shape::Numbered, numbered(marker_text, words)?),
-            Some(_) => (Shape::Bullet, mention(words)?),
+        let shape = match marker.chars().next() {
+            None => Shape::Paragraph,
+            Some('#') => Shape::Heading,
+            Some('|') => Shape::Row,
+            Some('0'..='9') => Shape::Numbered,
+            Some(_) => Shape::Bullet,
         };
+        let usual = match shape {
+            Shape::Paragraph if rest.starts_with("**") => {
+                mention(words).or_else(|| bare_label(words))
+            }
+            Shape::Heading if marker == "##" => None,
+            Shape::Heading | Shape::Bullet => mention(words),
+            Shape::Numbered => numbered(marker, words),
+            Shape::Paragraph | Shape::Row => None,
+        };
+        let (label, style) = usual.or_else(|| unusual(shape, words))?;
         Some(Self {
             line,
             shape,
             label,
-            column: marker.end(),
+            column: lead["marker"].len(),
+            title_column: lead[0].len(),
             style,
+            is_unusual: usual.is_none() || lead.name("ornament").is_some(),
         })
     }
 
@@ -80,14 +97,28 @@ fn mention(words: &str) -> Option<(Label, Style)> {
     Some((mention.label, style))
 }
 
-fn bold_label(words: &str) -> Option<(Label, Style)> {
+/// `A.`, `A)` or `A:`.
+fn bare_label(words: &str) -> Option<(Label, Style)> {
     let (label, after) = split_label(words)?;
-    let style = if label.is_number() {
-        Style::BareNumber
-    } else {
-        Style::Bare
-    };
-    after.starts_with(['.', ')', ':']).then_some((label, style))
+    after.starts_with(['.', ')', ':']).then(|| bare(label))
+}
+
+fn bare(label: Label) -> (Label, Style) {
+    match label {
+        Label::Letter(_) => (label, Style::Bare),
+        Label::Number(_) => (label, Style::BareNumber),
+    }
+}
+
+/// With no bold or marker to show that it is a label, it must be set off from what follows.
+fn unusual(shape: Shape, words: &str) -> Option<(Label, Style)> {
+    let is_set_off = |after| pattern!(r"^\**(?:[:|]| +[|(—–-])").is_match(after);
+    if let Some(leading) = Mention::leading(words) {
+        let is_label = shape != Shape::Paragraph || is_set_off(&words[leading.span.end..]);
+        return mention(words).filter(|_| is_label);
+    }
+    let (label, after) = split_label(words)?;
+    bare_label(words).or_else(|| is_set_off(after).then(|| bare(label)))
 }
 
 fn numbered(marker: &str, words: &str) -> Option<(Label, Style)> {

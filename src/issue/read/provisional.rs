@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::Captures;
 
-use super::document::sentences;
+use super::document::{leaves_choice_open, sentences};
 use super::{Document, Section, pattern};
 
 const OPEN_QUESTIONS: &str = "open questions";
@@ -14,7 +14,7 @@ const OPEN_QUESTIONS: &str = "open questions";
 pub struct OpenQuestions {
     /// The lines of each resolved item, in file order.
     resolved: Vec<Range<usize>>,
-    unresolved: usize,
+    unresolved: Vec<Range<usize>>,
 }
 
 impl OpenQuestions {
@@ -28,12 +28,12 @@ impl OpenQuestions {
             .partition(|lines| mark.is_match(&document.mask[document.span(lines)]));
         Self {
             resolved,
-            unresolved: unresolved.len(),
+            unresolved,
         }
     }
 
     pub fn are_all_resolved(&self) -> bool {
-        !self.resolved.is_empty() && self.unresolved == 0
+        !self.resolved.is_empty() && self.unresolved.is_empty()
     }
 
     pub(super) fn resolves(&self, line: usize) -> bool {
@@ -51,10 +51,12 @@ pub struct Provisional<'a> {
     pub choice: &'a str,
     pub span: Range<usize>,
     pub replacement: &'a str,
+    /// An example or a replacement is ordinary prose, which may have nothing to do with the flag.
+    may_be_incidental: bool,
 }
 
 impl<'a> Provisional<'a> {
-    /// In file order.
+    /// In file order. There are none if they may be incidental to another choice, which is open.
     pub fn all(document: &Document<'a>, questions: &OpenQuestions) -> Vec<Self> {
         let sections = document.sections();
         let mut found = Vec::new();
@@ -66,6 +68,19 @@ impl<'a> Provisional<'a> {
                 let sentence = paragraph.start + sentence.start..paragraph.start + sentence.end;
                 found.extend(Self::in_sentence(document, sentence, takes_examples));
             }
+        }
+        let lines: Vec<_> = (found.iter())
+            .map(|phrase| document.line_at(phrase.span.start))
+            .collect();
+        let is_answered = |question: &Range<usize>| {
+            let next = lines.partition_point(|line| *line < question.start);
+            lines.get(next).is_some_and(|line| question.contains(line))
+        };
+        let mut unsettled = (0..document.line_count()).filter(|line| !questions.resolves(*line));
+        let waits_for_more = !questions.unresolved.iter().all(is_answered)
+            || unsettled.any(|line| leaves_choice_open(document.masked_line(line)));
+        if waits_for_more && found.iter().all(|phrase| phrase.may_be_incidental) {
+            found.clear();
         }
         found
     }
@@ -84,7 +99,7 @@ impl<'a> Provisional<'a> {
               (?:(?:an?|the)\s+)? (?<c> `+ )"
         );
         let text = &document.mask[sentence.clone()];
-        if pattern!(r"(?i-u)\b(?:or|either|vs|versus)\b").is_match(text) {
+        if pattern!(r"(?i-u)\b(?:or|either|vs|versus|whether)\b").is_match(text) {
             return Vec::new();
         }
         let read = |phrase: Captures| {
@@ -104,6 +119,7 @@ impl<'a> Provisional<'a> {
                 choice,
                 span,
                 replacement,
+                may_be_incidental: group("leaning").is_none(),
             })
         };
         phrases.captures_iter(text).filter_map(read).collect()
@@ -146,6 +162,10 @@ mod tests {
             "## Proposed Solution\nA key (e.g., `a`) vs. none.",
             "## Summary\nA key (e.g., `a`). The rest is TBD.",
             "## Open Questions\n1. TBD (leaning toward `a`)\n\n   ✔️ RESOLVED\n2. Why?",
+            "## Proposed Solution\nWe need to decide on a store. Log it (e.g., `info`).",
+            "## Proposed Solution\n| Choice | Cost |\n\nEach has a key (e.g., `url`).",
+            "## Open Questions\n1. Which store?\n2. Which key (e.g., `a`)?",
+            "Ask whether it should be replaced with `a`.",
             "```\nIt must be replaced with `a`.\n```",
         ] {
             assert!(choices(text).is_empty(), "{text}");

@@ -66,6 +66,10 @@ fn steps_examples_and_struck_text_are_not_options() {
         "- Step:\n\n  ```\n  **Option A**\n  **Option B**\n  ```",
         "~~**Option A**~~\n\n~~**Option B**~~",
         "- Approach a user first.",
+        "1. Note the old approach.\n2. Add the new approach.\n3. Test it.",
+        "### A. Server\n### B. Client",
+        "### 1. Build\n### 2. Ship (recommended)",
+        "Option A is fast.\n\nOption B is slow.",
     ] {
         assert!(titles(body).is_empty(), "{body}");
     }
@@ -111,6 +115,9 @@ fn a_single_option_is_trusted_only_with_no_sign_of_another() {
         "**Option A**: x, or (b) y",
         "**Option A**: x\n\n**Option A**: y",
         "**Option A**: x\n\nAlternatively, y.",
+        "**Option A**: x\n\nOr we could push.",
+        "### Option 1: x\n### Second option: y",
+        "### Option A: x (rejected)",
         "**Option B**: x",
         "- Option A and B differ little.",
     ] {
@@ -134,4 +141,53 @@ fn descriptions_stop_where_the_option_does() {
         3..5
     );
     assert_eq!(last("- (a) x\n- (b) y\n  - z\n- other"), 3..5);
+}
+
+#[test]
+fn unusual_forms_count_where_the_usual_ones_give_nothing() {
+    for (body, second) in [
+        (
+            "## Option A: Poll\nx\n## Option B: Push\ny",
+            "Option B: Push",
+        ),
+        ("Option A: Poll.\n\nOption B: Push.", "Option B: Push"),
+        (
+            "### 🅰️ Option A: Poll\n### ✅ Option B: Push",
+            "Option B: Push",
+        ),
+        (
+            "- [ ] Option A: Poll\n- [x] Option B: Push",
+            "Option B: Push",
+        ),
+        ("### Option A: Poll\n### B: Push", "B: Push"),
+        ("- **A.** Poll\n- **B.** Push (recommended)", "B"),
+        (
+            "## Options\n### 1. Poll\n### 2. Push (recommended)",
+            "2. Push (recommended)",
+        ),
+        (
+            "| Option | How | Cost |\n|-|-|-|\n| A | Poll | 1 |\n| B | Push | 2 |",
+            "B: Push",
+        ),
+        (
+            "Option A: x\n\nOption B: y\n## Notes\n- (a) Poll\n- (b) Push",
+            "(b) Push",
+        ),
+    ] {
+        assert_eq!(
+            titles(body).get(1).map(String::as_str),
+            Some(second),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn numbered_decisions_are_two_however_their_options_are_labelled() {
+    for body in [
+        "### Decision 1\n**Option A**\n**Option B**\n### Decision 2\n**Option C**\n**Option D**",
+        "## Decision 1\n**Option A**\n**Option B**\n## Decision 2\n**Option A**\n**Option B**",
+    ] {
+        assert_eq!(read(body).doubt, Some(Doubt::SecondDecision { line: 6 }));
+    }
 }

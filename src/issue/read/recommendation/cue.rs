@@ -2,121 +2,186 @@
 
 use std::ops::Range;
 
+use super::claim::{self, is_loser};
+use super::mark;
 use super::passage::{Passage, Place};
 use super::reference::Reference;
 use crate::issue::read::document::sentences;
-use crate::issue::read::label::{Label, Mention, split_label};
-use crate::issue::read::pattern;
+use crate::issue::read::{Label, pattern};
 
-/// How many characters may lie between a keyword and the reference after it, or before it.
-const REACH_FORWARD: usize = 40;
+/// How many characters may lie between a reference and the "is recommended" after it.
 const REACH_BACK: usize = 60;
 /// No rule looks further than this many bytes from its keyword, which keeps long lines cheap.
 const WINDOW: usize = 1000;
 
 pub enum Statement {
-    Favours(Reference, Force),
+    Favours {
+        named: Reference,
+        weight: Weight,
+        /// It cancels all that was said before.
+        overrules: bool,
+    },
     Withdraws(Vec<Label>),
 }
 
-#[derive(PartialEq)]
-pub enum Force {
-    Adds,
-    Overrules,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// "I suggest", "let's go with".
+    Leaning,
+    Advice,
+    /// "We chose", "Decision:".
+    Record,
+}
+
+impl Statement {
+    fn marking(label: Label, weight: Weight) -> Self {
+        Self::Favours {
+            named: Reference::of(label),
+            weight,
+            overrules: false,
+        }
+    }
+}
+
+/// How a keyword takes its option.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// From before it or after it, or by standing on its line.
+    Advice,
+    /// After a colon.
+    Caption,
+    /// Directly, and only where the writer is the subject.
+    Verb(Weight),
+    Supersedes,
 }
 
 pub fn statements(passage: &Passage) -> Vec<Statement> {
     let keyword = pattern!(
-        r"(?i-u)\b(?:recommend(?:s|ed|ation)?|prefer(?:red)?|supersedes|chosen|selected|decision)\b"
+        r"(?ix-u) \b (?:
+            (?<advice> recommend(?:s|ed|ation)? | prefer(?:s|red)? )
+          | (?<caption> chosen | selected | decision | resolution )
+          | (?<record> chose | implemented | (?:went|going)\ with | (?:decided|settled)\ on )
+          | (?<leaning> suggest | propose | go\ with | lean(?:ing)?\ to(?:wards?)? )
+          | supersedes
+        ) \b"
     );
-    if !keyword.is_match(&passage.text) {
-        return Vec::new();
+    let mut statements = Vec::new();
+    if let Place::LabelOf(label) = passage.place
+        && pattern!(r"^[-+]? *\[[xX]\] ").is_match(&passage.text)
+    {
+        statements.push(Statement::marking(label, Weight::Leaning));
     }
-    let sentences = sentences(&passage.text).map(|span| &passage.text[span]);
-    let cues = sentences.flat_map(|sentence| {
-        keyword
-            .find_iter(sentence)
-            .map(|word| Cue::new(sentence, word.range()))
-    });
-    cues.filter_map(|cue| cue.statement(passage.place))
-        .collect()
+    if !keyword.is_match(&passage.text) {
+        return statements;
+    }
+    for sentence in sentences(&passage.text).map(|span| &passage.text[span]) {
+        if let Some(label) = passage.owner.filter(|_| mark::is_verdict(sentence)) {
+            statements.push(Statement::marking(label, Weight::Leaning));
+        }
+        let cues = keyword.captures_iter(sentence).map(|found| {
+            let kinds = [
+                ("advice", Kind::Advice),
+                ("caption", Kind::Caption),
+                ("record", Kind::Verb(Weight::Record)),
+                ("leaning", Kind::Verb(Weight::Leaning)),
+            ];
+            let kind = kinds.iter().find(|(name, _)| found.name(name).is_some());
+            let kind = kind.map_or(Kind::Supersedes, |(_, kind)| *kind);
+            Cue::new(sentence, found.get_match().range(), kind)
+        });
+        statements.extend(cues.filter_map(|cue| cue.statement(passage.place)));
+    }
+    statements
 }
 
 /// A keyword, and the rest of its sentence.
 struct Cue<'a> {
     before: &'a str,
     word: String,
+    kind: Kind,
     after: &'a str,
 }
 
 impl<'a> Cue<'a> {
-    fn new(sentence: &'a str, word: Range<usize>) -> Self {
+    fn new(sentence: &'a str, word: Range<usize>, kind: Kind) -> Self {
         let start = sentence.floor_char_boundary(word.start.saturating_sub(WINDOW));
         let end = sentence.floor_char_boundary(word.end + WINDOW);
         Self {
             before: &sentence[start..word.start],
             word: sentence[word.clone()].to_ascii_lowercase(),
+            kind,
             after: &sentence[word.end..end],
         }
     }
 
     fn statement(&self, place: Place) -> Option<Statement> {
-        let negation = pattern!(
-            r"(?i)(?:(?-u:\b)(?:(?:can)?not|no|never|no longer|less|least|rarely|previously|originally|formerly)|n['’]t)(?:\s+(?:be|the|yet|really|currently|generally|actually))?[\s-]+$"
-        );
-        if negation.is_match(self.before) {
+        if self.is_disowned() {
             return None;
         }
-        if let Place::LabelOf(label) = place {
-            return self
-                .marks_own_line()
-                .then(|| Statement::Favours(Reference::of(label), Force::Adds));
+        match place {
+            Place::LabelOf(label) => self.as_mark(label, mark::is_on_label),
+            Place::Beside(label) => self
+                .in_prose()
+                .or_else(|| self.as_mark(label, mark::is_plain)),
+            Place::Elsewhere => self.in_prose(),
         }
-        let (reference, reached) = match self.word.as_str() {
-            "supersedes" => return self.supersession(),
-            "chosen" | "selected" | "decision" => self.headline()?,
-            _ => match self.subject().or_else(|| self.this_option(place)) {
-                Some(subject) => (subject, 0),
-                None => self.headline().or_else(|| self.object(self.after))?,
-            },
-        };
-        if self.is_conditional(reached) || is_turned_down(&self.after[reached..]) {
-            return None;
-        }
-        let lead = [self.before, &self.after[..reached]]
-            .join(" ")
-            .to_lowercase();
-        let overrules =
-            pattern!(r"(?-u)\b(?:now|supersedes)\b").is_match(&lead.replace("for now", ""));
-        let force = if overrules {
-            Force::Overrules
-        } else {
-            Force::Adds
-        };
-        Some(Statement::Favours(reference, force))
+    }
+
+    /// Whether it is negated, out of date, or what another issue said.
+    fn is_disowned(&self) -> bool {
+        pattern!(
+            r"(?ix)
+              (?: (?-u:\b) (?: (?:can)?not | no | never | no\ longer | less | least | rarely
+                             | (?:hard|difficult)\ to | previously | originally | initially | formerly )
+                | n['’]t )
+              (?: \s+ (?:be|the|yet|[a-z]+ly) )? [\s-]+ $
+            | (?: (?-u:\b) not | n['’]t ) \s+ (?:think|believe|sure|convinced) \s (?:that\s)? (?:option|approach|alternative|\() [^,—]* $
+            | ^ [^a-z]* (?-i: [A-Z]+-[0-9]+ ) \s $"
+        )
+        .is_match(self.before)
     }
 
     fn is_participle(&self) -> bool {
         matches!(self.word.as_str(), "recommended" | "preferred")
     }
 
-    /// "(recommended)", or the word by itself, as in "Option A: Poll — recommended".
-    fn marks_own_line(&self) -> bool {
-        if !self.is_participle() {
-            let is_choice = matches!(self.word.as_str(), "chosen" | "selected");
-            return is_choice && self.before.ends_with('(') && self.after.starts_with(')');
+    fn as_mark(&self, label: Label, is_mark: fn(&str, &str) -> bool) -> Option<Statement> {
+        if matches!(self.word.as_str(), "chosen" | "selected") {
+            mark::is_plain(self.before, self.after)
+                .then(|| Statement::marking(label, Weight::Record))
+        } else {
+            (self.is_participle() && is_mark(self.before, self.after))
+                .then(|| Statement::marking(label, Weight::Advice))
         }
-        if let Some((_, aside)) = self
-            .before
-            .rsplit_once('(')
-            .filter(|(_, aside)| !aside.contains(')'))
-        {
-            let mut rivals = Reference::all(aside).into_iter();
-            return rivals.all(|rival| is_loser(&aside[..rival.span.start]));
+    }
+
+    fn in_prose(&self) -> Option<Statement> {
+        // How far into `after` the claim reaches.
+        let following = |named: Reference| (named.span.end, named);
+        let (weight, (reached, named)) = match self.kind {
+            Kind::Supersedes => return self.supersession(),
+            Kind::Caption => (Weight::Record, following(self.captioned()?)),
+            Kind::Verb(weight) => (weight, following(self.direct_object()?)),
+            Kind::Advice => match self.subject() {
+                Some(subject) => (Weight::Advice, (0, subject)),
+                None => (
+                    Weight::Advice,
+                    following(self.bare_label().or_else(|| self.object())?),
+                ),
+            },
+        };
+        let (claim, sequel) = self.after.split_at(reached);
+        let lead = [self.before, claim].join(" ").to_lowercase();
+        if claim::is_hedged(&lead, sequel) || claim::is_turned_down(sequel) {
+            return None;
         }
-        let (before, after) = (self.before.trim_end(), self.after.trim());
-        !before.ends_with(char::is_alphanumeric)
-            && (matches!(after, "" | "." | ":") || after.starts_with(']'))
+        let overrules =
+            pattern!(r"(?-u)\b(?:now|supersedes)\b").is_match(&lead.replace("for now", ""));
+        Some(Statement::Favours {
+            named,
+            weight,
+            overrules,
+        })
     }
 
     /// "Option A is recommended", "Option A (preferred)".
@@ -130,7 +195,7 @@ impl<'a> Cue<'a> {
         let subject = references.rfind(|it| !is_loser(&text[..it.span.start]))?;
         let gap = &text[subject.span.end..];
         let is_near = match verb {
-            Some(_) => gap.chars().count() <= REACH_BACK,
+            Some(_) => claim::past_aside(gap).chars().count() <= REACH_BACK,
             None => {
                 self.is_participle()
                     && matches!(gap.trim(), "" | "(")
@@ -141,55 +206,64 @@ impl<'a> Cue<'a> {
         (is_near && !is_one_of_two).then_some(subject)
     }
 
-    /// "This is the recommended approach", in an option's own description.
-    fn this_option(&self, place: Place) -> Option<Reference> {
-        let Place::Inside(label) = place else {
-            return None;
-        };
-        let sentence = [self.before, &self.word, self.after].concat();
-        let says_so = pattern!(
-            r"(?i-u)^this (?:(?:option|approach) is (?:recommended|preferred)|is the (?:recommended|preferred) (?:option|approach))"
-        );
-        says_so.is_match(&sentence).then(|| Reference::of(label))
+    /// "We recommend Option A", but not "we prefer caching to Option A", nor what a codebase prefers.
+    fn object(&self) -> Option<Reference> {
+        claim::winner(self.after).filter(|it| {
+            let gap = &self.after[..it.span.start];
+            match self.word.as_str() {
+                "prefers" => gap.trim().is_empty(),
+                "prefer" | "preferred" => !gap.ends_with(" to "),
+                _ => true,
+            }
+        })
     }
 
-    /// "Recommended: B", "Decision: Option B". Also returns how far into `after` it reaches.
-    fn headline(&self) -> Option<(Reference, usize)> {
-        let rest = self.after.strip_prefix(':')?.trim_start();
-        let start = self.after.len() - rest.len();
-        if self.before.contains(char::is_alphabetic) {
-            return None;
-        }
-        if Mention::leading(rest).is_some() {
-            return self.object(self.after);
-        }
-        let (label, after) = split_label(rest)?;
-        let stands_alone = pattern!(r"^(?:\s*$|[.,;]| [—–(+-])").is_match(after);
-        let span = start..self.after.len() - after.len();
-        let mention = Mention {
-            label,
-            span,
-            has_noun: false,
-        };
-        let reference = Reference::starting_with(self.after, mention);
-        let reached = reference.span.end;
-        stands_alone.then_some((reference, reached))
+    /// Where the text starts after a caption such as "Chosen option:".
+    fn caption_end(&self) -> Option<usize> {
+        let opens_sentence = pattern!(r"(?i)^[^a-z]*(?:final )?$").is_match(self.before);
+        let colon = pattern!(r"(?i)^(?: (?:option|approach|solution|outcome))?(?: \([^)]*\))?:\s*");
+        colon
+            .find(self.after)
+            .filter(|_| opens_sentence)
+            .map(|colon| colon.end())
     }
 
-    /// "We recommend Option A". Also returns how far into `text` it reaches.
-    fn object(&self, text: &str) -> Option<(Reference, usize)> {
-        let mut references = Reference::all(text).into_iter();
-        let is_outdone = |lead: &str| self.word.starts_with("prefer") && lead.ends_with(" to ");
-        let object = references.find(|it| {
-            let lead = &text[..it.span.start];
-            !is_loser(lead) && !is_outdone(lead)
-        })?;
-        let is_near = text[..object.span.start].chars().count() <= REACH_FORWARD;
-        let is_open = pattern!(
-            r"(?i)^\s*(?:or|vs\.?|versus|/)\s*(?:option|approach|alternative|\(.\)|(?-i:[A-Z0-9])(?-u:\b))"
+    /// "Recommended: B", "I recommend B".
+    fn bare_label(&self) -> Option<Reference> {
+        let is_capital = self
+            .after
+            .strip_prefix(' ')
+            .is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let follows_verb = is_capital && matches!(self.word.as_str(), "recommend" | "prefer");
+        let start = self.caption_end().or(follows_verb.then_some(1))?;
+        Reference::bare(self.after, start)
+            .filter(|it| claim::ends_phrase(&self.after[it.span.end..]))
+    }
+
+    /// "Decision: go with Option B", "Selected Option B".
+    fn captioned(&self) -> Option<Reference> {
+        let Some(start) = self.caption_end() else {
+            return self.direct_object().filter(|_| self.word == "selected");
+        };
+        self.bare_label().or_else(|| {
+            let mut named = claim::outright_winner(&self.after[start..])?;
+            named.span = start + named.span.start..start + named.span.end;
+            Some(named)
+        })
+    }
+
+    /// "We chose Option B", but not "going with Option B would be slow".
+    fn direct_object(&self) -> Option<Reference> {
+        let writer = pattern!(
+            r"(?ix) (?: ^ [^a-z]* | [:—] \s* | ,\s* | (?-u:\b) (?:so|but) \s+ (?:after\s[^,]*\s)? )
+              (?: (?:we|I|let|the\ team) (?:['’][a-z]+)? \s+ )?
+              (?: (?:am|are|have|has|will|would|should|now|[a-z]+ly) \s+ )* $"
         );
-        let reached = object.span.end;
-        (is_near && !is_open.is_match(&text[reached..])).then_some((object, reached))
+        let named = claim::winner(self.after)?;
+        let is_direct = self.after[..named.span.start].trim().is_empty();
+        let sequel = &self.after[named.span.end..];
+        let is_whole = claim::ends_phrase(sequel) && !sequel.contains(" would ");
+        (is_direct && is_whole && writer.is_match(self.before)).then_some(named)
     }
 
     /// What is superseded loses. The winner is the subject, or is named after a colon or the like.
@@ -200,43 +274,18 @@ impl<'a> Cue<'a> {
             .split_at(turn.map_or(self.after.len(), |turn| turn.end()));
         let subject = Reference::all(self.before).pop();
         let subject = subject.filter(|it| matches!(self.before[it.span.end..].trim(), "" | "now"));
-        if self.is_conditional(self.after.len()) {
+        if claim::is_hedged(&[self.before, self.after].join(" "), "") {
             return None;
         }
-        match subject.or_else(|| self.object(sequel).map(|(object, _)| object)) {
-            Some(winner) => Some(Statement::Favours(winner, Force::Overrules)),
+        match subject.or_else(|| claim::winner(sequel)) {
+            Some(named) => Some(Statement::Favours {
+                named,
+                weight: Weight::Advice,
+                overrules: true,
+            }),
             None => Reference::all(superseded)
                 .pop()
                 .map(|loser| Statement::Withdraws(loser.labels)),
         }
     }
-
-    /// The reason that follows a dash, or that runs on to later lines, may have an "if" of its own.
-    fn is_conditional(&self, reached: usize) -> bool {
-        let (claim, rest) = self.after.split_at(reached);
-        let (clause, reason) = rest.split_once(['—', '\n']).unwrap_or((rest, ""));
-        let condition = pattern!(r"(?i-u)\b(?:if|unless|whether)\b");
-        [self.before, claim, clause]
-            .iter()
-            .any(|text| condition.is_match(text))
-            || pattern!(r"(?i-u)^\s*(?:but\s+)?(?:only\s+)?(?:if|unless)\b").is_match(reason)
-            || pattern!(r"(?i-u)^\s*(?:when|only|before (?:deciding|choosing))\b").is_match(clause)
-            || clause.trim_end().ends_with('?')
-    }
-}
-
-/// Whether the words after a reference take it back: "Decision: Option A was rejected".
-fn is_turned_down(sequel: &str) -> bool {
-    let verdict = pattern!(
-        r"(?i-u)^\s*(?:(?:is|was|has been)\s+)?(?:rejected|dropped|ruled out|abandoned|declined|withdrawn)\b"
-    );
-    verdict.is_match(sequel)
-}
-
-/// Whether the reference that follows `text` is the one being turned down.
-fn is_loser(text: &str) -> bool {
-    let contrast = pattern!(
-        r"(?i-u)\b(?:over|than|against|unlike|not|neither|nor|since|because|(?:al)?though|instead of|avoid(?:ing)?|reject(?:ing)?|drop(?:ping)?|(?:preferred|compared) to)\s+(?:[a-z]+ing\s+)?$"
-    );
-    contrast.is_match(text)
 }

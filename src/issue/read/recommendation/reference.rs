@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::issue::read::label::{Label, Mention, split_label};
+use crate::issue::read::pattern;
 
-/// One mention, or several joined by `+`.
+/// One mention, or several joined by `+` or "and".
 #[derive(Debug, Clone)]
 pub struct Reference {
     pub labels: Vec<Label>,
@@ -34,18 +35,20 @@ impl Reference {
         references
     }
 
-    pub(in crate::issue::read) fn starting_with(text: &str, mention: Mention) -> Self {
+    /// The `B` of "Recommended: B", which starts at `start`.
+    pub fn bare(text: &str, start: usize) -> Option<Self> {
+        let (label, after) = split_label(&text[start..])?;
+        let mention = Mention {
+            label,
+            span: start..text.len() - after.len(),
+            has_noun: false,
+        };
+        Some(Self::starting_with(text, mention))
+    }
+
+    fn starting_with(text: &str, mention: Mention) -> Self {
         let (mut labels, mut span) = (vec![mention.label], mention.span);
-        while let Some(rest) = text[span.end..]
-            .trim_start()
-            .strip_prefix('+')
-            .map(str::trim_start)
-        {
-            let named = Mention::leading(rest).map(|next| (next.label, &rest[next.span.end..]));
-            let bare = || split_label(rest).filter(|_| !rest.starts_with(char::is_lowercase));
-            let Some((label, after)) = named.or_else(bare) else {
-                break;
-            };
+        while let Some((label, after)) = next_part(&text[span.end..]) {
             labels.push(label);
             span.end = text.len() - after.len();
         }
@@ -65,4 +68,16 @@ impl Reference {
             options.contains(label) || (self.has_noun && options.iter().any(is_same_kind))
         })
     }
+}
+
+/// The label that `text` adds to a reference, and what follows it. An "and" may as well start a new
+/// clause, so it joins only a label that ends this one.
+fn next_part(text: &str) -> Option<(Label, &str)> {
+    let joint = pattern!(r"^\s*(?:\+\s*|(?:and|plus|&)\s+)").find(text)?;
+    let rest = &text[joint.end()..];
+    let named = Mention::leading(rest).map(|next| (next.label, &rest[next.span.end..]));
+    let bare = || split_label(rest).filter(|_| !rest.starts_with(char::is_lowercase));
+    let ends_clause = pattern!(r"^\s*(?:$|[.,;:+—–]|together|combined|in combination)");
+    (named.or_else(bare))
+        .filter(|(_, after)| joint.as_str().contains('+') || ends_clause.is_match(after))
 }
