@@ -13,6 +13,7 @@ _git_decide() {
     local COMP_WORDS=(git-decide "${words[@]:__git_cmd_idx + 1}")
     local COMP_CWORD=$((cword - __git_cmd_idx))
     _gitdecide git-decide "$cur" "$prev"
+    compopt +o nospace 2>/dev/null || true
 }
 "#;
 
