@@ -15,7 +15,7 @@ use crate::ledger::{self, Ledger, Lock, State};
 use crate::report::Scope;
 use crate::run::{self, Job};
 use crate::ui::Ui;
-use crate::vendors::DEFAULT_MAX_CALLS;
+use crate::vendors::{self, DEFAULT_MAX_CALLS};
 
 pub struct Workplace<'a> {
     pub runner: &'a Runner,
@@ -100,7 +100,13 @@ impl<'a> Workplace<'a> {
 
         let Job { state, outcome, .. } = job;
         self.next_job.borrow_mut().max_calls = match (outcome.remote_calls, options.max_calls) {
-            _ if outcome.failure.is_some() => Some(0),
+            _ if outcome
+                .failure
+                .as_ref()
+                .is_some_and(vendors::ends_the_asking) =>
+            {
+                Some(0)
+            }
             (0, budget) => budget.map(|budget| budget.saturating_sub(outcome.answered as u64)),
             (calls, budget) => Some(budget.unwrap_or(DEFAULT_MAX_CALLS).saturating_sub(calls)),
         };

@@ -37,6 +37,11 @@ impl Fault {
     }
 }
 
+/// Whether it says anything against asking other questions.
+pub fn ends_the_asking(failure: &Error) -> bool {
+    Fault::of(failure) != Fault::OfTheQuestion
+}
+
 pub fn gave_up(cause: &Error, unsent: usize) -> Error {
     let unsent = text::count(unsent, "more question");
     let said = format!("{cause}; after several such replies, gave up on {unsent}");

@@ -28,6 +28,7 @@ mod wire;
 pub use budget::{Budget, DEFAULT_MAX_CALLS, Spent};
 pub use cache::Cache;
 pub use embedded::embedded_answer;
+pub use failure::ends_the_asking;
 pub use journal::{Journal, LineFile, Lines, open_to_append};
 pub use ladder::{Ladder, keyed_default};
 pub use requests::Decided;
