@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Work;
+use super::repriced::Repriced;
 use super::stats::ratio;
+use super::{Drivers, Work};
 use crate::usage::Usd;
 
 /// Fewer priced pieces of work than this say nothing about what is usual.
@@ -86,13 +87,22 @@ impl Cause {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Usual {
     usd: Usd,
-    middle: Work,
+    typical: Work,
 }
 
 impl Usual {
     /// `None` with too little history. Work of unknown cost is no part of it.
-    pub fn of(works: &[Work]) -> Option<Self> {
-        let mut works: Vec<&Work> = works.iter().filter(|work| work.usd() > Usd::ZERO).collect();
+    pub fn of<'a>(works: impl IntoIterator<Item = &'a Work>) -> Option<Self> {
+        Self::of_several(works, 1)
+    }
+
+    /// The usual for `pieces` of such work together. Among several there is usually a dear one,
+    /// so each piece after the first adds the mean, and not the median.
+    pub fn of_several<'a>(
+        works: impl IntoIterator<Item = &'a Work>,
+        pieces: usize,
+    ) -> Option<Self> {
+        let mut works: Vec<&Work> = works.into_iter().filter(|work| work.is_priced()).collect();
         let count = works.len();
         if count < MIN_HISTORY {
             return None;
@@ -101,31 +111,24 @@ impl Usual {
         let usd = |rank: usize| works[rank].usd();
         // By cost and not by rank, so that ties do not depend on the order given.
         let range = usd(count / 4)..=usd(count - 1 - count / 4);
-        let middle = works.iter().filter(|work| range.contains(&work.usd()));
+        let typical = (works.iter()).filter(|work| pieces > 1 || range.contains(&work.usd()));
+        let median = (usd((count - 1) / 2) + usd(count / 2)).split(&[1, 1])[0];
+        let mean = (0..count).map(usd).sum::<Usd>().dollars() / count as f64;
         Some(Self {
-            usd: (usd((count - 1) / 2) + usd(count / 2)).split(&[1, 1])[0],
-            middle: middle.copied().sum(),
+            usd: median + Usd::from_dollars(mean * pieces.saturating_sub(1) as f64),
+            typical: typical.copied().sum(),
         })
     }
 
     pub fn usd(&self) -> Usd {
         self.usd
     }
-
-    /// The usual for `count` such pieces of work together.
-    pub fn times(&self, count: u64) -> Self {
-        Self {
-            usd: Usd::from_dollars(self.usd.dollars() * count as f64),
-            middle: self.middle.clone(),
-        }
-    }
 }
 
 /// Every cause, largest first. They add up to exactly `work.usd() - usual.usd()`.
 pub fn causes(work: &Work, usual: &Usual) -> Vec<(Cause, Usd)> {
-    let (actual_price, usual_price) = (price(work), price(&usual.middle));
-    let actual = measure(work, actual_price.or(usual_price).unwrap_or(1.0));
-    let typical = measure(&usual.middle, usual_price.or(actual_price).unwrap_or(1.0));
+    let actual = measure(work, &usual.typical.drivers);
+    let typical = measure(&usual.typical, &usual.typical.drivers);
     // A factor that one side lacks, such as the context of no requests, is not blamed.
     let fill = |own: &[Option<f64>; COUNT], other: &[Option<f64>; COUNT]| {
         std::array::from_fn(|index| own[index].or(other[index]).unwrap_or(0.0))
@@ -158,25 +161,24 @@ fn cost(
     prompts * (requests * price * (context * (1.0 + rewrites) + output) + subagents)
 }
 
-fn price(work: &Work) -> Option<f64> {
-    let drivers = work.drivers;
-    ratio(drivers.context_uncached.dollars(), drivers.context as f64).filter(|&price| price > 0.0)
-}
-
-/// The factors whose [`cost`] is that of `work`. Context and output are in tokens of plain input.
-fn measure(work: &Work, price: f64) -> [Option<f64>; COUNT] {
+/// The factors whose [`cost`] is that of `work`. Context and output are in dollars at the prices
+/// behind `usual`, so the price factor is what is left when the tokens are the same.
+fn measure(work: &Work, usual: &Drivers) -> [Option<f64>; COUNT] {
     let at_least_one_if_paid = |count: u64, usd: Usd| count.max(u64::from(!usd.is_zero())) as f64;
-    let drivers = work.drivers;
+    let paid = work.usd() - work.subagents;
     let prompts = at_least_one_if_paid(work.prompts, work.usd());
-    let requests = at_least_one_if_paid(drivers.requests, work.usd() - work.subagents);
-    let carrying = work.carrying().dollars();
+    let requests = at_least_one_if_paid(work.drivers.requests, paid);
+    let parts = Repriced::of(work, usual);
     [
         Some(prompts),
         ratio(requests, prompts),
-        ratio(carrying, requests * price),
-        ratio(drivers.rewrites.dollars(), carrying),
-        ratio(drivers.output.dollars(), requests * price),
-        Some(price),
+        ratio(parts.carrying, requests),
+        ratio(parts.rewrites, parts.carrying),
+        ratio(parts.output, requests),
+        ratio(
+            paid.dollars(),
+            parts.carrying + parts.rewrites + parts.output,
+        ),
         ratio(work.subagents.dollars(), prompts),
     ]
 }

@@ -164,10 +164,16 @@ fn drivers(summary: &Summary, work: &Work, prices: &Prices) -> Drivers {
     };
     let context = work.tokens.context() as f64 * main;
     let price = input_price(summary, prices).unwrap_or(0.0);
+    let read_price = ratio(
+        work.cost.cache_read.dollars(),
+        work.tokens.cache_read as f64,
+    );
     Drivers {
         requests: (work.requests as f64 * main).ceil() as u64,
         context: context as u64,
         context_uncached: Usd::from_dollars(context * price / MILLION),
+        context_cached: Usd::from_dollars(context * read_price.unwrap_or(0.0)),
+        output_tokens: (work.tokens.output as f64 * main) as u64,
         output: Usd::from_dollars(work.cost.output.dollars() * main),
         rewrites: Usd::from_dollars(rewrites(work).unwrap_or(0.0) * main),
         ..Drivers::default()

@@ -158,6 +158,9 @@ fn add_request(work: &mut Work, request: &Request) {
             drivers.requests += 1;
             drivers.context = drivers.context.saturating_add(context);
             drivers.context_uncached += Usd::from_dollars(context as f64 * rates.input / MILLION);
+            drivers.context_cached +=
+                Usd::from_dollars(context as f64 * rates.cache_read / MILLION);
+            drivers.output_tokens = drivers.output_tokens.saturating_add(request.tokens.output);
             drivers.output += request.cost.output;
         }
     }

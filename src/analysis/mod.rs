@@ -12,6 +12,7 @@ mod condense;
 mod document;
 mod names;
 mod outlier;
+mod repriced;
 mod snapshot;
 mod stats;
 #[cfg(test)]
@@ -29,4 +30,4 @@ pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
 pub use work::{Drivers, Saving, Work};
 
 /// Raise this whenever the same session would give a different snapshot.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

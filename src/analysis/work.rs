@@ -51,6 +51,11 @@ pub struct Drivers {
     /// That context at its models' uncached prices, which gives their mean price.
     #[serde(skip_serializing_if = "is_default")]
     pub context_uncached: Usd,
+    /// The same at their prices for a read from the cache.
+    #[serde(skip_serializing_if = "is_default")]
+    pub context_cached: Usd,
+    #[serde(skip_serializing_if = "is_default")]
+    pub output_tokens: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub output: Usd,
     /// What cache misses cost over the reads that they should have been.
@@ -86,6 +91,11 @@ pub struct Saving {
 impl Work {
     pub fn usd(&self) -> Usd {
         self.cost.total()
+    }
+
+    /// Whether its cost is known well enough to compare: a tenth of its requests may be unpriced.
+    pub fn is_priced(&self) -> bool {
+        self.usd() > Usd::ZERO && self.unpriced_requests <= self.requests / 10
     }
 
     /// Where the money went: always the same four parts, which add up to `usd()`.
@@ -214,6 +224,7 @@ additive!(Tokens: input output cache_read cache_write_5m cache_write_1h);
 additive!(Cost: input output cache_read cache_write);
 additive!(Handover: startup carry left);
 additive!(Saving: low high);
-additive!(Drivers: requests context context_uncached output rewrites idle_rewrites breaks);
+additive!(Drivers: requests context context_uncached context_cached output_tokens output rewrites
+    idle_rewrites breaks);
 additive!(Work: prompts requests unpriced_requests tokens cost unrecorded_output subagents drivers
     handover savings);

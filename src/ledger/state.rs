@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::row::{Envelope, Row, VERSION};
-use super::rows::{Event, IssueDecision, Merged, Question, Retract, Ruling};
+use super::rows::{Continued, Event, IssueDecision, Merged, Question, Retract, Ruling};
 use super::skipped::Flaw;
 use super::table::AnyTable;
 use super::{Fact, Shelf, Skipped, Table};
@@ -85,6 +85,7 @@ macro_rules! tables {
 
 tables! {
     sessions: Snapshot,
+    continued: Continued,
     links: Link,
     rewrites: Rewrite,
     answers: Answer,

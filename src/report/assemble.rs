@@ -6,18 +6,22 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::civil::Date;
 
 use super::commits::Placement;
+use super::peers::{self, RecentCommits};
 use super::questions::{self, Fallback};
 use super::{
-    Basis, Books, BranchCost, Caveats, CommitCost, Comparison, ExplainedOutlier, Fate, Range,
-    RangeFacts, Recommendation, Report, Scope, SessionCost, Weight, shelves,
+    Books, BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Range, RangeFacts,
+    Recommendation, Report, Scope, SessionCost, Weight, shelves,
 };
-use crate::analysis::{self, SessionKey, Snapshot, Source, Usual, Work};
+use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{AdviceChoice, State};
-use crate::link::{ACCEPTED_FROM, Attribution};
+use crate::link::ACCEPTED_FROM;
 use crate::points::Verdict;
 use crate::usage::{Usd, day_of};
+
+/// Each comparison goes over all recent commits, so only the dearest branches get one.
+const COMPARED_BRANCHES: usize = 100;
 
 impl Report {
     /// `state` must hold what `report::load` reads for `scope`.
@@ -51,6 +55,7 @@ impl Report {
             let any_unsure = books.weights.iter().any(Weight::is_unsure);
             any_unsure.then(|| Placement::of(books.attribute_if(&in_scope, settle), range))
         };
+        let recent = RecentCommits::of(state, &books);
         let if_true = if_unsure(ACCEPTED_FROM);
         let range_facts = range.map(|range| {
             let costs = [&if_true, &if_unsure(0.0)]
@@ -60,7 +65,8 @@ impl Report {
                 commits: range.commits.len(),
                 unrecorded: unrecorded(range, &commits, &placement),
                 ambiguous: placement.ambiguous.clone(),
-                comparison: compare_range(state, &books, range, &commits, &work),
+                comparison: peers::compare_with_pulls(state, range, &work)
+                    .or_else(|| recent.compare(&Vec::from_iter(&commits), &work)),
                 low: costs.into_iter().fold(work.usd(), Usd::min),
                 high: costs.into_iter().fold(work.usd(), Usd::max),
             }
@@ -91,7 +97,7 @@ impl Report {
                 .zip(daily.last())
                 .map(|(first, last)| (first.0, last.0)),
             unattributed: unattributed.values().map(Work::usd).sum(),
-            branches: branch_costs(&commits),
+            branches: branch_costs(&commits, &recent),
             unsure_links: if_true
                 .map(|case| case.unsure_links(&books, range))
                 .unwrap_or_default(),
@@ -170,9 +176,7 @@ fn by_day<'a>(parts: impl Iterator<Item = (Date, &'a Work)>) -> Vec<(Date, Work)
     days.into_iter().collect()
 }
 
-fn branch_costs(commits: &[CommitCost]) -> Vec<BranchCost> {
-    let works: Vec<Work> = commits.iter().map(|commit| commit.work.clone()).collect();
-    let usual = Usual::of(&works);
+fn branch_costs(commits: &[CommitCost], recent: &RecentCommits) -> Vec<BranchCost> {
     let mut groups: BTreeMap<String, Vec<&CommitCost>> = BTreeMap::new();
     for commit in commits {
         let name = commit
@@ -183,26 +187,21 @@ fn branch_costs(commits: &[CommitCost]) -> Vec<BranchCost> {
             groups.entry(name).or_default().push(commit);
         }
     }
-    let mut branches: Vec<_> = (groups.into_iter())
-        .map(|(name, own)| {
-            let work: Work = own.iter().map(|commit| &commit.work).sum();
-            let shipped = own.iter().filter(|commit| commit.fate == Fate::Shipped);
-            let comparison = usual.as_ref().map(|usual| {
-                let usual = usual.times(own.len() as u64);
-                Comparison::new(Basis::Commits(own.len()), commits.len(), &work, &usual)
-            });
-            let shipped = shipped.map(|commit| commit.work.usd()).sum();
-            BranchCost {
-                name,
-                commits: own.len(),
-                shipped,
-                comparison,
-                work,
-            }
-        })
-        .collect();
-    branches.sort_by_key(|branch| -branch.work.usd());
-    branches
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_cached_key(|(_, own)| -own.iter().map(|it| it.work.usd()).sum::<Usd>());
+    let branch = |(rank, (name, own)): (usize, (String, Vec<&CommitCost>))| {
+        let work: Work = own.iter().map(|commit| &commit.work).sum();
+        let shipped = own.iter().filter(|commit| commit.fate == Fate::Shipped);
+        let comparison = (rank < COMPARED_BRANCHES).then(|| recent.compare(&own, &work));
+        BranchCost {
+            name,
+            commits: own.len(),
+            shipped: shipped.map(|commit| commit.work.usd()).sum(),
+            comparison: comparison.flatten(),
+            work,
+        }
+    };
+    groups.into_iter().enumerate().map(branch).collect()
 }
 
 fn unrecorded(range: &Range, commits: &[CommitCost], placement: &Placement) -> Vec<String> {
@@ -215,58 +214,6 @@ fn unrecorded(range: &Range, commits: &[CommitCost], placement: &Placement) -> V
         .filter(|commit| commit.agent_trailer.is_some() && !known.contains(&commit.keys.sha))
         .map(|commit| commit.keys.sha.clone())
         .collect()
-}
-
-/// Against merged pull requests, or until there are enough, against as many usual commits.
-fn compare_range(
-    state: &State,
-    books: &Books,
-    range: &Range,
-    commits: &[CommitCost],
-    work: &Work,
-) -> Option<Comparison> {
-    let recent = shelves::recent_days(state).filter(|_| !work.usd().is_zero())?;
-    let since = shelves::merged_since(state, *recent.start());
-    let own: HashSet<&String> = range
-        .commits
-        .iter()
-        .map(|commit| &commit.keys.sha)
-        .collect();
-    let pulls: Vec<Work> = (state.merged.values())
-        .filter(|merged| merged.day >= since && !merged.work.usd().is_zero())
-        .filter(|merged| Some(merged.pull) != range.pull)
-        .filter(|merged| !merged.commits.iter().any(|keys| own.contains(&keys.sha)))
-        .map(|merged| merged.work.clone())
-        .collect();
-    if let Some(usual) = Usual::of(&pulls) {
-        return Some(Comparison::new(
-            Basis::MergedPulls,
-            pulls.len(),
-            work,
-            &usual,
-        ));
-    }
-
-    let own: HashSet<_> = commits
-        .iter()
-        .flat_map(|c| &c.shares)
-        .map(|share| &share.link.session)
-        .collect();
-    let others: Vec<_> = (state.sessions.values())
-        .filter(|session| recent.contains(&session.day()) && !own.contains(&session.session))
-        .collect();
-    let Attribution { changes, .. } = books.attribute(&others);
-    let works = changes
-        .iter()
-        .map(|change| change.shares.iter().map(|share| &share.work).sum());
-    let works: Vec<Work> = works.collect();
-    let usual = Usual::of(&works)?.times(commits.len() as u64);
-    Some(Comparison::new(
-        Basis::Commits(commits.len()),
-        works.len(),
-        work,
-        &usual,
-    ))
 }
 
 fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<ExplainedOutlier> {

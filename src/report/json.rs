@@ -134,6 +134,7 @@ struct Branch {
     usd: Usd,
     shipped_usd: Usd,
     commits: usize,
+    /// Beside the team's commits of the last 30 days. Null beyond the 100 dearest branches.
     usual: Option<Usual>,
 }
 

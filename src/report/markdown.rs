@@ -126,8 +126,8 @@ fn verdicts(report: &Report) -> String {
             .filter(|advice| advice.verdict() != Some(Verdict::Skip))
     };
     let mut blocks = vec![advice_table(report, open())];
-    if open().next().is_none() && !report.recommendations.is_empty() {
-        blocks.push("No advice would save enough to matter.".into());
+    if open().next().is_none() {
+        blocks.extend(words::no_advice(report));
     }
     let suggested = open().filter(|advice| advice.verdict() == Some(Verdict::Suggest));
     let actions = suggested.map(|one| {
@@ -292,7 +292,7 @@ fn method(report: &Report) -> String {
     }
     lines.extend(words::footnotes(report));
     if let Some(range) = &report.range {
-        lines.push(words::usual_basis(range.comparison.as_ref()));
+        lines.push(words::usual_basis(range.comparison.as_ref(), &report.work));
         if range.low < range.high {
             let links = count(report.unsure_links.len(), "unsure link");
             lines.push(format!(

@@ -12,6 +12,7 @@ pub mod html;
 pub mod json;
 pub mod markdown;
 mod model;
+mod peers;
 pub mod questions;
 mod scope;
 mod screen;

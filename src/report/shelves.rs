@@ -96,22 +96,18 @@ pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
     load_around(ledger, state, compared)
 }
 
-/// Only sessions that `load_recent` reads count, so that the advice, and with it the question, is
-/// the same whatever else was loaded.
 pub fn team_advice(state: &State) -> Vec<Advice> {
-    let recent = recent_days(state);
-    let is_recent = |session: &&Snapshot| {
-        recent
-            .as_ref()
-            .is_some_and(|days| days.contains(&session.day()))
+    analysis::advice(&recent_sessions(state))
+}
+
+/// Only those that `load_recent` reads, so that what rests on them is the same whatever else
+/// was loaded.
+pub fn recent_sessions(state: &State) -> Vec<&Snapshot> {
+    let Some(recent) = recent_days(state) else {
+        return Vec::new();
     };
-    analysis::advice(
-        &state
-            .sessions
-            .values()
-            .filter(is_recent)
-            .collect::<Vec<_>>(),
-    )
+    let is_recent = |session: &&Snapshot| recent.contains(&last_day(session));
+    state.sessions.values().filter(is_recent).collect()
 }
 
 /// The 30 days that end with the newest session's.
@@ -174,13 +170,21 @@ fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
     ledger.load(state, range.pull.map(Shelf::Pull))
 }
 
+/// Reads those days, and the earlier ones on which the sessions that worked on them began.
 fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) -> Result<()> {
     let days = ledger.days()?.into_iter().filter(|&day| wanted(day));
-    ledger.load(state, days.map(Shelf::Day))
+    ledger.load(state, days.map(Shelf::Day))?;
+    let continued = state.continued.values().filter(|row| wanted(row.day));
+    let first_days = Vec::from_iter(continued.map(|row| Shelf::Day(row.session_day)));
+    ledger.load(state, first_days)
+}
+
+fn last_day(session: &Snapshot) -> Date {
+    day_of(session.end)
 }
 
 fn newest_day(state: &State) -> Option<Date> {
-    let days = state.sessions.values().map(Snapshot::day);
+    let days = state.sessions.values().map(last_day);
     days.max_by_key(recency())
 }
 

@@ -133,9 +133,9 @@ fn advice(screen: &mut Screen, report: &Report) {
             ..Row::new("adopted", words::advice_title(report, one))
         })
     }));
-    if rows.is_empty() && !report.recommendations.is_empty() {
+    if let Some(sentence) = words::no_advice(report).filter(|_| rows.is_empty()) {
         screen.gap();
-        screen.paragraph(Style::new(), "No advice would save enough to matter.");
+        screen.paragraph(Style::new(), &sentence);
     }
     screen.section("What to change, and the team's saving over 30 days", rows);
 }
@@ -212,7 +212,7 @@ fn outliers(report: &Report) -> impl Iterator<Item = Row> {
 fn small_print(report: &Report) -> String {
     let mut notes = Vec::new();
     if let Some(range) = &report.range {
-        notes.push(words::usual_basis(range.comparison.as_ref()));
+        notes.push(words::usual_basis(range.comparison.as_ref(), &report.work));
     }
     if report
         .recommendations

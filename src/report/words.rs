@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
-use crate::analysis::{self, Cause, Saving, Work};
+use crate::analysis::{self, Cause, Saving, WINDOW_DAYS, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
 use crate::points::{UNSURE, Verdict};
@@ -56,6 +56,9 @@ pub fn basis(report: &Report) -> String {
         ),
         None => count(report.commits.len(), "commit"),
     };
+    if report.work.requests == 0 {
+        return format!("{sessions} behind {behind}, with no requests.");
+    }
     if !report.has_cost() {
         return format!("{sessions} behind {behind}, all on models with no price.");
     }
@@ -82,9 +85,12 @@ pub fn times(usd: Usd, usual: Usd) -> String {
 }
 
 /// What "the usual" is for a range, or why there is none.
-pub fn usual_basis(comparison: Option<&Comparison>) -> String {
+pub fn usual_basis(comparison: Option<&Comparison>, work: &Work) -> String {
     let Some(Comparison { basis, peers, .. }) = comparison else {
-        return "The ledger has too little history to say what is usual.".into();
+        return match work.is_priced() {
+            true => "The ledger has too little history to say what is usual.".into(),
+            false => "Too much of its cost is unknown to compare it with the usual.".into(),
+        };
     };
     match basis {
         Basis::MergedPulls => format!("The usual is learnt from {}.", count(*peers, "merged PR")),
@@ -149,6 +155,14 @@ pub fn cost(work: &Work, shown: Usd) -> String {
         (false, true) => "<$0.01".into(),
         _ => shown.to_string(),
     }
+}
+
+/// For a report whose advice is all to be skipped. That rests on other days than it may cover.
+pub fn no_advice(report: &Report) -> Option<String> {
+    let last = report.recommendations.first()?.advice.day;
+    Some(format!(
+        "No advice would have saved the team enough to matter in the {WINDOW_DAYS} days to {last}."
+    ))
 }
 
 /// "$5-8", "up to $12" or "none".

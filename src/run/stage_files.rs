@@ -65,6 +65,7 @@ fn check_session(row: &Summary) -> Result<(), &'static str> {
             cost.cache_read,
             cost.cache_write,
             cost.total,
+            row.subagent_cost,
         ]
         .iter()
         .any(|usd| *usd < Usd::ZERO) =>

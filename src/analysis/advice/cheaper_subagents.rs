@@ -43,5 +43,6 @@ fn replay(trace: &Trace<'_>, prices: &Prices, tally: &mut Tally) {
 
 fn from_totals(totals: &Totals<'_>) -> f64 {
     let share = ratio(totals.work.subagents.dollars(), totals.work.usd().dollars());
-    cheaper::discounted_totals(totals.summary, totals.prices).most * share.unwrap_or(0.0)
+    cheaper::discounted_totals(totals.summary, &totals.work.tokens, totals.prices).most
+        * share.unwrap_or(0.0)
 }

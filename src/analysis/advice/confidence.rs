@@ -124,6 +124,10 @@ impl Resamples {
         })
     }
 
+    pub fn beats_any_ceiling(&self, savings: &[Saving]) -> bool {
+        self.chance(savings, false) > CEILING_CHANCE
+    }
+
     /// `savings` holds one for each session, and `total` is their sum.
     pub fn facts(&self, savings: &[Saving], total: Saving, ceiling: bool) -> Value {
         let middle = (total.low + total.high).dollars() / 2.0;

@@ -17,17 +17,29 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: None,
 };
 
+/// A person who had inherited more than this would have started afresh anyway.
+const MOST_INHERITED: u64 = 120_000;
+
 fn replay(sessions: &[&Snapshot]) -> Vec<Saving> {
-    let mut latest: HashMap<Option<&str>, &Snapshot> = HashMap::new();
+    // Each person's latest session, and the tokens that it would itself have inherited.
+    let mut latest: HashMap<Option<&str>, (&Snapshot, u64)> = HashMap::new();
     let savings = sessions.iter().map(|&session| {
-        let previous = latest.insert(session.user.as_deref(), session);
-        previous.and_then(|previous| joined(previous, session))
+        let user = session.user.as_deref();
+        let previous = latest.get(&user);
+        let joined = previous.and_then(|&(previous, before)| joined(previous, before, session));
+        let (saving, inherited) = joined.unwrap_or_default();
+        latest.insert(user, (session, inherited));
+        Saving {
+            low: saving,
+            high: saving,
+        }
     });
-    savings.map(Option::unwrap_or_default).collect()
+    savings.collect()
 }
 
-/// `None` unless `next` began while the cache of `previous` could still have been warm.
-fn joined(previous: &Snapshot, next: &Snapshot) -> Option<Saving> {
+/// The saving, and the tokens that `next` inherits from the whole chain of sessions before it.
+/// `None` unless it began while the cache of `previous` could still have been warm.
+fn joined(previous: &Snapshot, before: u64, next: &Snapshot) -> Option<(Usd, u64)> {
     let pause = next.start.duration_since(previous.end);
     let long = previous
         .models
@@ -40,10 +52,8 @@ fn joined(previous: &Snapshot, next: &Snapshot) -> Option<Saving> {
         let first = session.segments.first()?;
         (session.source == Source::Transcript).then_some(first.work.handover)
     };
-    let (left, next) = (handover(previous)?.left as f64, handover(next)?);
-    let saving = next.startup - Usd::from_dollars(next.carry.dollars() * left / MILLION);
-    Some(Saving {
-        low: saving,
-        high: saving,
-    })
+    let (left, next) = (handover(previous)?.left, handover(next)?);
+    let inherited = before.saturating_add(left);
+    let carrying = Usd::from_dollars(next.carry.dollars() * inherited as f64 / MILLION);
+    (before <= MOST_INHERITED).then(|| (next.startup - carrying, inherited))
 }

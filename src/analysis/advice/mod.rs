@@ -118,10 +118,22 @@ fn price(
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
     }
-    let savings = match recommendation.replay {
+    let mut savings: Vec<Saving> = match recommendation.replay {
         Replay::Requests(_) => team.iter().map(|sample| sample.saving(id)).collect(),
         Replay::Sessions(replay) => replay(&team.iter().map(|s| s.session).collect::<Vec<_>>()),
     };
+    // What transcripts prove stands, whatever the totals of other sessions leave open.
+    let exact = |(sample, &own)| {
+        if coarse(sample) {
+            Saving::default()
+        } else {
+            own
+        }
+    };
+    let proven: Vec<Saving> = team.iter().zip(&savings).map(exact).collect();
+    if proven != savings && !recommendation.ceiling && resamples.beats_any_ceiling(&proven) {
+        savings = proven;
+    }
     let (mut saving, mut from_totals) = (Saving::default(), Usd::ZERO);
     for (sample, &own) in team.iter().zip(&savings) {
         saving += own;

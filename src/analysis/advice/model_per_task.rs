@@ -20,7 +20,7 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => "Start a small job with `claude --model sonnet`.",
-        Harness::Codex => "Start a small job with `codex --model gpt-6-luna`.",
+        Harness::Codex => "Start a small job with `codex --model gpt-6.1-terra`.",
         Harness::Gemini => "Start a small job with `gemini --model flash`.",
         Harness::Opencode => "Pick a smaller model with `/models` before a small job.",
         Harness::Pi => "Pick a smaller model with `/model` before a small job.",
@@ -31,7 +31,7 @@ fn action(harness: Harness) -> Option<&'static str> {
 fn replay(trace: &Trace<'_>, prices: &Prices, tally: &mut Tally) {
     if trace.threads().flatten().count() <= SHORT_SESSION {
         for (step, discount) in cheaper::discounted(&trace.main, prices) {
-            tally.add(step, 0.0, discount.least);
+            tally.add(step, 0.0, discount.least.max(0.0));
         }
     }
 }
@@ -40,5 +40,5 @@ fn from_totals(totals: &Totals<'_>) -> f64 {
     if totals.work.requests > SHORT_SESSION as u64 {
         return 0.0;
     }
-    cheaper::discounted_totals(totals.summary, totals.prices).least
+    cheaper::discounted_totals(totals.summary, &totals.work.tokens, totals.prices).least
 }

@@ -139,6 +139,16 @@ fn subagents() {
 }
 
 #[test]
+fn a_stand_in_is_priced_bucket_by_bucket_and_from_the_same_generation() {
+    let mut script = script();
+    script.model = "claude-opus-5-5";
+    script.request(0, 1000, 0).thread = Thread::Subagent(1);
+    script.request(100_000, 0, 1000);
+    // 0.02 + 0.02, against 0.01 + 0.01 on Sonnet 5.5 and 0.001 + 0.0005 on Haiku 5.5.
+    assert_saves(&script, "rec-cheaper-subagents", 0.02, 0.0385);
+}
+
+#[test]
 fn capping_tool_results() {
     let mut script = script();
     script
@@ -205,6 +215,22 @@ fn keeping_a_session_open_pays_only_when_little_is_left_in_it() {
     assert_eq!(joined(10_000, 2), saving(0.095, 0.095));
     assert_eq!(joined(100_000, 2), saving(-0.085, -0.085));
     assert_eq!(joined(10_000, 30), Saving::default());
+}
+
+#[test]
+fn a_chain_of_joined_sessions_carries_what_all_of_them_left() {
+    let session = |number: i64| {
+        let mut script = Script::new(&number.to_string(), march(2 * number));
+        script
+            .request(0, 20_000, 0)
+            .request(20_000, 40_000, 0)
+            .snapshot()
+    };
+    let sessions = [0, 1, 2, 3].map(session);
+    let advice = advice(&sessions.each_ref());
+    let advice = advice.iter().find(|it| it.id == "rec-keep-sessions");
+    // Three start-ups of 0.115, less two requests at 0.50 for each of 40k, 80k and 120k.
+    assert_eq!(advice.unwrap().saving, saving(0.105, 0.105));
 }
 
 #[test]

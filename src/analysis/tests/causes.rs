@@ -31,11 +31,44 @@ fn two_causes_share_what_they_add_together() {
             (Cause::Context, Usd::from_cents(200))
         ]
     );
-    assert_eq!(named(&reading(6, 60, 100_000), &usual.times(3)), []);
     assert_eq!(
         named(&Work::default(), &usual),
         [(Cause::Prompts, Usd::from_cents(-100))]
     );
+}
+
+#[test]
+fn several_ordinary_pieces_together_are_usual_although_most_pieces_are_cheap() {
+    let branch = [(1, 2), (1, 2), (1, 2), (1, 2), (20, 40)];
+    let branch = branch.map(|(prompts, requests)| reading(prompts, requests, 100_000));
+    let usual = Usual::of_several(&branch, 5).unwrap();
+    // The median of $0.10, and four times the mean of $0.48. The branch costs $2.40.
+    assert_eq!(usual.usd(), Usd::from_cents(202));
+}
+
+#[test]
+fn a_model_whose_rates_are_in_other_proportions_is_still_the_one_cause() {
+    let work = |model| {
+        let habits = Habits {
+            model,
+            misses: 0.1,
+            ..Habits::LEAN
+        };
+        habits.session("s", 0, 1).snapshot().work()
+    };
+    for (usual, odd) in [
+        ("claude-opus-5-5", OPUS),
+        ("claude-sonnet-5-5", "claude-sonnet-4-6"),
+        (OPUS, "claude-fable-5-1"),
+    ] {
+        let usual = Usual::of(&vec![work(usual); 5]).unwrap();
+        let mut causes = named(&work(odd), &usual);
+        causes.retain(|(_, usd)| usd.abs() >= Usd::from_dollars(0.0001));
+        assert_eq!(
+            Vec::from_iter(causes.iter().map(|it| it.0)),
+            [Cause::ModelPrice]
+        );
+    }
 }
 
 #[test]
@@ -61,8 +94,8 @@ fn little_or_unpriced_history_gives_no_usual() {
     let mut works = vec![reading(1, 1, 1000); 4];
     works.push(Work {
         requests: 9,
-        unpriced_requests: 9,
-        ..Work::default()
+        unpriced_requests: 8,
+        ..reading(1, 1, 1000)
     });
     assert_eq!(Usual::of(&works), None);
 }

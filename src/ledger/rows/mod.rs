@@ -11,4 +11,4 @@ mod session;
 pub use issue::IssueDecision;
 pub use merged::*;
 pub use people::*;
-pub use session::Retract;
+pub use session::{Continued, Retract};

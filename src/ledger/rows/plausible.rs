@@ -61,6 +61,7 @@ pub fn work(work: &Work) -> bool {
     let drivers = &work.drivers;
     let parts = [
         work.subagents,
+        drivers.context_cached,
         drivers.output,
         drivers.rewrites,
         drivers.idle_rewrites,
@@ -72,7 +73,7 @@ pub fn work(work: &Work) -> bool {
         && tokens(&work.tokens)
         && costs.into_iter().chain([work.unrecorded_output]).all(cost)
         && [drivers.requests, drivers.breaks].into_iter().all(count)
-        && drivers.context <= MAX_TOKENS
+        && drivers.context.max(drivers.output_tokens) <= MAX_TOKENS
         && parts.into_iter().all(|part| cost(part.abs()))
         // The cache makes context up to a hundred times cheaper than this.
         && (0.0..=MAX_USD.dollars() * 100.0).contains(&drivers.context_uncached.dollars())

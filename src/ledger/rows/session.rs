@@ -1,4 +1,6 @@
-//! Sessions, and their retraction.
+//! Sessions, their later days, and their retraction.
+
+use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::plausible;
 use crate::analysis::{SessionKey, Snapshot, Source};
 use crate::ledger::{Fact, Shelf};
+use crate::usage::day_of;
 
 impl Fact for Snapshot {
     const KIND: &'static str = "session";
@@ -49,6 +52,53 @@ impl Fact for Snapshot {
             && (self.segments.iter())
                 .all(|segment| plausible::time(segment.end) && plausible::work(&segment.work))
             && plausible::cost(self.usd())
+    }
+
+    fn session(&self) -> Option<&SessionKey> {
+        Some(&self.session)
+    }
+}
+
+/// Says that a session also worked on a later day than the one under which it is filed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Continued {
+    pub session: SessionKey,
+    /// The day under which the session is filed.
+    #[schemars(with = "String")]
+    pub session_day: Date,
+    #[schemars(with = "String")]
+    pub day: Date,
+}
+
+impl Continued {
+    pub fn all_of(session: &Snapshot) -> impl Iterator<Item = Self> {
+        let days = session.segments.iter().map(|segment| day_of(segment.end));
+        let later: BTreeSet<Date> = days.filter(|&day| day > session.day()).collect();
+        later.into_iter().map(|day| Self {
+            session: session.session.clone(),
+            session_day: session.day(),
+            day,
+        })
+    }
+}
+
+impl Fact for Continued {
+    const KIND: &'static str = "continued";
+    const REVISABLE: bool = true;
+    type Rank = ();
+
+    fn key(&self) -> String {
+        format!("{}/{}", self.session, self.day)
+    }
+
+    fn shelf(&self) -> Shelf {
+        Shelf::Day(self.day)
+    }
+
+    fn rank(&self) {}
+
+    fn is_plausible(&self) -> bool {
+        plausible::day(self.session_day)
     }
 
     fn session(&self) -> Option<&SessionKey> {

@@ -99,8 +99,8 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
         .iter()
         .filter(|other| (since..session.start).contains(&other.start));
     let peers: Vec<Work> = earlier
-        .filter(|other| !other.usd().is_zero())
         .map(|other| other.work())
+        .filter(Work::is_priced)
         .collect();
 
     let outlier = analysis::outliers(&[session], &all).pop();
@@ -113,6 +113,7 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
             one.causes.clone(),
         )),
         None => Usual::of(&peers)
+            .filter(|_| work.is_priced())
             .map(|usual| Comparison::new(Basis::Sessions, peers.len(), &work, &usual)),
     };
     let mut decisions = Vec::new();
@@ -163,7 +164,7 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
             "Behind {}; {unattributed} is unattributed.",
             count(attribution.changes.len(), "commit")
         ),
-        words::usual_basis(usual.as_ref()),
+        words::usual_basis(usual.as_ref(), &work),
     ];
     let usd = (work.requests > work.unpriced_requests).then(|| work.usd());
     Explanation {
@@ -211,7 +212,7 @@ fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> 
         .range
         .map(|range| (range.name, range.comparison))
         .unwrap_or_default();
-    summary.extend(usd.map(|_| words::usual_basis(usual.as_ref())));
+    summary.extend(usd.map(|_| words::usual_basis(usual.as_ref(), &report.work)));
     Ok(Explanation {
         v: 1,
         kind: "commits",

@@ -21,7 +21,7 @@ pub fn advice(report: &Report) -> Html {
         .max()
         .unwrap_or_default();
     let note = match shown.is_empty() {
-        true => "No advice would save enough to matter.".into(),
+        true => words::no_advice(report).unwrap_or_default(),
         false => format!(
             "What the team would have saved in {WINDOW_DAYS} days. {}",
             words::ADVICE_CAVEAT

@@ -208,8 +208,9 @@ pub fn commits(report: &Report) -> Html {
 
 pub fn footer(report: &Report) -> Html {
     let range = report.range.as_ref();
-    let mut notes =
-        Vec::from_iter(range.map(|range| words::usual_basis(range.comparison.as_ref())));
+    let mut notes = Vec::from_iter(
+        range.map(|range| words::usual_basis(range.comparison.as_ref(), &report.work)),
+    );
     notes.extend(words::footnotes(report));
     notes.extend(
         report

@@ -10,7 +10,7 @@ use crate::analysis::{self, SessionKey, Snapshot, Source};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::git::Identity;
-use crate::ledger::{Fact, State};
+use crate::ledger::{Continued, Fact, State};
 use crate::link::Link;
 use crate::report;
 use crate::run::shrunk::Shrunk;
@@ -153,6 +153,7 @@ impl Job<'_> {
                 "look for a wrong date or token count in its source; docs/ledger.md gives the bounds",
             ));
         }
+        self.add_all(snapshots.iter().flat_map(Continued::all_of).collect())?;
         self.add_all(snapshots)
     }
 

@@ -11,6 +11,7 @@ fn call<const N: usize>(server: &mut Command, calls: [(&str, Value); N]) -> [Val
     let mut process = server
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
+        .stderr(Stdio::null())
         .spawn()
         .unwrap();
     let mut stdin = process.stdin.take().unwrap();

@@ -36,7 +36,7 @@ fn the_fixture_has_every_kind_of_row() {
     let kinds = kinds.into_iter().collect::<Vec<_>>().join(" ");
     assert_eq!(
         kinds,
-        "answer event issue link merged question retract rewrite ruling session"
+        "answer continued event issue link merged question retract rewrite ruling session"
     );
 }
 

@@ -183,3 +183,42 @@ fn a_period_that_cannot_be_is_a_usage_error() {
         .fails(2, "usage.period");
     repo.decide(&["report", "--since", "01/02/2026"]).exits(2);
 }
+
+#[test]
+fn a_period_holds_the_work_of_a_session_that_began_long_before_it() {
+    let repo = project();
+    let mut old = Transcript::new("old", &repo.path, "2026-01-10T09:00:00Z");
+    old.prompt("Begin").replies(1);
+    old.at("2026-03-20T09:00:00Z").prompt("Resume").replies(7);
+    old.save(&repo.sandbox);
+    repo.decide(&[]).success();
+    let march = report(&repo, &["--since", "2026-03"]);
+    assert_eq!(cents(&march["total_usd"]), 70);
+    assert_ne!(march["recommendations"], serde_json::json!([]));
+}
+
+#[test]
+fn a_branch_has_one_usual_in_every_view_and_none_if_it_is_mostly_unpriced() {
+    let repo = team();
+    let usual = report(&repo, &["main..feature"])["range"]["usual"].take();
+    assert_eq!(usual["basis"], "commits");
+    for view in [&[][..], &["--since", "2026-03"]] {
+        let branches = report(&repo, view)["branches"].take();
+        let mut branches = branches.as_array().unwrap().iter();
+        let feature = branches.find(|it| it["name"] == "feature").unwrap();
+        assert_eq!(feature["usual"], usual);
+    }
+
+    let code = "const FROM_A_HOUSE_MODEL: bool = true;\n".repeat(6);
+    let mut house = Transcript::new("house", &repo.path, "2026-03-09T09:00:00Z");
+    house
+        .model("house")
+        .prompt("Go")
+        .replies(50)
+        .write("h.rs", &code);
+    house.save(&repo.sandbox);
+    repo.commit("2026-03-09T09:20:00Z", "House", &[("h.rs", &code)]);
+    repo.decide(&[]).success();
+    let text = repo.decide(&["report", "main..feature"]).success().stdout;
+    assert!(text.contains("Too much of its cost is unknown") && !text.contains("× the usual for"));
+}

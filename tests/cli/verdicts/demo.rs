@@ -1,6 +1,6 @@
 use walkdir::WalkDir;
 
-use crate::support::{Sandbox, write};
+use crate::support::{Run, Sandbox, write};
 
 #[test]
 fn the_demo_has_news_and_leaves_the_machine_as_it_was() {
@@ -50,4 +50,14 @@ fn a_kept_demo_answers_other_commands_and_is_never_overwritten() {
     sandbox
         .decide(&["demo", "--keep", "shop"])
         .fails(2, "usage.not_empty");
+}
+
+#[test]
+fn the_readme_shows_the_report_as_it_is() {
+    let mut demo = Sandbox::new().command(&["demo"]);
+    let report = demo.env("COLUMNS", "96").run().success().stdout;
+    assert!(
+        include_str!("../../../README.md").contains(&report),
+        "{report}"
+    );
 }

@@ -1,0 +1,56 @@
+//! Chooses the work that a range or a branch is compared with.
+
+use std::collections::HashSet;
+
+use super::{Basis, Books, CommitCost, Comparison, Range, shelves};
+use crate::analysis::{SessionKey, Usual, Work};
+use crate::ledger::State;
+
+/// The team's commits of the last 30 days, whichever days a report covers.
+pub struct RecentCommits(Vec<(Vec<SessionKey>, Work)>);
+
+impl RecentCommits {
+    pub fn of(state: &State, books: &Books) -> Self {
+        let changes = books.attribute(&shelves::recent_sessions(state)).changes;
+        let commits = changes.into_iter().map(|change| {
+            let work = change.shares.iter().map(|share| &share.work).sum();
+            let sessions = change.shares.into_iter().map(|share| share.session);
+            (sessions.collect(), work)
+        });
+        Self(commits.collect())
+    }
+
+    /// Against as many usual commits, learnt from those that other sessions made.
+    pub fn compare(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
+        let shares = commits.iter().flat_map(|commit| &commit.shares);
+        let own: HashSet<_> = shares.map(|share| &share.link.session).collect();
+        let others: Vec<&Work> = (self.0.iter())
+            .filter(|(sessions, _)| !sessions.iter().any(|session| own.contains(session)))
+            .map(|(_, work)| work)
+            .collect();
+        let usual = Usual::of_several(others.iter().copied(), commits.len())?;
+        let basis = Basis::Commits(commits.len());
+        (work.is_priced()).then(|| Comparison::new(basis, others.len(), work, &usual))
+    }
+}
+
+/// Against the usual merged pull request, if enough are recorded.
+pub fn compare_with_pulls(state: &State, range: &Range, work: &Work) -> Option<Comparison> {
+    let recent = shelves::recent_days(state).filter(|_| work.is_priced())?;
+    let since = shelves::merged_since(state, *recent.start());
+    let commits = range.commits.iter();
+    let own: HashSet<&String> = commits.map(|commit| &commit.keys.sha).collect();
+    let pulls: Vec<&Work> = (state.merged.values())
+        .filter(|merged| merged.day >= since && merged.work.is_priced())
+        .filter(|merged| Some(merged.pull) != range.pull)
+        .filter(|merged| !merged.commits.iter().any(|keys| own.contains(&keys.sha)))
+        .map(|merged| &merged.work)
+        .collect();
+    let usual = Usual::of(pulls.iter().copied())?;
+    Some(Comparison::new(
+        Basis::MergedPulls,
+        pulls.len(),
+        work,
+        &usual,
+    ))
+}
