@@ -54,7 +54,8 @@ fn a_kept_demo_answers_other_commands_and_is_never_overwritten() {
 
 #[test]
 fn the_readme_shows_the_report_as_it_is() {
-    let mut demo = Sandbox::new().command(&["demo"]);
+    let sandbox = Sandbox::new();
+    let mut demo = sandbox.command(&["demo"]);
     let report = demo.env("COLUMNS", "96").run().success().stdout;
     assert!(
         include_str!("../../../README.md").contains(&report),
