@@ -9,9 +9,9 @@ use super::Job;
 use crate::analysis::{self, SessionKey, Snapshot, Source};
 use crate::digest;
 use crate::error::{Error, Result};
-use crate::git::Identity;
+use crate::git::{Identity, Repo};
 use crate::ledger::{Continued, Fact, State};
-use crate::link::Link;
+use crate::link::{ImpactRow, Link};
 use crate::report;
 use crate::run::shrunk::Shrunk;
 use crate::run::{claim, links, replay, stage_files};
@@ -137,7 +137,8 @@ impl Job<'_> {
         });
         let mut links = links::from_stage(self.repo, self.config, &files.sessions, &files.impact)?;
         if !files.impact.is_empty() {
-            links.extend(withdrawn(&self.state, &snapshots, &links));
+            let said = &files.impact;
+            links.extend(withdrawn(self.repo, &self.state, &snapshots, said, &links));
         }
         self.add_snapshots(snapshots)?;
         self.add_all(links)
@@ -164,20 +165,42 @@ impl Job<'_> {
 }
 
 /// Undoes the links that an analyze stage gave these sessions before, and no longer does.
-fn withdrawn(state: &State, snapshots: &[Snapshot], links: &[Link]) -> Vec<Link> {
+fn withdrawn(
+    repo: &Repo,
+    state: &State,
+    snapshots: &[Snapshot],
+    impact: &[ImpactRow],
+    links: &[Link],
+) -> Vec<Link> {
     let sessions: HashSet<_> = snapshots.iter().map(|snapshot| &snapshot.session).collect();
     let standing: HashSet<_> = links.iter().map(Fact::key).collect();
     let earlier = state
         .links
         .values()
         .filter(|link| sessions.contains(&link.session));
+    let mut named: HashMap<_, Vec<&str>> = HashMap::new();
+    for row in impact {
+        let commits = named.entry((row.harness, &row.session_id)).or_default();
+        commits.extend(row.commits.iter().map(|commit| commit.sha.as_str()));
+    }
+    // `links` says nothing of a commit that this clone lacks, as a shallow one lacks most.
+    let may_stand_unseen = |link: &Link| {
+        let sha = &link.commit.sha;
+        let named = named.get(&(link.session.harness, &link.session.id));
+        repo.commit_by_id(sha).is_none()
+            && named.is_none_or(|named| {
+                named
+                    .iter()
+                    .any(|id| sha.starts_with(&id.to_ascii_lowercase()))
+            })
+    };
     let undo = |link: &Link| {
         let mut link = link.clone();
         (link.p, link.evidence.given) = (0.0, Some(0.0));
         link
     };
     earlier
-        .filter(|link| !standing.contains(&link.key()))
+        .filter(|link| !standing.contains(&link.key()) && !may_stand_unseen(link))
         .map(undo)
         .collect()
 }
