@@ -59,6 +59,15 @@ impl Repo {
         Ok(walk.collect::<Result<_, _>>()?)
     }
 
+    /// The `A` of `A..B`.
+    pub fn base_of(&self, spec: &str) -> Option<Oid> {
+        let parsed = self.raw().revparse(spec).ok()?;
+        let from = parsed
+            .from()
+            .filter(|_| parsed.mode() == RevparseMode::RANGE)?;
+        Some(from.peel_to_commit().ok()?.id())
+    }
+
     /// For ids that are mostly absent, as teammates' are: a plain miss scans the pack folders anew.
     pub(super) fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
         let objects = self.raw().odb().ok()?;

@@ -26,7 +26,8 @@ const COMPARED_BRANCHES: usize = 100;
 impl Report {
     /// `state` must hold what `report::load` reads for `scope`.
     pub fn new(repo: &Repo, state: &State, scope: &Scope, fallback: &Fallback) -> Result<Self> {
-        let range = scope.range.as_ref();
+        let range = (scope.range.as_ref()).map(|range| range.unmerged(repo, state));
+        let range = range.as_deref();
         let books = Books::new(state, fallback);
         let near = |range| shelves::links_near(state, range).map(|link| &link.session);
         let near: Option<HashSet<_>> = range.map(|range| near(range).collect());

@@ -1,11 +1,16 @@
 //! What a report covers: some commits or all work, in some days or all.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use git2::Oid;
 use jiff::civil::Date;
 
 use crate::analysis::Snapshot;
 use crate::error::Result;
 use crate::git::{Commit, Repo};
+use crate::ledger::{Merged, State};
+use crate::link::CommitKeys;
 use crate::usage::{Harness, day_of};
 
 /// The default covers everything.
@@ -16,12 +21,14 @@ pub struct Scope {
     pub harness: Option<Harness>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Range {
     /// As the user wrote it, such as `main..HEAD`.
     pub name: String,
     /// The pull request that these commits make up. It is left out of "the usual PR".
     pub pull: Option<u64>,
+    /// What they would be merged into, if the range says.
+    pub base: Option<Oid>,
     /// Newest first, without merges.
     pub commits: Vec<Commit>,
 }
@@ -36,7 +43,13 @@ pub struct Period {
 impl Scope {
     /// The commits that `git log SPEC` lists.
     pub fn range(repo: &Repo, spec: &str) -> Result<Self> {
-        Self::commits(repo, spec, &repo.range(spec)?, None)
+        Ok(Self::commits(repo, spec, &repo.range(spec)?, None)?.onto(repo.base_of(spec)))
+    }
+
+    #[must_use]
+    pub fn onto(self, base: Option<Oid>) -> Self {
+        let range = self.range.map(|range| Range { base, ..range });
+        Self { range, ..self }
     }
 
     pub fn commits(repo: &Repo, name: &str, ids: &[Oid], pull: Option<u64>) -> Result<Self> {
@@ -45,6 +58,7 @@ impl Scope {
         let range = Range {
             name: name.to_owned(),
             pull,
+            base: None,
             commits,
         };
         Ok(Self {
@@ -52,6 +66,52 @@ impl Scope {
             ..Self::default()
         })
     }
+}
+
+impl Range {
+    /// Without the commits that another pull request has brought to the base already. After a
+    /// squash or a rebase, git still lists them for a branch that was built on them.
+    pub fn unmerged(&self, repo: &Repo, state: &State) -> Cow<'_, Self> {
+        let Some(base) = self.base else {
+            return Cow::Borrowed(self);
+        };
+        let keys = || self.commits.iter().map(|commit| &commit.keys);
+        let ids: HashSet<_> = keys().map(|keys| &keys.sha).collect();
+        let changes: HashSet<_> = keys().map(change).collect();
+        let is_in_base = |sha: &String| {
+            Oid::from_str(sha)
+                .is_ok_and(|id| id == base || repo.raw().graph_descendant_of(base, id) == Ok(true))
+        };
+        let is_beneath = |merged: &&Merged| {
+            Some(merged.pull) != self.pull
+                && merged
+                    .commits
+                    .iter()
+                    .any(|keys| changes.contains(&change(keys)))
+                && !merged.landed.iter().any(|sha| ids.contains(sha))
+                && merged.landed.first().is_some_and(is_in_base)
+        };
+        let beneath = state.merged.values().filter(is_beneath);
+        let paid: HashSet<_> = beneath
+            .flat_map(|merged| &merged.commits)
+            .map(change)
+            .collect();
+        if paid.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut own = self.clone();
+        own.commits
+            .retain(|commit| !paid.contains(&change(&commit.keys)));
+        Cow::Owned(own)
+    }
+}
+
+/// What a commit shares with its rebased copies, and with no other commit.
+fn change(keys: &CommitKeys) -> (&str, &str) {
+    (
+        &keys.author_key,
+        keys.patch_id.as_ref().unwrap_or(&keys.sha),
+    )
 }
 
 impl Period {
