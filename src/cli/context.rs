@@ -1,6 +1,6 @@
 //! What a command needs from its surroundings, each looked up only when asked for.
 
-use crate::config::{self, Config, RepositoryFile};
+use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ui::Ui;
@@ -29,7 +29,13 @@ impl Context {
             Some(root) => RepositoryFile::in_work_tree(root)?,
             None => None,
         };
-        self.config_over(file, repo)
+        let mut config = self.config_over(file, repo)?;
+        // A branch that was cut before the ledger moved must still record where CI reads.
+        config.ledger.reference = config
+            .ledger
+            .reference
+            .or_else(|| trunks_file(repo?)?.ledger_ref());
+        Ok(config)
     }
 
     /// The user's own settings, for a command on which no repository has a say.
@@ -51,4 +57,9 @@ impl Context {
         warnings.iter().for_each(|warning| self.ui.warn(warning));
         Ok(config)
     }
+}
+
+fn trunks_file(repo: &Repo) -> Option<RepositoryFile> {
+    let (_, tip) = repo.default_branch()?;
+    repo.file_at(tip, REPOSITORY_FILE).ok()?.map(RepositoryFile)
 }

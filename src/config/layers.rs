@@ -33,6 +33,12 @@ impl RepositoryFile {
         }
         Ok(read_optional(&path)?.map(Self))
     }
+
+    /// Its `ledger.ref`, if it is sound and has one.
+    pub fn ledger_ref(&self) -> Option<String> {
+        let settings = parse(&self.0, Path::new(REPOSITORY_FILE)).and_then(typed);
+        settings.ok()?.ledger.reference
+    }
 }
 
 /// Returns the settings, and warnings about keys that were ignored.

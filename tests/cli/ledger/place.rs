@@ -94,3 +94,17 @@ fn a_lock_that_a_killed_run_left_is_cleared() {
     assert_eq!(sessions(&repo), ["one"]);
     assert!(!lock.exists());
 }
+
+#[test]
+fn a_branch_from_before_the_move_records_at_the_new_place() {
+    let remote = remote();
+    let repo = teammate(&remote, "ann");
+    let config = format!("ledger.ref = \"{BRANCH}\"\n");
+    repo.commit("2026-03-01T09:00:00Z", "Move", &[(".decide.toml", &config)]);
+    repo.git(&["push", "-q"]);
+    repo.git(&["switch", "-q", "-c", "old", "HEAD~"]);
+    record(&repo, "one", "2026-03-02T09");
+    repo.decide(&["sync"]).success();
+    assert!(!lines_at(&remote, BRANCH).is_empty());
+    assert_eq!(tip(&remote, REF), "");
+}
