@@ -82,9 +82,29 @@ impl Checkout {
         self.obtain(pull.base.sha.as_ref().ok_or_else(unnamed)?)
     }
 
-    /// Whether `other` is a later head than `ours`. The API can lag behind an event, so a head that
-    /// merely differs is not.
-    pub fn is_newer(&self, other: &Sha, ours: Oid) -> bool {
+    /// A pull request's head as `origin` has it now. Unlike the API, git does not lag behind a push.
+    pub fn head_of(&self, pull: &PullRequest) -> Option<Sha> {
+        let name = match &pull.head.branch {
+            Some(branch) if !pull.is_from_fork() => format!("refs/heads/{branch}"),
+            _ => format!("refs/pull/{}/head", pull.number),
+        };
+        let (repo, origin) = (self.open().ok()?, self.origin.as_ref()?);
+        let args = ["ls-remote", "--", &origin.location, &name];
+        let listing = Git::new(&repo).to(origin).run(&args).ok()?.success().ok()?;
+        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        let (sha, _) = refs.find(|(_, listed)| *listed == name)?;
+        sha.to_owned().try_into().ok()
+    }
+
+    /// Whether the head that the API gives for `latest` came after `ours`. The API can lag behind an
+    /// event, and a force push can go back in time, so commits' dates are the last resort.
+    pub fn is_newer(&self, latest: &PullRequest, ours: Oid) -> bool {
+        let other = &latest.head.sha;
+        if let Some(head) = self.head_of(latest)
+            && (head == *other || head == ours.into())
+        {
+            return head == *other;
+        }
         let compare = || {
             let (other, repo) = (self.obtain(other)?, self.open()?);
             let time = |id| {

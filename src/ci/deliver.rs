@@ -5,7 +5,7 @@ use super::thread::{Applied, Thread};
 use super::workplace::Workplace;
 use super::{Ending, When, outputs};
 use crate::error::{Error, Result};
-use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Runner};
+use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Replaces, Runner};
 use crate::report::Report;
 use crate::report::markdown::{self, Extras};
 use crate::review::{Label, Outcome};
@@ -15,6 +15,8 @@ const FORK: &str = "This pull request is from a fork, so the job's token is read
     A maintainer can comment `/decide` to get the comment.";
 const DEPENDABOT: &str =
     "Dependabot started this run, so its token is read-only and no comment was posted.";
+const UNCHECKED: &str =
+    "The guardrail could not be checked, so its commit status is left as it was.";
 const NO_STATUS: &str = "The guardrail's commit status could not be set, so a block fails the job instead. \
     The job needs `statuses: write`.";
 
@@ -22,6 +24,8 @@ pub struct Reviewed {
     pub report: Report,
     /// Whether the report rests on a fork's own ledger.
     pub is_unverified: bool,
+    /// Merged, with nothing new of its own: only what it is compared with may have moved.
+    pub is_settled: bool,
     pub outcome: Outcome,
     pub applied: Vec<Applied>,
     pub receipt: String,
@@ -39,6 +43,8 @@ pub fn deliver(
         report, outcome, ..
     } = &reviewed;
     notices.extend(reviewed.is_unverified.then(|| UNVERIFIED.to_owned()));
+    let is_unchecked = pull.is_open() && outcome.status.is_some() && is_blind(workplace, report);
+    notices.extend(is_unchecked.then(|| UNCHECKED.to_owned()));
     let sections = [&outcome.notice, &reviewed.receipt, &outcome.form].map(String::clone);
     let mut extras = Extras {
         notices,
@@ -60,7 +66,8 @@ pub fn deliver(
             }
             // Other runs are not queued behind this pull request's own, and could post beside them.
             let may_open = pull.is_open() || matches!(occasion, Occasion::Event | Occasion::Reply);
-            comment(workplace, &thread, &reviewed, &extras, may_open)
+            let replaces = replaces(workplace, pull, &reviewed);
+            comment(workplace, &thread, &reviewed, &extras, may_open, replaces)
         })
     };
     let posted = match posted {
@@ -78,7 +85,13 @@ pub fn deliver(
         posted.unwrap_or_else(|error| workplace.ui.warn(&error));
         return Ok(Ending::Blocked);
     }
-    posted.map(|()| Ending::Done)
+    posted?;
+    // Runs with no secrets could never read a private ledger, so failing them would say nothing.
+    let has_secrets = !workplace.is_read_only && !workplace.runner.is_dependabot;
+    match workplace.store.fault() {
+        Some(fault) if is_unchecked && has_secrets => Err(fault.clone()),
+        _ => Ok(Ending::Done),
+    }
 }
 
 /// Writes the report to the job's summary, its outputs and its log.
@@ -104,6 +117,19 @@ pub fn summarize(
 /// With the ledger out of reach, "no data" must not replace a known cost or lift a block.
 fn is_blind(workplace: &Workplace, report: &Report) -> bool {
     workplace.store.fault().is_some() && report.sessions.is_empty()
+}
+
+/// A merged pull request's comment is a record, whose figure outlives the rows behind it.
+fn replaces(workplace: &Workplace, pull: &PullRequest, reviewed: &Reviewed) -> Replaces {
+    let is_merged = pull.landed_as().is_some();
+    let has_lost_its_fork = pull.is_from_fork() && pull.fork_name().is_none();
+    if reviewed.is_settled || is_blind(workplace, &reviewed.report) {
+        Replaces::Never
+    } else if is_merged && (has_lost_its_fork || !reviewed.report.has_cost()) {
+        Replaces::UnderOneHeadline
+    } else {
+        Replaces::Always
+    }
 }
 
 /// Sets the label and the status that the guardrail wants. True if a status was set.
@@ -136,6 +162,7 @@ fn comment(
     reviewed: &Reviewed,
     extras: &Extras,
     may_open: bool,
+    replaces: Replaces,
 ) -> Result<()> {
     let (ui, report) = (workplace.ui, &reviewed.report);
     for reply in &reviewed.applied {
@@ -154,8 +181,10 @@ fn comment(
         content: &markdown::render(report, extras),
         run_id: workplace.runner.run_id,
         may_open: may_open && has_news,
-        may_replace: !is_blind(workplace, report),
+        replaces,
     };
+    let retired = thread.client.retire_duplicates(&thread.comments);
+    retired.unwrap_or_else(|error| ui.warn(&error));
     let done = match thread
         .client
         .publish(thread.number, &thread.comments, &draft)?

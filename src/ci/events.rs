@@ -7,7 +7,7 @@ use super::merge::first_parents;
 use super::pull::{Occasion, visit};
 use super::thread::Writers;
 use super::workplace::Workplace;
-use super::{Ending, Options};
+use super::{Ending, Options, failure};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
@@ -21,21 +21,27 @@ use crate::ui::Ui;
 const MAX_LOOKUPS: usize = 20;
 
 pub fn run(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<Ending> {
+    handle(runner, repo, options, ui).map_err(|error| failure::tell(runner, error, ui))
+}
+
+fn handle(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<Ending> {
     let client = Client::new(runner, options.api_timeout, options.author.clone());
     let workplace = || Workplace::new(runner, repo, &options, &client, ui);
     let ignore = |why| {
         ui.note(format!("Nothing to do: {why}."));
         Ok(Ending::Done)
     };
+    let on_pull = |pull: &PullRequest, occasion| {
+        let workplace = workplace()?;
+        Ok(visit(&workplace, &workplace.caught_up(pull), occasion)?.ending)
+    };
     match &runner.event.trigger {
         Trigger::Ignored(why) => ignore(*why),
-        Trigger::PullRequest { pull, .. } => {
-            Ok(visit(&workplace()?, pull, Occasion::Event)?.ending)
-        }
+        Trigger::PullRequest { pull, .. } => on_pull(pull, Occasion::Event),
         Trigger::Comment { number, comment } => {
             let client = client.as_ref().map_err(Error::clone)?;
             match called_for(client, *number, comment, ui)? {
-                Ok(pull) => Ok(visit(&workplace()?, &pull, Occasion::Reply)?.ending),
+                Ok(pull) => on_pull(&pull, Occasion::Reply),
                 Err(why) => ignore(why),
             }
         }

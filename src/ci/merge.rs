@@ -76,17 +76,20 @@ impl Landing {
     }
 
     /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is learnt.
-    pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<()> {
+    /// True unless the merge was on record at this cost.
+    pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<bool> {
         let shelves = self.rewrites.iter().map(Fact::shelf);
         ledger.load(state, shelves.chain([self.merged.shelf()]))?;
         for rewrite in &self.rewrites {
             state.add(rewrite.clone());
         }
+        let known = state.merged.get(&self.merged.key());
+        let is_news = known.is_none_or(|known| known.work.usd() != work.usd());
         state.add(Merged {
             work: work.clone(),
             ..self.merged.clone()
         });
-        Ok(())
+        Ok(is_news)
     }
 }
 

@@ -6,6 +6,7 @@
 mod checkout;
 mod deliver;
 mod events;
+mod failure;
 mod fork;
 mod merge;
 mod outputs;
@@ -13,14 +14,13 @@ mod pull;
 mod remotes;
 mod store;
 mod thread;
+mod workflow;
 mod workplace;
 
 use std::time::Duration;
 
 pub use events::run;
-
-/// The workflow that `init` writes.
-pub const WORKFLOW: &str = include_str!("workflow.yml");
+pub use workflow::workflow;
 
 #[derive(Debug)]
 pub struct Options {
@@ -48,13 +48,4 @@ pub enum Ending {
     Done,
     /// A guardrail blocks, and no commit status says so.
     Blocked,
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_workflow_names_this_version_of_the_action() {
-        let reference = concat!("git-decide/git-decide@v", env!("CARGO_PKG_VERSION"), " ");
-        assert!(super::WORKFLOW.contains(reference));
-    }
 }

@@ -50,6 +50,7 @@ struct Visit<'a> {
     commits: &'a Commits,
     scope: &'a Scope,
     claims: Claims,
+    is_settled: bool,
 }
 
 pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> Result<Visited> {
@@ -60,17 +61,21 @@ pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> R
     };
     let name = format!("PR {}", pull.number);
     let scope = Scope::commits(&checkout.open()?, &name, &commits.ids, Some(pull.number))?;
-    let own = scope.range.as_ref().map_or(&[][..], |range| &range.commits);
-    let landing = landed.map(|landed| Landing::find(checkout, pull, &landed, &commits, own));
-    let landing = landing.transpose()?;
+    let scope = scope.onto(Some(commits.base));
 
     let repo = checkout.open()?;
     let ledger = workplace.store.ledger(&repo, &workplace.config)?;
     let mut notices = Vec::new();
     let mut state = workplace.decide(&repo, &ledger, &scope, &mut notices)?;
+    let own = (scope.range.as_ref()).map(|range| range.unmerged(&repo, &state));
+    let own = own.as_ref().map_or(&[][..], |range| &range.commits);
+    let landing = landed.map(|landed| Landing::find(checkout, pull, &landed, &commits, own));
+    let landing = landing.transpose()?;
+    let mut is_settled = false;
     if let Some(landing) = &landing {
         let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-        landing.record(&ledger, &mut state, &report.work)?;
+        let is_news = landing.record(&ledger, &mut state, &report.work)?;
+        is_settled = occasion == Occasion::Upkeep && !is_news;
     }
     let visit = Visit {
         workplace,
@@ -79,6 +84,7 @@ pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> R
         ledger: &ledger,
         commits: &commits,
         scope: &scope,
+        is_settled,
     };
     Ok(Visited {
         ending: visit.conclude(state, pull, occasion, notices)?,
@@ -193,13 +199,16 @@ impl Visit<'_> {
             fallback: &Fallback::embedded(),
         };
         let mut verify = |id| Ok(thread.and_then(|thread| thread.witness(id)));
-        let outcome = review::review_pull(
+        let mut outcome = review::review_pull(
             self.repo,
             &self.workplace.config,
             state,
             &subject,
             &mut verify,
         )?;
+        if let Some(thread) = thread {
+            outcome.await_check(&thread.unchecked_answers(state));
+        }
         if let Some(assessment) = &outcome.assessment {
             for reply in &mut applied {
                 reply
@@ -213,6 +222,7 @@ impl Visit<'_> {
                 .unwrap_or_default(),
             report,
             is_unverified,
+            is_settled: self.is_settled && applied.is_empty(),
             outcome,
             applied,
         })
@@ -232,11 +242,9 @@ impl Visit<'_> {
             checkout, runner, ..
         } = self.workplace;
         let head = self.commits.head;
-        let other_head = latest
-            .map(|latest| &latest.head.sha)
-            .filter(|&sha| *sha != head.into());
-        other_head.is_some_and(|other| {
-            checkout.is_newer(other, head)
+        let moved = latest.filter(|latest| latest.head.sha != head.into());
+        moved.is_some_and(|latest| {
+            checkout.is_newer(latest, head)
                 || thread.is_some_and(|thread| thread.is_ahead_of(runner.run_id))
         })
     }

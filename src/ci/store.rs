@@ -49,7 +49,7 @@ impl Store {
     /// Pushes what was committed, on top of whatever others have pushed.
     pub fn push(&self, ledger: &Ledger) -> Result<()> {
         match self {
-            Self::Mirror(mirror) => mirror.push().map_err(name_permission),
+            Self::Mirror(mirror) => mirror.push(),
             Self::Local {
                 fault: Some(fault), ..
             } => Err(fault.clone()),
@@ -57,7 +57,7 @@ impl Store {
             Self::Local {
                 remote: Some(remote),
                 ..
-            } => sync(ledger, remote.clone(), true).map_err(name_permission),
+            } => sync(ledger, remote.clone(), true),
         }
     }
 
@@ -65,14 +65,10 @@ impl Store {
     /// Then it is false, and our rows about pull requests are to be made again.
     pub fn push_numbers(&self, ledger: &Ledger) -> Result<bool> {
         match self {
-            Self::Mirror(mirror) => mirror.push_once().map_err(name_permission),
+            Self::Mirror(mirror) => mirror.push_once(),
             Self::Local { .. } => self.push(ledger).map(|()| true),
         }
     }
-}
-
-fn name_permission(refusal: Error) -> Error {
-    refusal.with_hint("add `contents: write` to the job's `permissions`, and let the job past any rule on this ref")
 }
 
 fn sync(ledger: &Ledger, remote: Remote, shares: bool) -> Result<()> {

@@ -12,11 +12,15 @@ use crate::review::{self, Acknowledgement, Command, Reply, Witness};
 use crate::text;
 use crate::ui::Ui;
 
+const UNCHECKED: &str = "A reply does not count for now, because the check of its author's permission failed. \
+    There is no need to answer again: run the job again to settle it.\n\n";
+
 /// The people with write permission. Each login is looked up once, and any doubt is a no.
 pub struct Writers<'a> {
     client: &'a Client,
     ui: &'a Ui,
-    known: RefCell<HashMap<String, bool>>,
+    /// `None` where the look-up failed.
+    known: RefCell<HashMap<String, Option<bool>>>,
 }
 
 impl<'a> Writers<'a> {
@@ -28,10 +32,14 @@ impl<'a> Writers<'a> {
     pub fn include(&self, login: &str) -> bool {
         let look_up = || {
             let answer = self.client.may_write(login);
-            answer.inspect_err(|error| self.ui.warn(error)) == Ok(true)
+            answer.inspect_err(|error| self.ui.warn(error)).ok()
         };
         let mut known = self.known.borrow_mut();
-        *known.entry(login.to_owned()).or_insert_with(look_up)
+        *known.entry(login.to_owned()).or_insert_with(look_up) == Some(true)
+    }
+
+    fn failed_on(&self, login: &str) -> bool {
+        self.known.borrow().get(login) == Some(&None)
     }
 }
 
@@ -109,7 +117,28 @@ impl<'a> Thread<'a> {
         })
     }
 
-    /// Who has answered what, and why any part of the `applied` replies was not understood.
+    /// The questions that an earlier run saw answered, in replies that this one could not check.
+    pub fn unchecked_answers(&self, state: &State) -> Vec<u32> {
+        let mut answered = Vec::new();
+        for event in state.events.with_prefix(&format!("{}/", self.number)) {
+            if let Happening::Replied { comment, numbers } = &event.happening
+                && self.unchecked().any(|reply| reply.id == *comment)
+            {
+                answered.extend(numbers);
+            }
+        }
+        answered
+    }
+
+    /// The comments of those whose permission could not be looked up.
+    fn unchecked(&self) -> impl Iterator<Item = &Comment> {
+        let has_failed = |login| self.writers.failed_on(login);
+        self.comments
+            .iter()
+            .filter(move |comment| comment.speaker().is_some_and(has_failed))
+    }
+
+    /// Who has answered what, and why any reply, or part of an `applied` one, did not count.
     pub fn receipt(&self, state: &State, applied: &[Applied]) -> String {
         let mut answered = Vec::new();
         for event in state.events.with_prefix(&format!("{}/", self.number)) {
@@ -135,6 +164,9 @@ impl<'a> Thread<'a> {
         let mut receipt = lines.collect::<Vec<_>>().join(", ");
         if !receipt.is_empty() {
             receipt = format!("Replies recorded: {receipt}.\n\n");
+        }
+        if self.unchecked().next().is_some() {
+            receipt += UNCHECKED;
         }
         let unclear = applied
             .iter()

@@ -10,7 +10,7 @@ use super::{Options, remotes};
 use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::github::{Client, Event, Runner, Trigger};
+use crate::github::{Client, Event, PullRequest, Runner, Trigger};
 use crate::ledger::{self, Ledger, Lock, State};
 use crate::report::Scope;
 use crate::run::{self, Job};
@@ -111,7 +111,13 @@ impl<'a> Workplace<'a> {
             (calls, budget) => Some(budget.unwrap_or(DEFAULT_MAX_CALLS).saturating_sub(calls)),
         };
         if self.store.fault().is_some() {
-            notices.push("The team's ledger could not be read, so sessions may be missing. The job's log says why.".into());
+            let next = match self.config.ledger.remote {
+                Some(_) => "Check `ledger-remote` and `ledger-token`; the job's log says more.",
+                None => "The job's log says why.",
+            };
+            notices.push(format!(
+                "The team's ledger could not be read, so sessions may be missing. {next}"
+            ));
         }
         if outcome.failure.is_some() {
             notices.push(
@@ -131,12 +137,34 @@ impl<'a> Workplace<'a> {
 
     /// Reports a failed push, which stops nothing else.
     pub fn not_saved(&self, refusal: &Error, notices: &mut Vec<String>) {
-        if self.store.fault().is_none() {
-            self.ui.warn(refusal);
+        const NOT_SAVED: &str = "This run's answers were not saved";
+        if self.store.fault().is_some() {
+            return notices.push(format!("{NOT_SAVED}."));
         }
-        notices.push(
-            "This run's answers were not saved: the ledger could not be pushed. The job needs `contents: write`.".into(),
-        );
+        if refusal.code() != "sync.refused" {
+            self.ui.warn(refusal);
+            return notices.push(format!("{NOT_SAVED}. The job's log says why."));
+        }
+        let need = match self.config.ledger.remote {
+            Some(_) => "`ledger-token` needs `contents: write` on `ledger-remote`",
+            None => "the job needs `contents: write`",
+        };
+        let hint = format!("{need}, and a way past any rule on this ref");
+        self.ui.warn(&refusal.clone().with_hint(hint));
+        notices.push(format!("{NOT_SAVED}. To push the ledger, {need}."));
+    }
+
+    /// `pull`, with whatever an agent in this job has pushed to it. A push with the job's token
+    /// starts no workflow, so no later run would cover that.
+    pub fn caught_up(&self, pull: &PullRequest) -> PullRequest {
+        let mut pull = pull.clone();
+        if self.options.takes_in
+            && pull.is_open()
+            && let Some(head) = self.checkout.head_of(&pull)
+        {
+            pull.head.sha = head;
+        }
+        pull
     }
 }
 

@@ -141,7 +141,8 @@ fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {
     let file = shown(repo, &path);
     let question = format!("Write {file}, which comments on pull requests?");
     if agreed || (ui.is_interactive() && ui.confirm(&question)?) {
-        sharing::write_workflow(&path, ci::WORKFLOW)?;
+        let trunk = repo.default_branch().map(|(name, _)| name);
+        sharing::write_workflow(&path, &ci::workflow(trunk.as_deref()))?;
         ui.note(format!(
             "Wrote {file}. Commit it to get a comment on each pull request."
         ));

@@ -18,6 +18,8 @@ use crate::error::Result;
 const MARKER: &str = "<!-- git-decide -->";
 const RUN_OPENS: &str = "<!-- run ";
 const RUN_CLOSES: &str = " -->";
+const RETIRED: &str =
+    "This was a duplicate. git-decide keeps its first comment, above, up to date.";
 /// Whom `GITHUB_TOKEN` posts as. It may not ask.
 const ACTIONS_BOT: &str = "github-actions[bot]";
 
@@ -83,8 +85,16 @@ pub struct Draft<'a> {
     pub run_id: Option<u64>,
     /// Whether to open a comment if we have none yet.
     pub may_open: bool,
-    /// Whether to edit the comment that we have.
-    pub may_replace: bool,
+    pub replaces: Replaces,
+}
+
+/// Whether a draft takes the place of the comment that we have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Replaces {
+    Always,
+    /// Only if both begin with the same line.
+    UnderOneHeadline,
+    Never,
 }
 
 impl Draft<'_> {
@@ -180,12 +190,36 @@ impl Client {
         };
         let (_, content) = ours.run_and_content();
         let is_same = content.replace("\r\n", "\n") == draft.content.trim();
-        if is_same || !draft.may_replace || self.is_superseded(comments, draft.run_id)? {
+        let may_replace = match draft.replaces {
+            Replaces::Always => true,
+            Replaces::UnderOneHeadline => content.lines().next() == draft.content.lines().next(),
+            Replaces::Never => false,
+        };
+        if is_same || !may_replace || self.is_superseded(comments, draft.run_id)? {
             return Ok(Some(Published::Unchanged));
         }
-        let url = self.repository_url(format_args!("issues/comments/{}", ours.id));
-        let call = Call::write(Method::PATCH, url, draft.body());
-        Ok(found(self.send(&call))?.map(|_| Published::Updated))
+        let edited = self.edit(ours, draft.body())?;
+        Ok(edited.then_some(Published::Updated))
+    }
+
+    /// Runs that overlap can each open a comment. All but the first lose their marker and figures.
+    pub fn retire_duplicates(&self, comments: &[Comment]) -> Result<()> {
+        let marked = || comments.iter().filter(|comment| comment.is_marked());
+        if marked().count() < 2 {
+            return Ok(());
+        }
+        let login = self.login()?;
+        for duplicate in marked().filter(|comment| comment.is_by(login)).skip(1) {
+            self.edit(duplicate, json!({"body": RETIRED}))?;
+        }
+        Ok(())
+    }
+
+    /// False if it has just been deleted.
+    fn edit(&self, comment: &Comment, body: serde_json::Value) -> Result<bool> {
+        let url = self.repository_url(format_args!("issues/comments/{}", comment.id));
+        let call = Call::write(Method::PATCH, url, body);
+        Ok(found(self.send(&call))?.is_some())
     }
 
     fn ours<'a>(&self, comments: &'a [Comment]) -> Result<Option<&'a Comment>> {
@@ -255,7 +289,7 @@ mod tests {
                 content: "### Cost\n",
                 run_id,
                 may_open: true,
-                may_replace: true,
+                replaces: Replaces::Always,
             };
             let body = draft.body();
             let posted = comment(

@@ -12,7 +12,7 @@ mod retry;
 mod runner;
 
 pub use client::{Client, REFUSED};
-pub use comments::{Comment, Draft, Published, Reaction};
+pub use comments::{Comment, Draft, Published, Reaction, Replaces};
 pub use event::{Event, Trigger};
 pub use pull::{PullRequest, Sha};
 pub use runner::Runner;

@@ -19,6 +19,7 @@ mod case;
 mod desk;
 mod guardrail;
 mod hearsay;
+mod history;
 mod outgrown;
 mod pull;
 mod questions;

@@ -1,7 +1,5 @@
 //! Reviews a pull request: what to say, ask, label and block.
 
-use std::collections::HashSet;
-
 use git2::Oid;
 use jiff::civil::Date;
 
@@ -9,19 +7,21 @@ use super::assessment::{Assessment, Decision};
 use super::case::Case;
 use super::guardrail::{Action, Guardrail};
 use super::hearsay;
+use super::history::{History, Look};
 use super::questions::{Asked, Asking, Numbers, form};
 use super::scope::{self, ScopeReview};
 use super::trust::{Court, Verify};
 use crate::config::{Config, ReviewConfig};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{Event, Finding, Happening, State, Workflow};
+use crate::ledger::{Event, State, Workflow};
 use crate::report::{Fallback, Report, Scope};
 use crate::text;
-use crate::usage::Usd;
 
 /// The longest description that a commit status takes.
 const MAX_DESCRIPTION: usize = 140;
+const UNCHECKED: &str =
+    "The permission behind a reply could not be checked. Run the job again to settle it.";
 
 pub struct Pull<'a> {
     pub number: u64,
@@ -49,7 +49,7 @@ pub struct Outcome {
     pub questions: Vec<Asked>,
     /// Whether to open a comment even where there is no cost to report.
     pub needs_comment: bool,
-    /// Set whenever the policy is able to block, so that a block is also lifted.
+    /// Set whenever the policy is able to block, or has blocked this head, so that a block is also lifted.
     pub status: Option<Status>,
     /// Set whenever the policy is able to label.
     pub label: Option<Label>,
@@ -61,19 +61,38 @@ impl Outcome {
     /// Leaves out the form and the open questions' numbers, for when a reply could not find them.
     pub fn withhold_numbers(&mut self) {
         self.form.clear();
-        let Some(assessment) = &mut self.assessment else {
-            return;
-        };
-        let is_open = |decision: &&mut Decision| decision.asks() && decision.question.is_some();
-        let mut any_open = false;
-        for decision in assessment.decisions.iter_mut().filter(is_open) {
-            (decision.question, any_open) = (None, true);
+        self.unnumber(|_| true);
+    }
+
+    /// Does not ask again the questions whose answers could not be checked. A block stands meanwhile.
+    pub fn await_check(&mut self, answered: &[u32]) {
+        self.questions
+            .retain(|asked| !answered.contains(&asked.number));
+        self.form = form::markdown(&self.questions);
+        if self.unnumber(|number| answered.contains(&number))
+            && let Some(status) = self.status.as_mut().filter(|status| status.blocked)
+        {
+            status.description = UNCHECKED.into();
         }
-        if any_open {
+    }
+
+    /// Stops pointing to those open questions that are `hidden`. True if there were any.
+    fn unnumber(&mut self, hidden: impl Fn(u32) -> bool) -> bool {
+        let Some(assessment) = &mut self.assessment else {
+            return false;
+        };
+        let is_hidden =
+            |decision: &&mut Decision| decision.asks() && decision.question.is_some_and(&hidden);
+        let mut any_hidden = false;
+        for decision in assessment.decisions.iter_mut().filter(is_hidden) {
+            (decision.question, any_hidden) = (None, true);
+        }
+        if any_hidden {
             self.notice = assessment.markdown();
             let decisions: Vec<_> = assessment.decisions.iter().collect();
             self.status = self.status.as_ref().map(|_| status(&decisions));
         }
+        any_hidden
     }
 }
 
@@ -140,12 +159,14 @@ pub fn review_pull(
         Some(assessment) => assessment.markdown_in_hindsight(),
         None => String::new(),
     };
+    let sets_status =
+        can(Action::Block) || History::of(state, pull.number).has_blocked(&pull.head.to_string());
     Ok(Outcome {
         needs_comment: gates > 0 || !notice.is_empty(),
         notice,
         form: form::markdown(&asked),
         questions: asked,
-        status: can(Action::Block).then(|| status(&decisions().collect::<Vec<_>>())),
+        status: sets_status.then(|| status(&decisions().collect::<Vec<_>>())),
         label: can(Action::Label).then(|| Label {
             name: config.label.clone(),
             wanted: decisions().any(|decision| decision.takes(Action::Label)),
@@ -196,8 +217,15 @@ fn assess(
     let history = History::of(state, pull.number);
     let mut assessment = case.assess(&history.pushes_before(&head))?;
     hearsay::note(&mut assessment, pull.report, "not in a comment here");
+    let blocked = assessment.decisions.iter().any(Decision::blocks);
+    let look = Look {
+        head,
+        usd,
+        findings,
+        blocked,
+    };
     if guardrail.is_some()
-        && let Some(happening) = history.news(head, usd, findings)
+        && let Some(happening) = history.news(look)
     {
         state.add(Event {
             pull: pull.number,
@@ -228,55 +256,5 @@ fn status(decisions: &[&Decision]) -> Status {
     Status {
         blocked: blocking.is_some(),
         description: text::shorten(&description, MAX_DESCRIPTION).into(),
-    }
-}
-
-/// What earlier runs saw, oldest first: sequence, head, cost and findings.
-struct History(Vec<(u64, String, Usd, Vec<Finding>)>);
-
-impl History {
-    fn of(state: &State, pull: u64) -> Self {
-        let events = state.events.with_prefix(&format!("{pull}/"));
-        let observed = events.filter_map(|event| match event.happening.clone() {
-            Happening::Observed {
-                sequence,
-                head,
-                usd,
-                findings,
-            } => Some((sequence, head, usd, findings)),
-            Happening::Replied { .. } => None,
-        });
-        let mut observed: Vec<_> = observed.collect();
-        observed.sort();
-        Self(observed)
-    }
-
-    /// A push counts once, as it was last seen, however many runs looked at it.
-    fn pushes_before(&self, head: &str) -> Vec<(Usd, Vec<Finding>)> {
-        let mut seen = HashSet::from([head]);
-        let last_looks = self
-            .0
-            .iter()
-            .rev()
-            .filter(|(_, head, ..)| seen.insert(head));
-        let mut pushes: Vec<_> = last_looks
-            .map(|(_, _, usd, findings)| (*usd, findings.clone()))
-            .collect();
-        pushes.reverse();
-        pushes
-    }
-
-    fn news(&self, head: String, usd: Usd, findings: Vec<Finding>) -> Option<Happening> {
-        let sequence = match self.0.last() {
-            Some(last) if (&last.1, last.2, &last.3) == (&head, usd, &findings) => return None,
-            Some(last) => last.0 + 1,
-            None => 0,
-        };
-        Some(Happening::Observed {
-            sequence,
-            head,
-            usd,
-            findings,
-        })
     }
 }

@@ -199,3 +199,67 @@ fn the_base_branch_stands_in_for_a_missing_base_commit() {
     pull["base"] = json!({"ref": "gone"});
     assert_says(&project.on_pull(&pull).exits(1).log.stderr, "`base.sha`");
 }
+
+#[test]
+fn an_analyze_stages_link_to_a_commit_that_the_checkout_lacks_stands() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    let first = project.push_pull(1, "main");
+    project.dev.git(&["switch", "-q", "-c", "other", "main"]);
+    project.dev.agent_commit("lexer", "2026-03-03T09", 8);
+    let second = project.push_pull(2, "main");
+    let folder = project.dev.sandbox.path("analyzed");
+    let folder = folder.to_str().unwrap();
+    project.dev.decide(&["run"]).success();
+    project.dev.decide(&["export", folder]).success();
+    let checkout = project.dev.path.to_str().unwrap();
+    for pull in [&first, &second] {
+        let job = project.on_pull(pull).env("GIT_DECIDE_PATH", checkout);
+        job.args(&["--in", folder]).run();
+    }
+    assert_eq!(project.on_pull(&first).run().cost(), "1.20");
+}
+
+#[test]
+fn what_the_jobs_agent_pushed_is_covered_whether_or_not_the_api_knows_yet() {
+    for api_lags in [false, true] {
+        let project = Project::new();
+        project
+            .dev
+            .commit("2026-03-01T09:00:00Z", "By hand", &[("a", "a")]);
+        let before = project.push_pull(1, "main");
+        project.dev.agent_commit("parser", "2026-03-02T09", 12);
+        project.push_pull(1, "main");
+        if api_lags {
+            project.set_pull(before.clone());
+        }
+        let event = json!({"pull_request": before});
+        let job = project.job_in(project.dev.clone(), "pull_request", event);
+        assert_eq!(job.args(&["--transcripts"]).run().cost(), "1.20");
+        assert_says(&project.forge.comment(), "$1.20");
+    }
+}
+
+#[test]
+fn a_rerun_leaves_the_comment_alone_after_a_force_push_to_an_earlier_commit() {
+    let (project, old) = Project::with_pull("");
+    let rerun = project.on_pull(&old).env("GITHUB_RUN_ATTEMPT", "2");
+    project.dev.git(&["reset", "-q", "--hard", "HEAD~"]);
+    project.on_pull(&project.push_pull(1, "main")).run();
+    rerun.run();
+    assert_says(&project.forge.comment(), "Agent cost: $1.20");
+}
+
+#[test]
+fn a_duplicate_that_an_overlapping_run_opened_is_retired_once() {
+    let (project, pull) = Project::with_pull("");
+    for login in [BOT, "stranger", BOT] {
+        project.forge.say(login, &format!("{MARKER}\nstale"));
+    }
+    project.on_pull(&pull).run();
+    project.on_pull(&pull).run();
+    let comments = project.forge.our_comments(1);
+    assert_says(&comments[0], "$2.00");
+    assert_says(&comments[1], "duplicate");
+    assert_eq!(project.forge.count("PATCH"), 2);
+}

@@ -6,6 +6,7 @@ use wiremock::ResponseTemplate;
 
 use super::forge::{BOT, MARKER, refusal};
 use super::project::{Project, assert_says};
+use super::replies::BLOCK;
 
 const POST: &str = "POST /issues/1/comments";
 const LIST: &str = "GET /issues/1/comments";
@@ -115,4 +116,35 @@ fn a_vendor_that_fails_spends_no_more_than_the_budget_and_stops_no_comment() {
     assert_eq!(project.forge.count("POST /vendor"), 1);
     assert_says(&project.forge.comment(), "$2.00");
     assert_says(&project.forge.comment(), "vendor failed");
+}
+
+#[test]
+fn a_limit_that_cannot_be_checked_fails_the_job_and_blames_the_remote() {
+    let (project, pull) = Project::with_pull(BLOCK);
+    let job = project
+        .on_pull(&pull)
+        .env("GIT_DECIDE_LEDGER_REMOTE", "./gone");
+    let summary = job.exits(1).summary;
+    assert_says(&summary, "`ledger-remote`");
+    assert_says(&summary, "guardrail could not be checked");
+    assert!(!summary.contains("contents: write"), "{summary}");
+    assert_eq!(project.forge.count("POST"), 0);
+}
+
+#[test]
+fn faulty_settings_reach_the_summary_with_the_branch_that_holds_them() {
+    for (config, code) in [
+        ("review.limt = \"$1\"", "config.invalid"),
+        ("review.policy = \"test(over_budget)\"", "policy."),
+    ] {
+        let project = Project::with_config(config);
+        project
+            .dev
+            .commit("2026-03-02T09:00:00Z", "Mend", &[(".decide.toml", "")]);
+        let finished = project.on_pull(&project.push_pull(1, "main")).exits(1);
+        for told in [finished.summary, finished.log.stderr] {
+            assert_says(&told, code);
+            assert_says(&told, "the default branch (main)");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::project::{Project, assert_says};
 use super::replies::BLOCK;
 
 /// A pull request whose $1.20 session is only in the ledger of the fork `guest/app`.
-fn from_fork() -> (Project, Value) {
+pub fn from_fork() -> (Project, Value) {
     let project = Project::new();
     project.dev.agent_commit("parser", "2026-03-02T09", 12);
     let fork = project.origin.sandbox.bare_repo("guest/app");

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::forge::MAINTAINER;
+use super::forks::from_fork;
 use super::project::{Project, assert_says};
 use super::replies::BLOCK;
 use crate::support::{Repo, Sandbox};
@@ -112,4 +114,69 @@ fn a_merged_pull_request_is_no_longer_said_to_be_blocked() {
         !comment.contains("blocked") && !comment.contains("Q1"),
         "{comment}"
     );
+}
+
+#[test]
+fn a_stacked_pull_request_is_not_charged_for_a_parent_that_has_landed() {
+    for steps in [SQUASH, REBASE, MERGE] {
+        let (project, parent) = Project::with_pull("");
+        project.dev.git(&["switch", "-q", "-c", "stacked"]);
+        project.dev.agent_commit("printer", "2026-03-04T09", 5);
+        project.share();
+        project.on_pull(&merge(&project, &parent, steps).1).run();
+        let stacked = project.push_pull(2, "main");
+        assert_eq!(project.on_pull(&stacked).run().cost(), "0.50", "{steps:?}");
+
+        project.share();
+        project.dev.git(&["fetch", "-q"]);
+        let on_laptop = |range| {
+            let report = project.dev.decide(&["report", range, "--format", "json"]);
+            report.success().json()["total_usd"].clone()
+        };
+        assert_eq!(on_laptop("origin/main..HEAD"), 0.5);
+        assert_eq!(on_laptop("main..HEAD"), 2.5, "this base lacks the parent");
+
+        let (_, merged) = merge(&project, &stacked, SQUASH);
+        assert_eq!(project.on_pull(&merged).run().cost(), "0.50");
+        let row = project
+            .rows("merged")
+            .into_iter()
+            .find(|row| row["pull"] == 2);
+        assert_eq!(row.unwrap()["commits"].as_array().unwrap().len(), 1);
+        assert_eq!(report_on_main(&project)["total_usd"], 2.5, "{steps:?}");
+    }
+}
+
+#[test]
+fn a_merged_pull_requests_comment_changes_only_with_its_own_cost() {
+    let project = Project::new();
+    project.dev.agent_commit("parser", "2026-03-02T09", 12);
+    project.share();
+    project.dev.agent_commit("lexer", "2026-03-03T09", 8);
+    let (_, merged) = merge(&project, &project.push_pull(1, "main"), SQUASH);
+    project.on_pull(&merged).run();
+    project.share();
+    project.job("schedule", "main", json!({})).run();
+    let comment = project.forge.comment();
+    assert_says(&comment, "Agent cost: $2.00");
+
+    for day in 4..=9 {
+        project
+            .dev
+            .agent_commit(&format!("work{day}"), &format!("2026-03-0{day}T09"), 30);
+    }
+    project.share();
+    project.job("schedule", "main", json!({})).run();
+    assert_eq!(project.forge.comment(), comment);
+}
+
+#[test]
+fn a_merged_pull_request_keeps_its_figure_when_its_fork_is_deleted() {
+    let (project, mut pull) = from_fork();
+    project.on_comment(MAINTAINER, "/decide").run();
+    project.dev.git(&["push", "-q", "origin", "feature"]);
+    pull["head"]["repo"] = Value::Null;
+    merge(&project, &pull, SQUASH);
+    project.job("schedule", "main", json!({})).run();
+    assert_says(&project.forge.comment(), "Agent cost: $1.20");
 }

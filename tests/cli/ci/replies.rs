@@ -181,3 +181,34 @@ fn a_laptops_markdown_has_the_guardrails_line() {
         "\n\nAgent cost of $2.00 is over the $1.00 limit. A pull request would be blocked.\n\n",
     );
 }
+
+#[test]
+fn a_block_is_lifted_when_the_limit_is_relaxed_or_removed() {
+    for config in ["review.limit = \"warn over $1\"", ""] {
+        let (project, pull) = blocked();
+        project.dev.git(&["switch", "-q", "main"]);
+        project
+            .dev
+            .commit("2026-03-05T09:00:00Z", "Relax", &[(".decide.toml", config)]);
+        project.dev.git(&["push", "-q", "origin", "main"]);
+        project.on_pull(&pull).run();
+        assert_eq!(status(&project, &pull), "success");
+    }
+}
+
+#[test]
+fn an_approval_that_cannot_be_checked_blocks_and_says_why_but_is_not_asked_for_again() {
+    let (project, pull) = blocked();
+    project.on_comment(MAINTAINER, APPROVE).run();
+    let approved = project.forge.comment();
+    project.forge.refuse("GET /collaborators", 1, refusal());
+    let finished = project.on_pull(&pull).exits(0);
+    assert_eq!(status(&project, &pull), "failure");
+    assert_eq!(finished.outputs["open-questions"], "0");
+    let comment = project.forge.comment();
+    assert_says(&comment, "run the job again");
+    assert!(!comment.contains("Q1"), "{comment}");
+
+    project.on_pull(&pull).run();
+    assert_eq!(project.forge.comment(), approved);
+}

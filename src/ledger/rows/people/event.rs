@@ -25,6 +25,9 @@ pub enum Happening {
         head: String,
         usd: Usd,
         findings: Vec<Finding>,
+        /// Whether the head was blocked, so that a policy that no longer blocks still lifts that.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        blocked: bool,
     },
 }
 
@@ -52,6 +55,7 @@ impl Fact for Event {
                 head,
                 usd,
                 findings,
+                ..
             } => {
                 plausible::count(*sequence)
                     && plausible::sha(head)
