@@ -45,7 +45,16 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let (ui, repo) = (&context.ui, context.repo()?);
     let mut config = context.config(Some(&repo))?;
-    if args.remote.is_some() && args.remote != config.ledger.remote {
+    let chosen = match Team::of(&repo, &config) {
+        Ok(team) if team.shares => Some(team.remote.location),
+        Err(changed) if changed.code() == "sync.remote_changed" => {
+            ui.note(format!("Sharing has stopped: {changed}."));
+            config.ledger.share = None;
+            None
+        }
+        _ => None,
+    };
+    if args.remote.is_some() && args.remote != chosen.or(config.ledger.remote.clone()) {
         // The choice to share was made about another remote.
         (config.ledger.remote, config.ledger.share) = (args.remote.clone(), None);
         Team::of(&repo, &config)?;
@@ -125,7 +134,7 @@ fn choose_sharing(
         team.destination(repo),
     ));
     if args.yes || (asks && ui.confirm("Share the ledger?")?) {
-        sharing::share_with(repo, &team)?;
+        sharing::share_with(repo, config, &team)?;
         return Ok(Some(team));
     }
     ui.note(

@@ -1,6 +1,7 @@
 //! The user's choice to share the ledger or not, which is kept in the clone's own git config, and
 //! the workflow file that puts the shared ledger to use.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,20 +11,26 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::Git;
-use crate::ledger::{Ledger, SyncOptions, Synced, Team};
+use crate::ledger::{Ledger, SyncOptions, Synced, Team, consent};
 
 const SHARE: &str = "decide.ledger.share";
 const REMOTE: &str = "decide.ledger.remote";
 const WORKFLOWS: &str = ".github/workflows";
 
 /// The remote is stored with the choice, so that one added later is never taken for it.
-pub fn share_with(repo: &Repo, team: &Team) -> Result<()> {
+pub fn share_with(repo: &Repo, config: &Config, team: &Team) -> Result<()> {
+    // Being stopped halfway must not leave sharing on with no record of where to.
+    keep_local(repo)?;
+    for (key, repository) in consent::records(repo, config, &team.remote)? {
+        set(repo, &["--add", &key, &repository])?;
+    }
     set(repo, &[REMOTE, &team.remote.location])?;
     set(repo, &[SHARE, "true"])
 }
 
 pub fn keep_local(repo: &Repo) -> Result<()> {
-    set(repo, &[SHARE, "false"])
+    set(repo, &[SHARE, "false"])?;
+    forget_consent(repo)
 }
 
 /// Takes back what `share_with` stored. Returns whether there was any.
@@ -33,11 +40,23 @@ pub fn forget(repo: &Repo) -> Result<bool> {
         return Ok(false);
     }
     set(repo, &["--unset-all", SHARE])?;
+    forget_consent(repo)?;
     let usual = Team::of(repo, &Config::default()).map(|team| team.remote.location);
     if usual.is_ok_and(|usual| local.get_string(REMOTE).is_ok_and(|stored| stored == usual)) {
         set(repo, &["--unset-all", REMOTE])?;
     }
     Ok(true)
+}
+
+fn forget_consent(repo: &Repo) -> Result<()> {
+    let local = repo.raw().config()?.open_level(git2::ConfigLevel::Local)?;
+    let mut keys = BTreeSet::new();
+    let entries = local.entries(Some(&format!(r"^{}\.", consent::SECTION)))?;
+    entries.for_each(|entry| {
+        keys.insert(String::from_utf8_lossy(entry.name_bytes()).into_owned());
+    })?;
+    keys.iter()
+        .try_for_each(|key| set(repo, &["--unset-all", key]))
 }
 
 /// A sync that a person asked for. It also clears a failure that a hook left for `doctor`.

@@ -3,7 +3,9 @@
 //! [`Ledger`] reads and writes the rows; [`State`] is what they amount to, whatever their order.
 //! Anyone who can push can write a row, so each is read as untrusted input.
 
+mod address;
 mod audit;
+pub mod consent;
 mod fact;
 mod lock;
 mod mirror;

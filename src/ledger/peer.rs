@@ -5,6 +5,7 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use git2::Oid;
 
+use super::address;
 use super::reference::{self, REMOTE_REFS};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
@@ -141,8 +142,10 @@ impl Peer<'_> {
         Git::new(self.repo).to(self.remote).patience(self.patience)
     }
 
+    /// By repository, since a remote's name can come to stand for another.
     fn own_ref(&self, role: &str) -> String {
-        let id = sha256_hex(format!("{} {}", self.remote.location, self.name), 12);
+        let repository = address::repository(&self.remote.url(self.repo));
+        let id = sha256_hex(format!("{repository} {}", self.name), 12);
         format!("{REMOTE_REFS}/{id}/{role}")
     }
 }

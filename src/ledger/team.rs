@@ -1,5 +1,6 @@
 //! Which remotes a clone shares its ledger with. Only the user's own settings choose them.
 
+use super::{address, consent};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -24,25 +25,45 @@ impl Team {
             Some(location) => location.clone(),
             None => usual_remote(repo)?,
         };
-        // Git would push to a remote's `pushurl`, whose ledger need not be the one we fetched.
-        let push_url = (repo.raw().config()?).get_string(&format!("remote.{location}.pushurl"));
-        let fork = settings.push_remote.clone().or(push_url.ok());
-        let fork = fork.filter(|fork| *fork != location);
+        let shares = settings.share == Some(true);
+        let find = |setting, name: &str| match shares {
+            true => consent::chosen(repo, setting, name),
+            false => known(repo, name),
+        };
+        let remote = find(consent::REMOTE, &location)?;
+        let fork = match &settings.push_remote {
+            Some(name) => Some(find(consent::PUSH_REMOTE, name)?),
+            None => diversion(repo, &remote)?,
+        };
         Ok(Self {
-            fork: fork.map(|fork| known(repo, &fork)).transpose()?,
-            remote: known(repo, &location)?,
-            shares: settings.share == Some(true),
+            fork: fork.filter(|fork| fork.location != remote.location),
+            remote,
+            shares,
         })
     }
 
     /// Where our rows go, for a person: `origin (https://example.com/team/app)`.
     pub fn destination(&self, repo: &Repo) -> String {
         let remote = self.fork.as_ref().unwrap_or(&self.remote);
-        match remote.url(repo) {
-            url if url == remote.location => remote.to_string(),
-            url => format!("{remote} ({})", without_credentials(&url)),
+        let urls = address::push_urls(repo, remote).unwrap_or_else(|_| vec![remote.url(repo)]);
+        match urls.join(" and ") {
+            urls if urls == remote.location => remote.to_string(),
+            urls => format!("{remote} ({})", without_credentials(&urls)),
         }
     }
+}
+
+/// Where git would push in place of the repository that it fetches from, which has a ledger of its
+/// own. Push URLs beside that repository are mirrors, and git sends them the same commits.
+fn diversion(repo: &Repo, remote: &Remote) -> Result<Option<Remote>> {
+    let (source, urls) = (
+        address::source(repo, remote)?,
+        address::push_urls(repo, remote)?,
+    );
+    if urls.iter().any(|url| address::repository(url) == source) {
+        return Ok(None);
+    }
+    Ok(urls.first().map(|url| Remote::new(url, None)))
 }
 
 /// `origin`, or the only remote.

@@ -49,6 +49,7 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
             notes.relay(Health::Broken, &error);
         }
     };
+    let has_settings = config.is_ok();
     let config = &config.unwrap_or_else(|error| {
         check("Settings", &mut |_| Err(error.clone()));
         Config::default()
@@ -75,7 +76,14 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
         records::integrity(repo, config, notes)
     });
     check("Sharing", &mut |notes| {
-        records::sharing(repo, config, notes)
+        if has_settings {
+            return records::sharing(repo, config, notes);
+        }
+        notes.doubtful(
+            "nothing is recorded or sent while the settings cannot be read",
+            "mend the settings first",
+        );
+        Ok(())
     });
     check("Guardrail", &mut |notes| {
         limits::guardrail(&config.review, notes)

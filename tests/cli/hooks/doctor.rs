@@ -110,3 +110,10 @@ fn a_lost_ledger_file_is_a_fault() {
     .unwrap();
     assert_says(&repo, 1, &["ledger.damaged", "git fsck"]);
 }
+
+#[test]
+fn faulty_settings_are_not_taken_for_a_choice_not_to_share() {
+    let repo = crate::ledger::teammate(&remote(), "ann");
+    repo.write(".decide.toml", "limt = 1");
+    assert_says(&repo, 1, &["config.invalid", "nothing is recorded or sent"]);
+}

@@ -4,6 +4,7 @@
 
 mod doctor;
 mod init;
+mod remotes;
 mod running;
 
 use std::fs;

@@ -1,0 +1,67 @@
+//! Ties the choice to share to the repositories that were shown, since a remote's name can come
+//! to stand for another.
+//!
+//! The clone's git config has `decide-shared.NAME.SETTING = REPOSITORY` for each of them. A name
+//! that someone put in a setting by hand has no such record, and is taken at its word.
+
+use super::address;
+use super::team::known;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::git::program::Remote;
+
+pub const SECTION: &str = "decide-shared";
+pub(super) const REMOTE: &str = "remote";
+pub(super) const PUSH_REMOTE: &str = "pushRemote";
+
+/// The keys and values that record a choice to share with the remotes that `config` names.
+pub fn records(repo: &Repo, config: &Config, home: &Remote) -> Result<Vec<(String, String)>> {
+    let fork = config.ledger.push_remote.as_ref();
+    let fork = fork.map(|name| (PUSH_REMOTE, Remote::new(name, None)));
+    let mut records = Vec::new();
+    for (setting, remote) in [(REMOTE, home.clone())].into_iter().chain(fork) {
+        if repo.raw().find_remote(&remote.location).is_ok() {
+            let shown = address::repositories(repo, &remote)?.into_iter();
+            records.extend(shown.map(|shown| (key(&remote.location, setting), shown)));
+        }
+    }
+    Ok(records)
+}
+
+/// The remote that `name` stood for when it was chosen, whatever it is called now.
+pub(super) fn chosen(repo: &Repo, setting: &str, name: &str) -> Result<Remote> {
+    let mut shown = Vec::new();
+    if let Ok(entries) = repo.raw().config()?.multivar(&key(name, setting), None) {
+        entries.for_each(|entry| {
+            shown.push(String::from_utf8_lossy(entry.value_bytes()).into_owned())
+        })?;
+    }
+    if shown.is_empty() {
+        return known(repo, name);
+    }
+    let names = repo.raw().remotes()?;
+    let others = names
+        .iter_bytes()
+        .filter_map(|name| str::from_utf8(name).ok());
+    for remote in [name]
+        .into_iter()
+        .chain(others)
+        .flat_map(|name| known(repo, name))
+    {
+        let reached = address::repositories(repo, &remote)?;
+        if reached.iter().all(|repository| shown.contains(repository)) {
+            return Ok(remote);
+        }
+    }
+    let cause = format!(
+        "you chose to share with {}, which is not where `{name}` leads now",
+        shown.join(" and ")
+    );
+    Err(Error::new("sync.remote_changed", cause)
+        .with_hint("nothing is sent until you choose again, with `git decide init`"))
+}
+
+fn key(name: &str, setting: &str) -> String {
+    format!("{SECTION}.{name}.{setting}")
+}
