@@ -46,7 +46,8 @@ impl fmt::Display for Comparison {
             let needed = self.sessions_needed;
             return write!(
                 f,
-                "Too early to tell: it takes {needed} sessions on each side, and there are {before} before and {after} after."
+                "Too early to tell: it takes {needed} sessions on each side, and there are \
+                 {before} before and {after} after."
             );
         };
         let Change {
@@ -58,7 +59,8 @@ impl fmt::Display for Comparison {
         } = change;
         write!(
             f,
-            "The median session went from {median_before} to {median_after}, a change of between {low:+} and {high:+}. "
+            "The median session went from {median_before} to {median_after}, a change of between \
+             {low:+} and {high:+}. "
         )?;
         f.write_str(match (low..=high).contains(&Usd::ZERO) {
             true => "That could be chance.",

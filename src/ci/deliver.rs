@@ -10,15 +10,16 @@ use crate::report::Report;
 use crate::report::markdown::{self, Extras};
 use crate::review::{Label, Outcome};
 
-const UNVERIFIED: &str = "Some sessions are unverified: they come from the fork's own ledger, and count for this pull request alone.";
-const FORK: &str = "This pull request is from a fork, so the job's token is read-only: nothing was posted or saved. \
-    A maintainer can comment `/decide` to get the comment.";
+const UNVERIFIED: &str = "Some sessions are unverified: they come from the fork's own ledger, and \
+                          count for this pull request alone.";
+const FORK: &str = "This pull request is from a fork, so the job's token is read-only: nothing \
+                    was posted or saved. A maintainer can comment `/decide` to get the comment.";
 const DEPENDABOT: &str =
     "Dependabot started this run, so its token is read-only and no comment was posted.";
 const UNCHECKED: &str =
     "The guardrail could not be checked, so its commit status is left as it was.";
-const NO_STATUS: &str = "The guardrail's commit status could not be set, so a block fails the job instead. \
-    The job needs `statuses: write`.";
+const NO_STATUS: &str = "The guardrail's commit status could not be set, so a block fails the job \
+                         instead. The job needs `statuses: write`.";
 
 pub struct Reviewed {
     pub report: Report,

@@ -31,7 +31,8 @@ fn name_default_branch(runner: &Runner, error: Error) -> Error {
     let name = runner.event.default_branch.as_ref();
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
     let whose = format!(
-        "a job reads {REPOSITORY_FILE} from the default branch{name}, so every run fails until a mend is merged there"
+        "a job reads {REPOSITORY_FILE} from the default branch{name}, so every run fails until a \
+         mend is merged there"
     );
     let hint: Vec<&str> = error.hint().into_iter().chain([whose.as_str()]).collect();
     let hint = hint.join("\n");

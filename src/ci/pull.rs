@@ -21,8 +21,9 @@ use crate::usage::day_of;
 /// How often a run that loses the race to push numbers its questions again.
 const ATTEMPTS: usize = 12;
 
-const NOT_NUMBERED: &str = "There are questions for a person, but this run could not save them. \
-    A maintainer should comment `/decide` first, to have them asked by a run that can.";
+const NOT_NUMBERED: &str = "There are questions for a person, but this run could not save them. A \
+                            maintainer should comment `/decide` first, to have them asked by a \
+                            run that can.";
 const NOT_SHARED: &str =
     "There are questions for a person, but they cannot be asked while `ledger.share` is off.";
 

@@ -12,8 +12,9 @@ use crate::review::{self, Acknowledgement, Command, Reply, Witness};
 use crate::text;
 use crate::ui::Ui;
 
-const UNCHECKED: &str = "A reply does not count for now, because the check of its author's permission failed. \
-    There is no need to answer again: run the job again to settle it.\n\n";
+const UNCHECKED: &str = "A reply does not count for now, because the check of its author's \
+                         permission failed. There is no need to answer again: run the job again \
+                         to settle it.\n\n";
 
 /// The people with write permission. Each login is looked up once, and any doubt is a no.
 pub struct Writers<'a> {

@@ -110,9 +110,15 @@ impl Args {
             [only] if self.state.is_some() && !self.json && !self.trace => {
                 ui.print_styled(&only.answers.iter().map(plain::render).collect::<String>())?;
                 if self.options.len() == 1 {
-                    ui.note("With one option there is nothing to ask. Give each as an argument of its own.");
+                    ui.note(
+                        "With one option there is nothing to ask. Give each as an argument of its \
+                         own.",
+                    );
                 } else if !ladder.has_remote() && !ladder.has(STUB) {
-                    ui.note("This is only word overlap. For a model's answer add --vendor; see docs/vendors.md.");
+                    ui.note(
+                        "This is only word overlap. For a model's answer add --vendor; see \
+                         docs/vendors.md.",
+                    );
                 }
                 Ok(())
             }

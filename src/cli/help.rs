@@ -23,18 +23,19 @@ pub const GROUPS: [(&str, &[&str]); 5] = [
 ];
 
 const LEAD: &str = "\
-With no command, it reads your agents' transcripts, links sessions to commits, commits the \
-figures to a local ledger and prints the report. It needs no set-up, key or network.";
+With no command, it reads your agents' transcripts, links sessions to commits, commits the figures \
+                    to a local ledger and prints the report. It needs no set-up, key or network.";
 
 const CLOSE: &str = "\
-`git decide help COMMAND` tells more. (Git takes `git decide --help` as a request for the \
-man page; `git decide help manual` says how to install it.)";
+`git decide help COMMAND` tells more. (Git takes `git decide --help` as a request for the man \
+                     page; `git decide help manual` says how to install it.)";
 
 pub fn grouped(command: Command) -> Command {
     let styles = command.get_styles();
     let (header, literal) = (styles.get_header(), styles.get_literal());
     let mut template = format!(
-        "{{about}}\n\n{LEAD}\n\n{{usage-heading}} git decide [OPTIONS]\n       git decide <COMMAND>\n"
+        "{{about}}\n\n{LEAD}\n\n{{usage-heading}} git decide [OPTIONS]\n       git decide \
+         <COMMAND>\n"
     );
     for (title, names) in GROUPS {
         let _ = writeln!(template, "\n{header}{title}:{header:#}");

@@ -53,7 +53,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         && period.is_open()
         && args.view.format == Format::Text
     {
-        ui.note("The ledger is empty. `git decide` records your sessions; `git decide sync` fetches the team's.");
+        ui.note(
+            "The ledger is empty. `git decide` records your sessions; `git decide sync` fetches \
+             the team's.",
+        );
     }
     Ok(Exit::Done)
 }

@@ -77,8 +77,14 @@ impl Repo {
 fn cannot_open(cause: git2::Error) -> Error {
     let message = cause.message().to_lowercase();
     if message.contains("refstorage") {
-        Error::new("git.reftable", "this repository keeps its refs in a reftable, which git-decide cannot read")
-            .with_hint("convert it with `git refs migrate --ref-format=files`,\nor clone it with `git clone --ref-format=files`")
+        Error::new(
+            "git.reftable",
+            "this repository keeps its refs in a reftable, which git-decide cannot read",
+        )
+        .with_hint(
+            "convert it with `git refs migrate --ref-format=files`,\nor clone it with `git clone \
+             --ref-format=files`",
+        )
     } else if message.contains("object format") || message.contains("objectformat") {
         Error::new(
             "git.sha256",
@@ -86,8 +92,17 @@ fn cannot_open(cause: git2::Error) -> Error {
         )
         .with_hint("`git decide sessions --all`, run outside it, still shows what sessions cost")
     } else if message.contains("extension") {
-        Error::new("git.extension", format!("git-decide cannot read this repository: {}", cause.message()))
-            .with_hint("make a fresh clone with a recent git, and name this folder there with\n`git config --add decide.path FOLDER`")
+        Error::new(
+            "git.extension",
+            format!(
+                "git-decide cannot read this repository: {}",
+                cause.message()
+            ),
+        )
+        .with_hint(
+            "make a fresh clone with a recent git, and name this folder there with\n`git config \
+             --add decide.path FOLDER`",
+        )
     } else if cause.code() == git2::ErrorCode::Owner {
         Error::new("git.owner", cause.message())
             .with_hint("if you trust it, run `git config --global --add safe.directory FOLDER`")

@@ -26,7 +26,8 @@ impl Repo {
                 _ => format!("`{spec}` names no commit or range here"),
             };
             Error::new("git.unknown_revision", cause).with_hint(
-                "give a range such as `main..HEAD`; a branch of a remote may need `git fetch` first",
+                "give a range such as `main..HEAD`; a branch of a remote may need `git fetch` \
+                 first",
             )
         };
         let parsed = self.raw().revparse(spec).map_err(unknown)?;

@@ -128,7 +128,8 @@ impl Payload {
             }
             "schedule" | "workflow_dispatch" => Trigger::Upkeep,
             _ => Trigger::Ignored(
-                "git-decide runs on pull_request, issue_comment, push, schedule and workflow_dispatch",
+                "git-decide runs on pull_request, issue_comment, push, schedule and \
+                 workflow_dispatch",
             ),
         })
     }

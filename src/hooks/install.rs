@@ -147,10 +147,13 @@ impl Folder {
 
     pub fn not_ours(&self) -> Error {
         let cause = "`core.hooksPath` names a folder that is not this repository's own";
-        Error::new("hooks.global_path", cause).in_file(&self.path).with_hint(
-            "give this repository its own: `git config core.hooksPath .git/hooks`, then `git decide init`\n\
-             or add `git-decide hook NAME \"$@\" || true` to post-commit, post-rewrite and pre-push there",
-        )
+        Error::new("hooks.global_path", cause)
+            .in_file(&self.path)
+            .with_hint(
+                "give this repository its own: `git config core.hooksPath .git/hooks`, then `git \
+                 decide init`\nor add `git-decide hook NAME \"$@\" || true` to post-commit, \
+                 post-rewrite and pre-push there",
+            )
     }
 
     /// Husky generates the folder `_`, whose scripts run the team's in the folder above.

@@ -64,7 +64,8 @@ impl Choice {
     pub fn stated(recommendation: Recommendation, policy: &Policy) -> Verdict {
         match recommendation {
             Recommendation::Stated { .. } if !trusts_recommendations(policy) => Err(format!(
-                "a stated recommendation has confidence {RECOMMENDATION_CONFIDENCE}, below `issues.min_confidence`"
+                "a stated recommendation has confidence {RECOMMENDATION_CONFIDENCE}, below \
+                 `issues.min_confidence`"
             )),
             Recommendation::Stated { labels, line } => Ok(Self {
                 labels,

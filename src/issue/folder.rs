@@ -150,8 +150,10 @@ impl Folder {
                 "the issues folder {} is not inside the work tree",
                 self.relative.display()
             );
-            return Err(Error::new("issue.outside_work_tree", cause)
-                .with_hint("set `issues.folder` to a path from the top of the work tree, with no `..` or link that leaves it"));
+            return Err(Error::new("issue.outside_work_tree", cause).with_hint(
+                "set `issues.folder` to a path from the top of the work tree, with no `..` or \
+                 link that leaves it",
+            ));
         }
         if !folder.is_dir() {
             return Ok(Vec::new());

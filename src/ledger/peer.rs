@@ -124,10 +124,12 @@ impl Peer<'_> {
             return self.remember(Some(commit)).map(Ok);
         }
         let cause = format!("cannot push {}: {}", self.name, output.complaint());
-        Ok(Err(Error::new("sync.refused", cause).at(self.remote).with_hint(
-            "check that you may push to this ref; if you can push only to a fork, name it with\n\
-             `git config decide.ledger.pushRemote FORK`",
-        )))
+        Ok(Err(Error::new("sync.refused", cause)
+            .at(self.remote)
+            .with_hint(
+                "check that you may push to this ref; if you can push only to a fork, name it \
+                 with\n`git config decide.ledger.pushRemote FORK`",
+            )))
     }
 
     /// Servers word a lost race in many ways, so it is told by whether the tip has moved.

@@ -155,8 +155,8 @@ fn each_flaw_is_counted_as_what_it_is() {
     assert_eq!(dollars(&state), 1.0);
     assert_eq!(
         state.skipped.to_string(),
-        "skipped 11 ledger rows (3 from a newer git-decide, 3 malformed, 1 oversized, \
-         4 with absurd figures); 1 figure may be stale"
+        "skipped 11 ledger rows (3 from a newer git-decide, 3 malformed, 1 oversized, 4 with \
+         absurd figures); 1 figure may be stale"
     );
 }
 

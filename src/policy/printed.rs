@@ -122,7 +122,8 @@ impl Printed {
             (true, _) => "It can make progress.",
             (false, true) => "It cannot make progress: no run of events matches it.",
             (false, false) => {
-                "It cannot make progress, so it always abstains: every path ends in a loop with no action."
+                "It cannot make progress, so it always abstains: every path ends in a loop with no \
+                 action."
             }
         };
         let left_out = match self.transitions_left_out {

@@ -263,8 +263,8 @@ pub fn warnings(report: &Report) -> Vec<String> {
     if let Some(range) = &report.range {
         if !range.unrecorded.is_empty() {
             warnings.push(format!(
-                "{} with an agent's trailer but no recorded session: cost unknown. \
-                 Whoever made them can add it with `git decide init`.",
+                "{} with an agent's trailer but no recorded session: cost unknown. Whoever made \
+                 them can add it with `git decide init`.",
                 count(range.unrecorded.len(), "commit")
             ));
         }
@@ -286,7 +286,8 @@ pub fn warnings(report: &Report) -> Vec<String> {
     }
     if caveats.coarse_sessions > 0 {
         warnings.push(format!(
-            "Verdicts are coarser for {} from an analyze stage, whose files have no single requests.",
+            "Verdicts are coarser for {} from an analyze stage, whose files have no single \
+             requests.",
             count(caveats.coarse_sessions, "session")
         ));
     }

@@ -243,9 +243,15 @@ impl Desk<'_> {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
             Err(cause) => return Err(Error::reading(&path, cause)),
             Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
-                Error::new("review.damaged_numbers", format!("the numbers of questions cannot be read: {cause}"))
-                    .in_file(&path)
-                    .with_hint("delete it and run `git decide questions`, which numbers them anew; no ruling is lost")
+                Error::new(
+                    "review.damaged_numbers",
+                    format!("the numbers of questions cannot be read: {cause}"),
+                )
+                .in_file(&path)
+                .with_hint(
+                    "delete it and run `git decide questions`, which numbers them anew; no ruling \
+                     is lost",
+                )
             })?,
         };
         Ok(Numbers::new(0, questions))

@@ -23,10 +23,11 @@ use crate::report::{self, Scope};
 use crate::run;
 use crate::ui::Ui;
 
-const INSTRUCTIONS: &str = "Call `cost` for what coding agents have spent on this branch, why, and \
-    what would save money; then `explain` for the evidence behind any one figure or verdict. \
-    Dollars are list-price equivalents. `unsure` and `abstain` mean that the evidence is thin: do \
-    not present them as findings.";
+const INSTRUCTIONS: &str = "Call `cost` for what coding agents have spent on this branch, why, \
+                            and what would save money; then `explain` for the evidence behind any \
+                            one figure or verdict. Dollars are list-price equivalents. `unsure` \
+                            and `abstain` mean that the evidence is thin: do not present them as \
+                            findings.";
 
 /// Finds the repository anew for each call, so that a change of settings or branch is seen.
 type Open = dyn Fn() -> Result<(Config, Repo)> + Send + Sync;

@@ -22,7 +22,8 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     match harness {
         Harness::ClaudeCode => Some(
-            "Set `\"promptCacheTtl\": \"1h\"` in `.claude/settings.json` (before 2.1.242, export `ENABLE_PROMPT_CACHING_1H=1`).",
+            "Set `\"promptCacheTtl\": \"1h\"` in `.claude/settings.json` (before 2.1.242, export \
+             `ENABLE_PROMPT_CACHING_1H=1`).",
         ),
         Harness::Pi => Some("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
         _ => None,

@@ -19,14 +19,18 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => {
-            "Export `CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS=5000` and `MAX_MCP_OUTPUT_TOKENS=5000`; set `\"bashOutputMaxChars\": 15000` in `.claude/settings.json`."
+            "Export `CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS=5000` and \
+             `MAX_MCP_OUTPUT_TOKENS=5000`; set `\"bashOutputMaxChars\": 15000` in \
+             `.claude/settings.json`."
         }
         Harness::Codex => "Set `tool_output_token_limit = 5000` in `~/.codex/config.toml`.",
         Harness::Gemini => {
-            "Set `tools.truncateToolOutputThreshold` to `15000` in `.gemini/settings.json`; it caps only shell and MCP results."
+            "Set `tools.truncateToolOutputThreshold` to `15000` in `.gemini/settings.json`; it \
+             caps only shell and MCP results."
         }
         Harness::Opencode => {
-            "Set `tool_output.max_bytes` to `15000` in `opencode.json`; file reads may keep their own limit."
+            "Set `tool_output.max_bytes` to `15000` in `opencode.json`; file reads may keep their \
+             own limit."
         }
         Harness::Pi => {
             "In `AGENTS.md`, ask for large files to be read in parts, with `offset` and `limit`."

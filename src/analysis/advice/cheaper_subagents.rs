@@ -18,16 +18,21 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => {
-            "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet` (or `haiku`) and `CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1`."
+            "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet` (or `haiku`) and \
+             `CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1`."
         }
         Harness::Codex => {
-            "Set `agents.default_subagent_model` to a smaller model, such as `gpt-6-luna`, in `~/.codex/config.toml`."
+            "Set `agents.default_subagent_model` to a smaller model, such as `gpt-6-luna`, in \
+             `~/.codex/config.toml`."
         }
         Harness::Gemini => {
-            "Set `agents.overrides.NAME.modelConfig.model` to a Flash model in `.gemini/settings.json`, for `generalist`, `codebase_investigator` and your own agents."
+            "Set `agents.overrides.NAME.modelConfig.model` to a Flash model in \
+             `.gemini/settings.json`, for `generalist`, `codebase_investigator` and your own \
+             agents."
         }
         Harness::Opencode => {
-            "Set `agent.general.model` and `agent.explore.model` to a smaller model in `opencode.json`."
+            "Set `agent.general.model` and `agent.explore.model` to a smaller model in \
+             `opencode.json`."
         }
         Harness::Antigravity | Harness::Pi => return None,
     })

@@ -27,17 +27,20 @@ fn due(_: &Step<'_>, context: f64) -> bool {
 fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => {
-            "Set `\"autoCompactWindow\": 150000` in `.claude/settings.json`; it compacts about 30k short of that."
+            "Set `\"autoCompactWindow\": 150000` in `.claude/settings.json`; it compacts about 30k \
+             short of that."
         }
         Harness::Codex => {
             "Set `model_auto_compact_token_limit = 120000` in `~/.codex/config.toml`."
         }
         Harness::Gemini => {
-            "Set `model.compressionThreshold` to `0.12` (of a 1M window) in `.gemini/settings.json`."
+            "Set `model.compressionThreshold` to `0.12` (of a 1M window) in \
+             `.gemini/settings.json`."
         }
         Harness::Opencode => "Run `/compact` when the context passes 120k tokens.",
         Harness::Pi => {
-            "Set `compaction.reserveTokens` to the model's window less 120000 in `.pi/settings.json`."
+            "Set `compaction.reserveTokens` to the model's window less 120000 in \
+             `.pi/settings.json`."
         }
         Harness::Antigravity => return None,
     })

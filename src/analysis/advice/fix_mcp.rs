@@ -31,7 +31,8 @@ fn action(harness: Harness) -> Option<&'static str> {
             "Check each server in `/mcp`; drop a broken one with `gemini mcp remove NAME`."
         }
         Harness::Opencode => {
-            "Run `opencode mcp list`; set `mcp.NAME.enabled` to `false` in `opencode.json` for a broken one."
+            "Run `opencode mcp list`; set `mcp.NAME.enabled` to `false` in `opencode.json` for a \
+             broken one."
         }
         Harness::Antigravity => "Repair or disable each server that fails.",
         Harness::Pi => return None,

@@ -21,7 +21,8 @@ fn action(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::ClaudeCode => "In `CLAUDE.md`, ask for brief replies with no closing summary.",
         Harness::Codex => {
-            "In `AGENTS.md`, ask for brief replies with no closing summary, and leave `model_verbosity` at `low`."
+            "In `AGENTS.md`, ask for brief replies with no closing summary, and leave \
+             `model_verbosity` at `low`."
         }
         Harness::Antigravity => "In the project's rules, ask for brief replies.",
         Harness::Gemini => "In `GEMINI.md`, ask for brief replies with no closing summary.",

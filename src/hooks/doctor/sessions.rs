@@ -45,8 +45,8 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     } else if ours.is_empty() {
         notes.doubtful(
             "no session worked in this repository",
-            "`git decide sessions --all` shows where they worked; add a folder that was a checkout\n\
-             with `git config --add decide.path FOLDER`",
+            "`git decide sessions --all` shows where they worked; add a folder that was a \
+             checkout\nwith `git config --add decide.path FOLDER`",
         );
     } else {
         notes.sound(format!(
@@ -71,8 +71,14 @@ pub fn prices(ours: &[Session], notes: &mut Notes<'_>) -> Result<()> {
     }
     for (model, requests) in unpriced {
         notes.doubtful(
-            format!("{model} is unpriced, so totals leave out {}", count(requests, "request")),
-            format!("give it `input` and `output` prices under [prices.models.{model:?}] in .decide.toml"),
+            format!(
+                "{model} is unpriced, so totals leave out {}",
+                count(requests, "request")
+            ),
+            format!(
+                "give it `input` and `output` prices under [prices.models.{model:?}] in \
+                 .decide.toml"
+            ),
         );
     }
     Ok(())

@@ -8,9 +8,9 @@ const SHORTEST_IDENTIFIER: usize = 4;
 const LITERALS: [&str; 6] = ["true", "false", "null", "none", "self", "this"];
 
 /// They tell the file `pii.py` from the field `config.path`.
-const EXTENSIONS: &str = "c cc cfg cpp cs css dart ex exs go gradle h hpp hs html ini java js json \
-    jsonl jsx kt lua md mjs php proto py pyi rb rs rst scala scss sh sql svelte swift tf toml ts tsx \
-    txt vue xml yaml yml zig";
+const EXTENSIONS: &str = "c cc cfg cpp cs css dart ex exs go gradle h hpp hs html ini java js \
+                          json jsonl jsx kt lua md mjs php proto py pyi rb rs rst scala scss sh \
+                          sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Name<'a> {

@@ -8,7 +8,8 @@ use super::names::Name;
 use super::{Existing, Place, Sightings};
 
 const PLACES_SHOWN: usize = 3;
-const DEFINING_WORDS: &str = "class const def define enum fn fun func function interface mod module static struct trait type";
+const DEFINING_WORDS: &str = "class const def define enum fn fun func function interface mod \
+                              module static struct trait type";
 
 /// By the position of the name.
 pub type Tallies = BTreeMap<usize, Tally>;

@@ -48,8 +48,9 @@ fn a_callout_follows_the_wrapped_label_and_keeps_its_indent() {
         "  - (a) Poll\n    often.\n  - (b) Push\n\nPrefer (a)+(b).",
         true,
     ));
-    let expected = "  - (a) Poll\n    often.\n    > **Selected:** (a) — per the stated recommendation\n\n\
-        \x20 - (b) Push\n    > **Selected:** (b) — per the stated recommendation\n\nPrefer (a)+(b).";
+    let expected = "  - (a) Poll\n    often.\n    > **Selected:** (a) — per the stated \
+                    recommendation\n\n\x20 - (b) Push\n    > **Selected:** (b) — per the stated \
+                    recommendation\n\nPrefer (a)+(b).";
     assert_eq!(
         (outcome, edited),
         (Outcome::LockedIn, flagged(expected, false))
@@ -62,7 +63,10 @@ fn a_callout_parts_labels_that_share_a_paragraph() {
         "**Option A: x|y** (preferred)\n**Option B**\n## Next",
         true,
     ));
-    assert!(edited.contains("(preferred)\n> **Selected:** Option A: x|y — per the stated recommendation\n\n**Option B**\n\n### Decision"));
+    assert!(edited.contains(
+        "(preferred)\n> **Selected:** Option A: x|y — per the stated recommendation\n\n**Option \
+         B**\n\n### Decision"
+    ));
     assert!(edited.contains("\n| Option A: x\\|y | 0/3 |"));
     assert!(edited.ends_with("on it.\n\n## Next"));
 }

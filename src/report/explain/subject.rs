@@ -78,10 +78,22 @@ fn session<'a>(state: &'a State, name: &str) -> Result<&'a Snapshot> {
     }
     match found[..] {
         [session] => Ok(session),
-        [] => Err(Error::new("explain.unknown_subject", format!("`{name}` is no commit, recorded session or recommendation"))
-            .with_hint("`git decide` records new sessions, and `git decide report --format markdown` lists them")),
-        [first, second, ..] => Err(Error::new("explain.ambiguous_subject", format!("`{name}` names {} sessions", found.len()))
-            .with_hint(format!("give one in full, such as {} or {}", first.session, second.session))),
+        [] => Err(Error::new(
+            "explain.unknown_subject",
+            format!("`{name}` is no commit, recorded session or recommendation"),
+        )
+        .with_hint(
+            "`git decide` records new sessions, and `git decide report --format markdown` lists \
+             them",
+        )),
+        [first, second, ..] => Err(Error::new(
+            "explain.ambiguous_subject",
+            format!("`{name}` names {} sessions", found.len()),
+        )
+        .with_hint(format!(
+            "give one in full, such as {} or {}",
+            first.session, second.session
+        ))),
     }
 }
 

@@ -209,8 +209,8 @@ mod tests {
 
     #[test]
     fn one_finding_does_not_hide_or_approve_another() {
-        let policy = "(test(over_budget);act(block) | test(outlier);act(label) | test(scope_exceeded);act(ask) \
-                      | test(approved) | test(rejected))*";
+        let policy = "(test(over_budget);act(block) | test(outlier);act(label) | \
+                      test(scope_exceeded);act(ask) | test(approved) | test(rejected))*";
         let push = [
             (OverBudget, Some(false)),
             (Outlier, None),

@@ -119,9 +119,9 @@ fn word(
         ),
         recommended: is_sound.then_some('A'),
         reason: match is_sound {
-            true => {
-                "it would help where most of the money goes, and steadily from one session to the next.".into()
-            }
+            true => "it would help where most of the money goes, and steadily from one session to \
+                     the next."
+                .into(),
             false => format!("{}.", doubts.join("; ")),
         },
         checks,

@@ -36,15 +36,14 @@ pub fn markdown(questions: &[Asked]) -> String {
         let (heading, recommendation) = (asked.heading(), asked.recommendation());
         let Asked { facts, reason, .. } = asked;
         format!(
-            "💬 **{heading}**\n\n{facts}\n\n\
-             | Option | Approach | Effect |\n|---|---|---|\n{rows}\n\
-             💡 **{recommendation}**\n\nReason: {reason}"
+            "💬 **{heading}**\n\n{facts}\n\n| Option | Approach | Effect \
+             |\n|---|---|---|\n{rows}\n💡 **{recommendation}**\n\nReason: {reason}"
         )
     };
     lay_out(questions, question, |example| {
         format!(
-            "Anyone with write access can answer in a comment, such as `/decide {example}`. \
-             That is only an example: nothing is decided until someone replies."
+            "Anyone with write access can answer in a comment, such as `/decide {example}`. That \
+             is only an example: nothing is decided until someone replies."
         )
     })
 }

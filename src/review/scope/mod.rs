@@ -165,8 +165,16 @@ impl ScopeReview {
             };
             format!("{} ({first}{more})", signal_name(*signal))
         };
-        let signals = match self.signals.iter().map(signal).collect::<Vec<_>>().as_slice() {
-            [] => "no sign of a new module, public interface, schema, new capability, work across modules or architectural risk".into(),
+        let signals = match self
+            .signals
+            .iter()
+            .map(signal)
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
+            [] => "no sign of a new module, public interface, schema, new capability, work across \
+                   modules or architectural risk"
+                .into(),
             found => found.join(", "),
         };
         format!(

@@ -114,9 +114,14 @@ impl Job<'_> {
                 "none of its {} is this repository's",
                 count(read, "session")
             );
-            self.warn(Error::new("input.other_repository", cause).in_file(folder).with_hint(
-                "if their `repo` is a checkout of this one: git config --add decide.path FOLDER",
-            ));
+            self.warn(
+                Error::new("input.other_repository", cause)
+                    .in_file(folder)
+                    .with_hint(
+                        "if their `repo` is a checkout of this one: git config --add decide.path \
+                         FOLDER",
+                    ),
+            );
         }
 
         let spans = files
@@ -150,9 +155,14 @@ impl Job<'_> {
                 "input.implausible",
                 "its figures cannot be true; not recorded",
             );
-            self.warn(warning.at(format_args!("session {}", absurd.session)).with_hint(
-                "look for a wrong date or token count in its source; docs/ledger.md gives the bounds",
-            ));
+            self.warn(
+                warning
+                    .at(format_args!("session {}", absurd.session))
+                    .with_hint(
+                        "look for a wrong date or token count in its source; docs/ledger.md gives \
+                         the bounds",
+                    ),
+            );
         }
         self.add_all(snapshots.iter().flat_map(Continued::all_of).collect())?;
         self.add_all(snapshots)

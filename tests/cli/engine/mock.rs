@@ -126,7 +126,8 @@ fn converse(
     };
     let (length, sent) = (body.len(), &body[..body.len() - withheld]);
     let reply = format!(
-        "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}\r\n{headers}\r\n{sent}"
+        "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: \
+         {length}\r\n{headers}\r\n{sent}"
     );
     stream.write_all(reply.as_bytes()).ok()
 }

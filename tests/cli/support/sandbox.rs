@@ -32,8 +32,8 @@ impl Sandbox {
             root,
         };
         let config = format!(
-            "[user]\nname = Dev\nemail = {email}\n[init]\ndefaultBranch = main\n\
-             [maintenance]\nauto = false\n[gc]\nauto = 0\n"
+            "[user]\nname = Dev\nemail = {email}\n[init]\ndefaultBranch = \
+             main\n[maintenance]\nauto = false\n[gc]\nauto = 0\n"
         );
         write(sandbox.home().join(".gitconfig"), config);
         sandbox

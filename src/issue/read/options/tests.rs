@@ -95,8 +95,8 @@ fn usual_sections_come_first_and_bold_steps_last() {
 
 #[test]
 fn remarks_on_options_are_neither_options_nor_a_second_decision() {
-    let body = "**Option A**: x\n\n**Option A risks**: few\n\n**Option B**: y\n\n\
-                **Option A evidence**: p\n\n**Option B evidence**: q";
+    let body = "**Option A**: x\n\n**Option A risks**: few\n\n**Option B**: y\n\n**Option A \
+                evidence**: p\n\n**Option B evidence**: q";
     assert_eq!(titles(body), ["Option A", "Option B"]);
     assert_eq!(read(body).doubt, None);
 }

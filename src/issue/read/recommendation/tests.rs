@@ -157,7 +157,8 @@ fn reasons_may_go_on_to_name_the_other_option() {
     assert_each(
         "A",
         &[
-            "**Recommended**: Option A — simpler than Option B, and Option B is the best only at scale.",
+            "**Recommended**: Option A — simpler than Option B, and Option B is the best only at \
+             scale.",
             "Recommended: Option A for v1, Option B for a follow-up.",
             "Recommended: Option A for its speed, with Option B for emergencies.",
             "Recommended: Option A is enough, and Option B needs a server.",
