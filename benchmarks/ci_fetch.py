@@ -5,7 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 
 import large_ledger
-from forge import Job, Reply, Request, agent_commit, empty_thread, serve
+from agent_work import agent_commit
+from forge import Job, Reply, Request, empty_thread, serve
 from harness import BINARY, Machine, expect, figure, scratch
 
 ROWS = 1_000_000

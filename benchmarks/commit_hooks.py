@@ -48,7 +48,7 @@ def main(folder: Path) -> None:
     burst = tuple([commit_seconds(*side) for _ in range(BURST)] for side in (plain, hooked))
 
     last = agent_commit(*hooked, "after", "2026-03-03T09")
-    eventually(lambda: has_row(*hooked, "link", last), "the hooks recorded nothing")
+    eventually(lambda: has_row(*hooked, "link", last), "the hooks have recorded")
     for name, samples in (("a single commit", alone), ("a commit in a burst", burst)):
         without, with_ours = map(statistics.median, samples)
         print(f"{name}: {with_ours * 1000:.1f} ms, against {without * 1000:.1f} ms with an empty hook")

@@ -1,4 +1,4 @@
-"""Made-up agent sessions in a scratch clone, for the checks of hooks and the ledger."""
+"""Made-up agent sessions in a scratch clone, for checks and benchmarks."""
 
 import json
 import time
@@ -24,38 +24,42 @@ def clock(moment: str) -> dict[str, str]:
     return {"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
 
 
-def agent_commit(machine: Machine, clone: Path, name: str, hour: str) -> str:
-    """A session of $0.10 at `hour`, such as 2026-03-02T09, and the commit of the file that it wrote."""
-    file = clone / f"{name}.py"
-    code = "".join(f"VALUE_{line} = '{name}'\n" for line in range(12))
-    call = {
+def agent_commit(
+    machine: Machine, clone: Path, name: str, hour: str, requests: int = 1, file: str = ""
+) -> str:
+    """A Claude Code session of `requests` requests at $0.10 each writes a file, which is then committed."""
+    path = clone / (file or f"{name}.rs")
+    code = "".join(f'const VALUE_{line}: &str = "{name}";\n' for line in range(12))
+    usage = {"input_tokens": 0, "output_tokens": 2000, "cache_read_input_tokens": 100_000}
+    write = {
         "type": "tool_use",
         "id": name,
         "name": "Write",
-        "input": {"file_path": str(file), "content": code},
+        "input": {"file_path": str(path), "content": code},
     }
-    usage = {"input_tokens": 0, "output_tokens": 2000, "cache_read_input_tokens": 100_000}
-    reply = {"id": name, "role": "assistant", "model": "claude-opus-4-6", "content": [call], "usage": usage}
-    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": name, "content": "Done"}]}
-    created = {"type": "create", "filePath": str(file), "content": code, "structuredPatch": []}
-    records: list[dict[str, object]] = [
-        {"type": "user", "message": {"role": "user", "content": "Add the constants"}},
-        {"type": "assistant", "message": reply},
-        {"type": "user", "message": result, "toolUseResult": created},
-    ]
-    shared = {"sessionId": name, "cwd": str(clone), "gitBranch": "main"}
-    lines = (
-        json.dumps({**record, **shared, "uuid": f"{name}-{index}", "timestamp": f"{hour}:0{index}:00Z"})
-        + "\n"
-        for index, record in enumerate(records)
-    )
+    blocks: list[object] = [{"type": "text", "text": "Done."} for _ in range(requests - 1)]
+    records: list[dict[str, object]] = [{"type": "user", "message": {"role": "user", "content": "Add it"}}]
+    for index, block in enumerate([*blocks, write]):
+        message = {"id": f"{name}-{index}", "model": "claude-opus-4-6", "content": [block], "usage": usage}
+        records.append({"type": "assistant", "message": message | {"role": "assistant"}})
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": name, "content": "Created"}]}
+    detail = {"type": "create", "filePath": str(path), "content": code}
+    records.append({"type": "user", "message": result, "toolUseResult": detail})
+    branch = machine.git("branch", "--show-current", cwd=clone)
+    for index, record in enumerate(records):
+        moment = f"{hour}:{index * 5 // 60:02}:{index * 5 % 60:02}Z"
+        record.update(
+            uuid=f"{name}-{index}", sessionId=name, timestamp=moment, cwd=str(clone), gitBranch=branch
+        )
     project = "".join(letter if letter.isalnum() else "-" for letter in str(clone))
     transcript = machine.home / ".claude/projects" / project / f"{name}.jsonl"
     transcript.parent.mkdir(parents=True, exist_ok=True)
-    transcript.write_text("".join(lines))
-    file.write_text(code)
-    machine.git("add", file, cwd=clone)
-    machine.git("commit", "--quiet", "-m", f"Add {name}", cwd=clone, env=clock(f"{hour}:30:00Z"))
+    transcript.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(code)
+    machine.git("add", "--", path, cwd=clone)
+    machine.git("commit", "--quiet", "--message", f"Add {name}", cwd=clone, env=clock(f"{hour}:30:00Z"))
     return machine.git("rev-parse", "HEAD", cwd=clone)
 
 
@@ -69,8 +73,8 @@ def has_row(machine: Machine, repository: Path, kind: str, part_of_key: str) -> 
     return any(row["kind"] == kind and part_of_key in row["key"] for row in rows)
 
 
-def eventually(holds: Callable[[], bool], message: str) -> None:
+def eventually(holds: Callable[[], object], what: str) -> None:
     deadline = time.monotonic() + 60
     while not holds():
-        expect(time.monotonic() < deadline, message)
+        expect(time.monotonic() < deadline, f"timed out waiting until {what}")
         time.sleep(0.2)

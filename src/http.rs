@@ -41,7 +41,8 @@ pub fn client(timeout: Duration) -> Result<reqwest::Client> {
     build(reqwest::Client::builder(), timeout)
 }
 
-/// The same for plain HTTP to this machine, which needs neither a proxy nor the system's certificates.
+/// The same for plain HTTP to this machine, which needs neither a proxy nor the system's
+/// certificates.
 pub fn loopback_client(timeout: Duration) -> Result<reqwest::Client> {
     build(
         reqwest::Client::builder().no_proxy().tls_certs_only([]),

@@ -19,15 +19,18 @@ mod run;
 mod stage;
 
 // Edges
-mod config;
-mod files;
 mod git;
 mod github;
-mod http;
 mod ledger;
 mod transcripts;
-mod ui;
 mod vendors;
+
+// Shared edges
+mod config;
+mod files;
+mod http;
+mod process;
+mod ui;
 
 // Logic, with no I/O
 mod analysis;

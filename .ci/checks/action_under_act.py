@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 import tomllib
-from forge import MARKER, REPOSITORY, Reply, Request, agent_commit, empty_thread, serve
+from agent_work import agent_commit
+from forge import MARKER, REPOSITORY, Reply, Request, empty_thread, serve
 from harness import BINARY, ROOT, Machine, expect, scratch
 
 TARGET = f"{platform.machine()}-unknown-linux-musl"

@@ -1,28 +1,19 @@
 """Two developers and their pull requests on a real Gitea, in a private repository."""
 
 import json
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import prism
-from forge import MARKER, REPOSITORY, Gitea, Job, Reply, Request, agent_commit, gitea, send, serve
+from agent_work import agent_commit, eventually
+from forge import MARKER, REPOSITORY, Gitea, Job, Reply, Request, gitea, send, serve
 from harness import Machine, expect, scratch
 
 REPO = f"repos/{REPOSITORY}"
 LEDGER = "refs/decide/ledger"
 # Gitea lets only an administrator look up others' permission.
 ACCESS = {"ci": "admin", "ann": "write", "bob": "write", "stranger": "read"}
-
-
-def eventually(holds: Callable[[], object], what: str) -> None:
-    """Gitea and the hooks do some of their work in the background."""
-    deadline = time.monotonic() + 60
-    while not holds():
-        expect(time.monotonic() < deadline, f"timed out waiting until {what}")
-        time.sleep(0.3)
 
 
 class Developer:

@@ -45,7 +45,7 @@ def prepare(folder: Path) -> tuple[Machine, Path, Path]:
 
 def work(machine: Machine, clone: Path, remote: Path, hears_rewrites: bool = True) -> None:
     old = agent_commit(machine, clone, "one", "2026-03-02T09")
-    eventually(lambda: has_row(machine, clone, "link", old), "post-commit recorded nothing")
+    eventually(lambda: has_row(machine, clone, "link", old), "post-commit has recorded")
     machine.git("commit", "--amend", "-m", "Reworded", cwd=clone)
     last = agent_commit(machine, clone, "two", "2026-03-03T09")
     machine.git("push", cwd=clone)

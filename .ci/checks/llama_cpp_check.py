@@ -2,22 +2,17 @@
 
 import http.client
 import json
-import socket
 import subprocess
 import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from forge import free_port
 from harness import BINARY, Machine, expect, scratch
 
 QUESTION = ["Commit: Fix crash when the config file is empty", "What kind of change is this?"]
 OPTIONS = ["bug fix", "new feature", "documentation"]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def wait_until_loaded(server: subprocess.Popen[bytes], port: int) -> None:

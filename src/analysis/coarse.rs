@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::stats::ratio;
 use super::trace::MILLION;
 use super::{Drivers, ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, condense};
-use crate::usage::{Cost, CostBasis, Prices, Summary, SummaryCost, SummaryTokens, Tokens, Usd};
+use crate::usage::{Cost, CostBasis, Prices, Summary, SummaryTokens, Tokens, Usd};
 
 impl Snapshot {
     /// An analyze stage's row as one segment. Its causes are estimates and its savings ceilings.
@@ -74,7 +74,7 @@ impl Snapshot {
             retries: self.retries,
             subagent_cost: work.subagents,
             tokens: summary_tokens(work.tokens),
-            cost: summary_cost(work.cost),
+            cost: work.cost.into(),
             cost_basis: self.cost_basis,
             models: models.into_iter().collect(),
             tools: self.tools.clone().into_iter().collect(),
@@ -90,23 +90,9 @@ impl Snapshot {
 pub(super) fn summary_tokens(tokens: Tokens) -> SummaryTokens {
     let split = tokens.cache_write_1h > 0;
     SummaryTokens {
-        input: tokens.input,
-        output: tokens.output,
-        cache_read: tokens.cache_read,
-        cache_write: tokens.cache_write(),
-        reasoning: 0,
         cache_write_5m: split.then_some(tokens.cache_write_5m),
         cache_write_1h: split.then_some(tokens.cache_write_1h),
-    }
-}
-
-pub(super) fn summary_cost(cost: Cost) -> SummaryCost {
-    SummaryCost {
-        input: cost.input,
-        output: cost.output,
-        cache_read: cost.cache_read,
-        cache_write: cost.cache_write,
-        total: cost.total(),
+        ..tokens.into()
     }
 }
 

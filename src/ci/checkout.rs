@@ -82,7 +82,8 @@ impl Checkout {
         self.obtain(pull.base.sha.as_ref().ok_or_else(unnamed)?)
     }
 
-    /// A pull request's head as `origin` has it now. Unlike the API, git does not lag behind a push.
+    /// A pull request's head as `origin` has it now. Unlike the API, git does not lag behind a
+    /// push.
     pub fn head_of(&self, pull: &PullRequest) -> Option<Sha> {
         let name = match &pull.head.branch {
             Some(branch) if !pull.is_from_fork() => format!("refs/heads/{branch}"),
@@ -96,8 +97,8 @@ impl Checkout {
         sha.to_owned().try_into().ok()
     }
 
-    /// Whether the head that the API gives for `latest` came after `ours`. The API can lag behind an
-    /// event, and a force push can go back in time, so commits' dates are the last resort.
+    /// Whether the head that the API gives for `latest` came after `ours`. The API can lag behind
+    /// an event, and a force push can go back in time, so commits' dates are the last resort.
     pub fn is_newer(&self, latest: &PullRequest, ours: Oid) -> bool {
         let other = &latest.head.sha;
         if let Some(head) = self.head_of(latest)
@@ -119,7 +120,8 @@ impl Checkout {
         compare() == Ok(true)
     }
 
-    /// The commits that an unmerged pull request would add to its base, which may be another's head.
+    /// The commits that an unmerged pull request would add to its base, which may be another's
+    /// head.
     pub fn of_open(&self, pull: &PullRequest) -> Result<Commits> {
         let head = self.obtain(&pull.head.sha)?;
         // The event's base can be older than what the head has merged in, or lost to a force push.

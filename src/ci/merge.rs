@@ -75,7 +75,8 @@ impl Landing {
         self.merged.landed
     }
 
-    /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is learnt.
+    /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is
+    /// learnt.
     /// True unless the merge was on record at this cost.
     pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<bool> {
         let shelves = self.rewrites.iter().map(Fact::shelf);

@@ -94,7 +94,8 @@ pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> R
 }
 
 impl Visit<'_> {
-    /// The forge is read only now, after the slow work, so that what is written rests on fresh facts.
+    /// The forge is read only now, after the slow work, so that what is written rests on fresh
+    /// facts.
     fn conclude(
         &self,
         mut state: State,

@@ -75,7 +75,8 @@ impl<'a> Thread<'a> {
         self.client.is_superseded(&self.comments, run_id) == Ok(true)
     }
 
-    /// Applies every reply that no run has, since the run that a reply started may have been dropped.
+    /// Applies every reply that no run has, since the run that a reply started may have been
+    /// dropped.
     pub fn apply_replies(
         &self,
         ledger: &Ledger,

@@ -9,7 +9,8 @@ pub fn workflow(default_branch: Option<&str>) -> String {
     else {
         return TEMPLATE.to_owned();
     };
-    // Of the characters that mean something in a branch filter, git allows only these two in a name.
+    // Of the characters that mean something in a branch filter, git allows only these two in a
+    // name.
     let filter = name.replace('+', "\\+").replace('!', "\\!");
     TEMPLATE.replace(
         USUAL_BRANCHES,

@@ -1,10 +1,10 @@
 //! `git decide ask`.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 
 use serde_json::json;
 
-use super::{Context, Exit, prose};
+use super::{Context, Exit, prose, stdin};
 use crate::decide::{MAX_INPUT_BYTES, Request};
 use crate::error::{Error, Result};
 use crate::points::STUB;
@@ -130,7 +130,9 @@ impl Args {
     /// The requests, and whether they came as a list.
     fn requests(&self) -> Result<(Vec<Request>, bool)> {
         if let (Some(state), Some(question)) = (&self.state, &self.question) {
-            let piped = (state == "-").then(read_stdin).transpose()?;
+            let piped = (state == "-")
+                .then(|| stdin::read(MAX_INPUT_BYTES))
+                .transpose()?;
             let piped = piped.as_deref().map(String::from_utf8_lossy);
             let state = piped.as_deref().map_or(&**state, text::strip_bom);
             return Ok((vec![Request::simple(state, question, &self.options)], false));
@@ -138,7 +140,7 @@ impl Args {
         let input = if io::stdin().is_terminal() {
             Vec::new()
         } else {
-            read_stdin()?
+            stdin::read(MAX_INPUT_BYTES)?
         };
         match input.iter().find(|byte| byte.is_ascii_graphic()) {
             None => Err(
@@ -150,16 +152,6 @@ impl Args {
             Some(_) => Ok((vec![Request::from_json(&input)?], false)),
         }
     }
-}
-
-/// Reads just enough for the engine to refuse an input that is too large.
-fn read_stdin() -> Result<Vec<u8>> {
-    let mut input = Vec::new();
-    let read = io::stdin()
-        .take(MAX_INPUT_BYTES as u64 + 1)
-        .read_to_end(&mut input);
-    read.map_err(|cause| Error::reading("stdin".as_ref(), cause))?;
-    Ok(input)
 }
 
 fn preview(engine: &Engine, batch: &[Request], ui: &Ui) -> Result<Exit> {

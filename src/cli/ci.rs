@@ -32,7 +32,8 @@ pub struct Args {
     transcripts: bool,
 
     /// How long to wait for each reply of the API
-    #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u64).range(1..=600))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 15)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=600))]
     api_timeout: u64,
 
     /// Who answers: local (the default), or a ladder such as local,jev

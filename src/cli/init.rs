@@ -153,7 +153,8 @@ fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {
         let trunk = repo.default_branch().map(|(name, _)| name);
         sharing::write_workflow(&path, &ci::workflow(trunk.as_deref()))?;
         ui.note(format!(
-            "Wrote {file}. Commit it to get a comment on each pull request."
+            "Wrote {file}. Check that its last `uses:` names a copy of git-decide that you \
+             trust, and commit it to get a comment on each pull request."
         ));
     }
     Ok(())

@@ -35,7 +35,8 @@ pub struct Args {
     best: bool,
 
     /// Record your own choice, such as B or A+C
-    #[arg(long, value_name = "LABEL", requires = "issue", value_delimiter = '+', value_parser = label)]
+    #[arg(long, value_name = "LABEL", requires = "issue")]
+    #[arg(value_delimiter = '+', value_parser = label)]
     pick: Vec<Label>,
 
     /// Ask this vendor rather than abstain; it is sent the issue's title, summary and options

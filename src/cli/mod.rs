@@ -22,6 +22,7 @@ mod run;
 mod serve;
 mod sessions;
 mod stage;
+mod stdin;
 mod sync;
 mod uninstall;
 mod view;

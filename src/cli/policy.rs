@@ -1,8 +1,6 @@
 //! `git decide policy`.
 
-use std::io::{self, Read};
-
-use super::{Context, Exit};
+use super::{Context, Exit, stdin};
 use crate::error::{Error, Result};
 use crate::policy::{MAX_TEXT_BYTES, Policy, Printed};
 use crate::review::{Guardrail, unknown_names};
@@ -71,10 +69,5 @@ fn configured(context: &Context) -> Result<Policy> {
 
 /// Bytes that are not text become a character that the parser refuses, with its place.
 fn read_stdin() -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = io::stdin()
-        .take(MAX_TEXT_BYTES as u64 + 1)
-        .read_to_end(&mut bytes);
-    read.map_err(|cause| Error::reading("stdin".as_ref(), cause))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&stdin::read(MAX_TEXT_BYTES)?).into_owned())
 }

@@ -1,7 +1,7 @@
 //! Lets `ask` and `stage --ask` take text that starts with a dash, such as a list or a diff.
 //!
-//! clap's `allow_hyphen_values` would also take a misspelt flag, and in `--ask` every later one, for
-//! text. No flag's name holds white space, so such an argument is marked before clap sees it.
+//! clap's `allow_hyphen_values` would also take a misspelt flag, and in `--ask` every later one,
+//! for text. No flag's name holds white space, so such an argument is marked before clap sees it.
 
 use std::convert::Infallible;
 use std::ffi::OsString;

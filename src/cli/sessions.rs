@@ -124,6 +124,9 @@ fn unpriced(sessions: &[Listed]) -> Option<Error> {
 }
 
 fn nothing_found(searched: &[Searched], all: bool) -> String {
+    if searched.is_empty() {
+        return "That agent has no reader; its sessions come only from `git decide --in`.".into();
+    }
     let mut note = format!(
         "No sessions {}. Looked in:",
         if all { "found" } else { "in this repository" }

@@ -3,9 +3,9 @@
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::git::program::Patience;
 use crate::hooks::sharing;
 use crate::ledger::{self, Ledger, OnLoss, SyncOptions, Team};
+use crate::process::Patience;
 use crate::text::count;
 use crate::ui::Ui;
 

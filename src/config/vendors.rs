@@ -33,11 +33,11 @@ pub struct VendorsConfig {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct VendorConfig {
-    /// Where the vendor is. Default: its usual variable, then its public host.
+    /// Where the vendor is. Default: its usual variable, then its public host if it has one.
     pub base_url: Option<String>,
     /// The model to ask for.
     pub model: Option<String>,
-    /// Default: the vendor's usual variable.
+    /// Default: the vendor's usual variable, if it has one.
     pub api_key: Option<Secret>,
     /// US dollars for a million input tokens, to say what a run spent.
     pub input_price: Option<f64>,

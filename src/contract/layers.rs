@@ -16,6 +16,7 @@ const EDGES: &[&str] = &[
     "github",
     "http",
     "ledger",
+    "process",
     "transcripts",
     "ui",
     "vendors",
@@ -23,7 +24,7 @@ const EDGES: &[&str] = &[
 const JOBS: &[&str] = &["ci", "hooks", "issue", "report", "review", "run", "stage"];
 
 /// Edges that any other edge may use. Of the rest, only `ledger` may use `git`.
-const SHARED_EDGES: &[&str] = &["config", "files", "http", "ui"];
+const SHARED_EDGES: &[&str] = &["config", "files", "http", "process", "ui"];
 
 fn module_of(path: &Path) -> String {
     path.with_extension("")

@@ -71,7 +71,8 @@ impl Query<'_> {
     }
 }
 
-/// `policy`, raised so that overlap abstains unless it is strong, and is then only a lead to verify.
+/// `policy`, raised so that overlap abstains unless it is strong, and is then only a lead to
+/// verify.
 pub fn strict(policy: &Policy) -> Policy {
     Policy {
         min_confidence: 1.0,

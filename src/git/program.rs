@@ -5,17 +5,15 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Repo;
 use crate::error::{Error, Result};
 use crate::http::{self, Secret};
+use crate::process::{Patience, own_group, wait_or_stop};
 use crate::text;
-
-const DEFAULT_LIMIT: Duration = Duration::from_secs(300);
 
 /// What git sets for a hook about the command under way, and no later command may inherit.
 pub const HOOK_VARIABLES: [&str; 10] = [
@@ -67,30 +65,6 @@ impl Remote {
 impl fmt::Display for Remote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&without_credentials(&self.location))
-    }
-}
-
-/// How long git may take.
-#[derive(Debug, Clone, Copy)]
-pub enum Patience {
-    /// Nobody is watching: git may not prompt, and is stopped at this time.
-    Until(Instant),
-    /// A person at a terminal can type a password, or interrupt.
-    Attended,
-}
-
-impl Default for Patience {
-    fn default() -> Self {
-        Self::Until(Instant::now() + DEFAULT_LIMIT)
-    }
-}
-
-impl Patience {
-    pub fn allows(self, wait: Duration) -> bool {
-        match self {
-            Self::Until(deadline) => Instant::now() + wait < deadline,
-            Self::Attended => true,
-        }
     }
 }
 
@@ -184,7 +158,7 @@ impl<'r> Git<'r> {
         command
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        let Some(status) = wait(command.spawn()?, self.patience)? else {
+        let Some(status) = wait_or_stop(command.spawn()?, self.patience)? else {
             return Ok(None);
         };
         Ok(Some(Output {
@@ -258,49 +232,6 @@ pub fn without_credentials(text: &str) -> String {
         clean.extend(["://", &part[host..]]);
     }
     clean
-}
-
-/// Takes a child out of reach of the terminal's signals, and lets us stop all that it starts.
-pub fn own_group(command: &mut Command) {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    #[cfg(windows)]
-    {
-        const NEW_PROCESS_GROUP_WITHOUT_WINDOW: u32 = 0x0800_0200;
-        std::os::windows::process::CommandExt::creation_flags(
-            command,
-            NEW_PROCESS_GROUP_WITHOUT_WINDOW,
-        );
-    }
-}
-
-/// Waits for a child for as long as `patience` lasts. `None`: it is still running.
-pub fn wait_a_while(child: &mut Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
-    let mut pause = Duration::from_millis(1);
-    loop {
-        match child.try_wait()? {
-            None if patience.allows(Duration::ZERO) => std::thread::sleep(pause),
-            status => return Ok(status),
-        }
-        pause = (pause + pause / 4).min(Duration::from_millis(25));
-    }
-}
-
-fn wait(mut child: Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
-    let status = wait_a_while(&mut child, patience)?;
-    if status.is_none() {
-        // The whole group, since git leaves the network to helpers; gently, so that it unlocks.
-        let stop = Command::new("sh")
-            .args(["-c", &format!("kill -TERM -{}", child.id())])
-            .stderr(Stdio::null())
-            .status();
-        let grace = Patience::Until(Instant::now() + Duration::from_millis(200));
-        if stop.is_err() || wait_a_while(&mut child, grace)?.is_none() {
-            child.kill()?;
-            child.wait()?;
-        }
-    }
-    Ok(status)
 }
 
 fn read_back(mut file: File) -> io::Result<String> {

@@ -8,11 +8,12 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::diary::{self, Task};
-use super::{files, rewrites};
+use super::rewrites;
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
-use crate::git::program::{self, HOOK_VARIABLES};
+use crate::git::program::HOOK_VARIABLES;
 use crate::ledger::{Ledger, Lock, SyncOptions, Team};
 use crate::run;
 use crate::ui::Ui;
@@ -154,6 +155,6 @@ fn start(repo: &Repo, flags: &[&str]) -> Result<Child> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    program::own_group(&mut command);
+    crate::process::own_group(&mut command);
     command.spawn().map_err(cannot)
 }

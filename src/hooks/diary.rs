@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::files;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

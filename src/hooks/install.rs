@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::script::Script;
-use super::{Hook, files, lefthook};
+use super::{Hook, lefthook};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 use crate::git::program::Git;
 

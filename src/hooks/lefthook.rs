@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Hook, block, files};
+use super::{Hook, block};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 
 const LOCAL_NAMES: [&str; 3] = [

@@ -7,7 +7,6 @@ pub mod background;
 mod block;
 mod diary;
 pub mod doctor;
-mod files;
 mod install;
 mod lefthook;
 mod rewrites;

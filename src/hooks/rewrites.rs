@@ -4,10 +4,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::files;
 use crate::config::Config;
 use crate::digest::sha256_hex;
 use crate::error::Result;
+use crate::files;
 use crate::git::{Repo, timestamp};
 use crate::ledger::{Ledger, State};
 use crate::link::Rewrite;

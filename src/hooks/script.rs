@@ -6,8 +6,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Hook, background, block, files};
+use super::{Hook, background, block};
 use crate::error::{Error, Result};
+use crate::files;
 
 const CREATED: &str = "#!/bin/sh\n# Created by git-decide.\n";
 const ASIDE: &str = "before-decide";

@@ -6,9 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::diary::{self, Task};
-use super::files;
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 use crate::git::program::Git;
 use crate::ledger::{Ledger, SyncOptions, Synced, Team, consent};

@@ -9,8 +9,8 @@ use super::{Hook, background, rewrites};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::git::program::{self, Patience};
 use crate::ledger;
+use crate::process::{self, Patience};
 
 const DEFAULT_PUSH_WAIT: u16 = 5;
 /// Git has its input ready. A hook manager may leave the stream open and send nothing.
@@ -55,7 +55,7 @@ fn before_push(repo: &Repo, config: &Config) -> Result<()> {
     let wait = config.ledger.push_wait.unwrap_or(DEFAULT_PUSH_WAIT);
     let patience = Patience::Until(Instant::now() + Duration::from_secs(wait.into()));
     // Whether or not it ends in time, it keeps its own account.
-    let _ = program::wait_a_while(&mut background::start_sharing(repo)?, patience);
+    let _ = process::wait_a_while(&mut background::start_sharing(repo)?, patience);
     Ok(())
 }
 

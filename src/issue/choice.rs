@@ -104,7 +104,8 @@ impl Contest<'_, '_> {
             }));
         }
         let recommendation = Recommendation::of(self.document, self.reading, None);
-        // A recommendation that is not trusted enough to decide is still not a vendor's to overrule.
+        // A recommendation that is not trusted enough to decide is still not a vendor's to
+        // overrule.
         let is_open = !matches!(recommendation, Recommendation::Stated { .. });
         let mut verdict = Choice::stated(recommendation, policy);
         if is_open && let (Err(reason), Some(ladder)) = (&verdict, &job.task.vendor) {

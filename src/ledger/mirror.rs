@@ -11,7 +11,8 @@ use super::shelf::{PULLS, ROOT};
 use super::{Ledger, reference, tree};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::git::program::{Patience, Remote};
+use crate::git::program::Remote;
+use crate::process::Patience;
 
 /// A partial clone needs its remote to have a name.
 const REMOTE: &str = "ledger";

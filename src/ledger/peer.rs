@@ -10,7 +10,8 @@ use super::reference::{self, REMOTE_REFS};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::git::program::{Git, Patience, Remote};
+use crate::git::program::{Git, Remote};
+use crate::process::Patience;
 
 /// Somebody wins each round, so this many writers at once all get through.
 const MAX_RETRIES: usize = 30;

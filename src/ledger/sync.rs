@@ -11,7 +11,8 @@ use super::outgoing::Outgoing;
 use super::peer::Peer;
 use super::{Ledger, Lock, Team, reference, tree};
 use crate::error::{Error, Result};
-use crate::git::program::{Patience, Remote};
+use crate::git::program::Remote;
+use crate::process::Patience;
 use crate::text;
 
 /// What to do if the remote has lost rows or history since the last sync.

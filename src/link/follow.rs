@@ -66,7 +66,8 @@ impl Lineage {
     }
 
     /// Sorts the commits of `links`, which has one for each, into copies of one change, each
-    /// newest first. Commits that were squashed together stay apart, so that each keeps its own cost.
+    /// newest first. Commits that were squashed together stay apart, so that each keeps its own
+    /// cost.
     pub fn copies<'a>(&self, links: &[&'a Link]) -> Vec<Vec<&'a CommitKeys>> {
         let all: Vec<&CommitKeys> = links.iter().map(|link| &link.commit).collect();
         let position: HashMap<&str, usize> = all

@@ -122,7 +122,8 @@ impl Formatter for Python {
         if number == 0.0 || (1e-4..1e15).contains(&number.abs()) {
             return CompactFormatter.write_f64(out, number);
         }
-        // serde_json picks the same digits as Python, which `{:e}` does not; only the layout differs.
+        // serde_json picks the same digits as Python, which `{:e}` does not; only the layout
+        // differs.
         let mut shortest = Vec::new();
         CompactFormatter.write_f64(&mut shortest, number.abs())?;
         let sign = if number < 0.0 { "-" } else { "" };

@@ -75,7 +75,8 @@ fn lines(rows: impl IntoIterator<Item = impl Serialize>) -> String {
         .collect()
 }
 
-/// Every answer, oldest first. A reader takes a state's last line, so the one that counts goes last.
+/// Every answer, oldest first. A reader takes a state's last line, so the one that counts goes
+/// last.
 fn decisions(state: &State, advice: &[Advice]) -> String {
     let mut answers: Vec<(&Answer, Item)> = state
         .answers
@@ -133,10 +134,23 @@ fn decided(
 ) -> analysis::Document {
     let fallback = Fallback::embedded();
     for (row, outlier) in document.outliers.iter_mut().zip(outliers) {
-        row.decision = fallback.answer(state, &questions::about_outlier(outlier)).map(|answer| {
-            let Answer { choice, probabilities, state_sha, vendor, .. } = answer;
-            serde_json::json!({"choice": choice, "probabilities": probabilities, "state_sha": state_sha, "vendor": vendor})
-        });
+        row.decision = fallback
+            .answer(state, &questions::about_outlier(outlier))
+            .map(|answer| {
+                let Answer {
+                    choice,
+                    probabilities,
+                    state_sha,
+                    vendor,
+                    ..
+                } = answer;
+                serde_json::json!({
+                    "choice": choice,
+                    "probabilities": probabilities,
+                    "state_sha": state_sha,
+                    "vendor": vendor,
+                })
+            });
     }
     for (row, advice) in document.recommendations.iter_mut().zip(advice) {
         row.p_yes = fallback

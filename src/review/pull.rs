@@ -49,7 +49,8 @@ pub struct Outcome {
     pub questions: Vec<Asked>,
     /// Whether to open a comment even where there is no cost to report.
     pub needs_comment: bool,
-    /// Set whenever the policy is able to block, or has blocked this head, so that a block is also lifted.
+    /// Set whenever the policy is able to block, or has blocked this head, so that a block is also
+    /// lifted.
     pub status: Option<Status>,
     /// Set whenever the policy is able to label.
     pub label: Option<Label>,
@@ -64,7 +65,8 @@ impl Outcome {
         self.unnumber(|_| true);
     }
 
-    /// Does not ask again the questions whose answers could not be checked. A block stands meanwhile.
+    /// Does not ask again the questions whose answers could not be checked. A block stands
+    /// meanwhile.
     pub fn await_check(&mut self, answered: &[u32]) {
         self.questions
             .retain(|asked| !answered.contains(&asked.number));

@@ -71,7 +71,8 @@ impl<'a> Court<'a> {
                 let Some(Testimony { login, answer }) = self.hear(comment, number)? else {
                     continue;
                 };
-                // Past a reply that cannot be heard, an objection still stands but no approval does.
+                // Past a reply that cannot be heard, an objection still stands but no approval
+                // does.
                 if let Answer::Rule(choices) = answer
                     && let [choice] = choices[..]
                     && (age == 0 || choice != Choice::Continue)

@@ -85,7 +85,8 @@ fn wait(repo: &Repo, options: &Options) -> Result<Option<Lock>> {
     (!options.dry_run).then(|| ledger::lock(repo)).transpose()
 }
 
-/// `lock` is held from reading the answers to committing them, so two runs never ask the same question.
+/// `lock` is held from reading the answers to committing them, so two runs never ask the same
+/// question.
 fn with_job<T>(
     repo: &Repo,
     config: &Config,

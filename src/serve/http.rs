@@ -39,7 +39,8 @@ pub struct Failure {
     error: Problem,
 }
 
-/// Serves until interrupted, then finishes the requests under way. Prints its address once it listens.
+/// Serves until interrupted, then finishes the requests under way. Prints its address once it
+/// listens.
 pub fn serve(address: SocketAddr, engine: Engine, ui: &Ui) -> Result<()> {
     let guard = Arc::new(Guard::new(address, Secret::from_env(TOKEN_VARIABLE))?);
     let cannot_listen = |cause| {

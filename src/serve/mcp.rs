@@ -201,7 +201,8 @@ impl Server {
         })
     }
 
-    /// Brings the ledger up to date, unless another run is at it: that one may wait long on its vendor.
+    /// Brings the ledger up to date, unless another run is at it: that one may wait long on its
+    /// vendor.
     fn record(&self, repo: &Repo, config: &Config) -> Result<bool> {
         let _alone = self.recording.lock();
         Ok(run::record_unless_busy(repo, config, &offline(), &Ui::new(true))?.is_some())

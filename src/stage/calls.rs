@@ -31,7 +31,8 @@ impl CallLedger {
         Ok(Self { path, ui: *ui })
     }
 
-    /// Counts paid answers, each an agent and a vendor. A fault must not lose them, so it only warns.
+    /// Counts paid answers, each an agent and a vendor. A fault must not lose them, so it only
+    /// warns.
     pub fn add<'a>(&self, paid: impl Iterator<Item = (&'a str, &'a str)>) {
         let mut counts = IndexMap::<_, u64>::new();
         paid.for_each(|payer| *counts.entry(payer).or_default() += 1);

@@ -1,7 +1,8 @@
 //! The output folder: `decisions.jsonl`, which is also the cache, and what is written beside it.
 //!
 //! Replies come in any order, but the file is in asking order. So each paid answer goes to a
-//! journal on arrival and moves to the file at the end; a run that finds a journal finishes the move.
+//! journal on arrival and moves to the file at the end; a run that finds a journal finishes the
+//! move.
 //! The lock on `decisions.jsonl` is held throughout, and covers the whole folder.
 
 use std::collections::HashMap;

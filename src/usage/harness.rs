@@ -47,7 +47,7 @@ impl Harness {
         match self {
             Self::Antigravity => "Antigravity",
             Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
+            Self::Codex => "Codex CLI",
             Self::Gemini => "Gemini CLI",
             Self::Opencode => "OpenCode",
             Self::Pi => "Pi",

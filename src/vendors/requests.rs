@@ -107,7 +107,8 @@ impl Ladder {
         Ok(heard)
     }
 
-    /// The first remote vendor that `request` would reach, with the bodies that `budget` has room for.
+    /// The first remote vendor that `request` would reach, with the bodies that `budget` has room
+    /// for.
     /// It sends nothing, but takes those calls from the budget.
     pub fn preview(
         &self,

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use self::breakdown::{Breakdowns, Coverage};
 use self::metrics::{Group, Metric};
-use super::coarse::{summary_cost, summary_tokens};
+use super::coarse::summary_tokens;
 use super::stats::round;
 use super::{Advice, Outlier, Snapshot};
 use crate::usage::{Harness, SummaryCost, SummaryTokens, Usd};
@@ -124,7 +124,7 @@ pub fn document(
         },
         filters: Map::new(),
         totals: Totals {
-            cost: summary_cost(all.work.cost),
+            cost: all.work.cost.into(),
             tokens: summary_tokens(all.work.tokens),
             calls: all.work.requests,
             sessions: sessions.len(),

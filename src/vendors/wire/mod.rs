@@ -54,7 +54,8 @@ pub(super) struct Wire {
     pub may_pass: fn(&Refusal) -> bool,
     /// The field of a reply that holds its answers.
     pub payload: &'static str,
-    /// How many bodies a question takes. With more than one, `batch` is 1 and the figures are averaged.
+    /// How many bodies a question takes. With more than one, `batch` is 1 and the figures are
+    /// averaged.
     pub sendings: fn(&Question) -> u64,
     /// The bodies for one batch, given the model and the state.
     pub write: fn(&str, &str, &[&Question]) -> Result<Vec<Value>>,

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::project::{LEDGER, Project, assert_says};
+use super::project::{Project, assert_says};
+use crate::support::LEDGER;
 use crate::support::{Repo, Run, Sandbox};
 
 /// Adds `count` empty commits to `branch`, a second apart.

@@ -6,10 +6,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::forge::Forge;
-use crate::support::{Output, Repo, Run, Sandbox, write};
+use crate::support::{LEDGER, Output, Repo, Run, Sandbox, rows, write};
 
 pub const TOKEN: &str = "token-of-the-job";
-pub const LEDGER: &str = "refs/decide/ledger";
 
 pub struct Project {
     pub forge: Forge,
@@ -120,11 +119,7 @@ impl Project {
 
     /// Every row of the team's ledger.
     pub fn rows(&self, kind: &str) -> Vec<Value> {
-        let rows = self.origin.git(&["grep", "-h", "", LEDGER]);
-        let rows = rows
-            .lines()
-            .filter_map(|row| serde_json::from_str::<Value>(row).ok());
-        rows.filter(|row| row["kind"] == kind).collect()
+        rows(&self.origin, kind)
     }
 
     pub fn ledger_tip(&self) -> String {

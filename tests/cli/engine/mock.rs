@@ -1,4 +1,5 @@
-//! A loopback server that speaks every vendor's format, and can fail in ways that HTTP mocks cannot.
+//! A loopback server that speaks every vendor's format, and can fail in ways that HTTP mocks
+//! cannot.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};

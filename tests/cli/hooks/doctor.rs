@@ -100,7 +100,7 @@ fn hooks_that_git_no_longer_runs_are_a_fault() {
 fn a_lost_ledger_file_is_a_fault() {
     let repo = Sandbox::new().repo("app");
     crate::ledger::record(&repo, "one", "2026-03-02T09");
-    let blobs = repo.git(&["ls-tree", "-r", "--object-only", REF]);
+    let blobs = repo.git(&["ls-tree", "-r", "--object-only", LEDGER]);
     fs::remove_file(
         repo.path
             .join(".git/objects")

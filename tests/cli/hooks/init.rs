@@ -38,7 +38,7 @@ fn without_a_choice_it_backfills_and_says_what_sharing_would_send() {
     assert_eq!(sessions(&repo), ["past"]);
     repo.git(&["push", "-q"]);
     assert_eq!(
-        (tip(&remote, REF), read(&repo, WORKFLOW)),
+        (tip(&remote, LEDGER), read(&repo, WORKFLOW)),
         Default::default()
     );
 }
@@ -57,7 +57,7 @@ fn yes_shares_and_a_second_time_changes_nothing() {
         (
             contents(&repo.path.join(".git/hooks")),
             read(&repo, ".git/config"),
-            tip(&remote, REF),
+            tip(&remote, LEDGER),
         )
     };
     let before = all();
@@ -75,7 +75,7 @@ fn local_takes_back_an_earlier_yes() {
     repo.git(&["push", "-q"]);
     repo.decide(&["sync"]).success();
     assert_eq!(
-        (tip(&remote, REF), read(&repo, WORKFLOW)),
+        (tip(&remote, LEDGER), read(&repo, WORKFLOW)),
         Default::default()
     );
 }

@@ -11,7 +11,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use crate::ledger::{REF, remote, rows, sessions, tip};
+use crate::ledger::{remote, sessions, tip};
+use crate::support::{LEDGER, rows};
 use crate::support::{Repo, Run, Sandbox};
 
 fn clone_of(remote: &Repo) -> Repo {

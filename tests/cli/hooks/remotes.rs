@@ -20,7 +20,7 @@ fn a_renamed_remote_is_followed_and_its_old_name_gets_nothing() {
     repo.git(&["remote", "add", "origin", &fork.url()]);
     repo.decide(&["sync"]).success();
     assert_eq!(sessions(&team), ["one", "two"]);
-    assert_eq!(tip(&fork, REF), "");
+    assert_eq!(tip(&fork, LEDGER), "");
 
     repo.git(&["config", "decide.ledger.remote", "upstream"]);
     repo.git(&["config", "decide.ledger.pushRemote", "origin"]);
@@ -39,7 +39,7 @@ fn a_remote_that_leads_elsewhere_gets_nothing_until_it_is_chosen() {
         let found = repo.decide(&["doctor"]).exits(1).stdout;
         assert!(found.contains("sync.remote_changed"), "{found}");
         repo.decide(&["init"]).success();
-        assert_eq!(tip(&other, REF), "");
+        assert_eq!(tip(&other, LEDGER), "");
 
         repo.decide(&["init", "--yes", "--no-workflow"]).success();
         repo.decide(&["sync"]).success();

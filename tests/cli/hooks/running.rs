@@ -28,7 +28,7 @@ fn a_commit_is_recorded_here_and_leaves_only_with_a_push() {
     let repo = sharing_clone(&remote);
     repo.agent_commit("first", "2026-03-02T09", 3);
     eventually(|| sessions(&repo) == ["first"]);
-    assert_eq!(tip(&remote, REF), "");
+    assert_eq!(tip(&remote, LEDGER), "");
 
     let commit = repo.agent_commit("second", "2026-03-03T09", 3);
     repo.git(&["push", "-q"]);
@@ -50,7 +50,7 @@ fn commits_made_while_a_run_is_busy_come_to_one_more_run() {
     }
     busy.unlock().unwrap();
     eventually(|| sessions(&repo).len() == 5);
-    assert_eq!(repo.git(&["rev-list", "--count", REF]), "1");
+    assert_eq!(repo.git(&["rev-list", "--count", LEDGER]), "1");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn pushing_the_ledger_by_hand_is_not_raced() {
     let repo = sharing_clone(&remote);
     crate::ledger::record(&repo, "one", "2026-03-02T09");
     repo.agent_commit("two", "2026-03-03T09", 3);
-    repo.git(&["push", "-q", "origin", "main", REF]);
+    repo.git(&["push", "-q", "origin", "main", LEDGER]);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_push_does_not_wait_for_a_stalled_sync_which_ends_later() {
     repo.git(&["config", "decide.ledger.pushWait", "1"]);
     repo.agent_commit("one", "2026-03-02T09", 3);
     repo.git(&["push", "-q"]);
-    assert_eq!(tip(&remote, REF), "");
+    assert_eq!(tip(&remote, LEDGER), "");
     fs::remove_file(gate).unwrap();
     eventually(|| sessions(&remote) == ["one"]);
 }

@@ -23,7 +23,7 @@ fn bad_rows_are_skipped_and_every_format_says_so() {
     let file = format!("{newer}\n{absurd}\n{{\"torn\n{{\"v\":1,\"a\":{deep}\n{oversized}\n");
     plant(&repo, "v1/2026/03/02/foreign.jsonl", &file);
 
-    assert_eq!(report(&repo)["total_usd"], 0.3);
+    assert_eq!(report(&repo, &[])["total_usd"], 0.3);
     let reasons = "1 from a newer git-decide, 2 malformed, 1 oversized, 1 with absurd figures";
     for format in ["text", "markdown"] {
         let shown = repo
@@ -55,7 +55,7 @@ fn a_file_that_an_editor_saved_is_read() {
         "v1/2026/03/02/saved.jsonl",
         &format!("\u{feff}\r\n{row}\r\n\r\n"),
     );
-    assert_eq!(report(&repo)["total_usd"], 0.6);
+    assert_eq!(report(&repo, &[])["total_usd"], 0.6);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn unknown_paths_are_carried_through_runs_and_syncs() {
     record(&bob, "third", "2026-03-03T11");
     bob.decide(&["sync"]).success();
     assert_eq!(
-        remote.git(&["show", &format!("{REF}:v2/anything.bin")]),
+        remote.git(&["show", &format!("{LEDGER}:v2/anything.bin")]),
         "from the future"
     );
     assert!(bob.decide(&["report"]).success().stdout.contains("newer"));

@@ -6,11 +6,7 @@ mod sync;
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
-use crate::support::{Repo, Run, Sandbox};
-
-pub const REF: &str = "refs/decide/ledger";
+use crate::support::{LEDGER, Repo, Run, Sandbox, lines_at, report, rows};
 
 /// A remote with one commit.
 pub fn remote() -> Repo {
@@ -39,19 +35,6 @@ pub fn tip(repo: &Repo, reference: &str) -> String {
     repo.git(&["for-each-ref", "--format=%(objectname)", reference])
 }
 
-pub fn lines_at(repo: &Repo, reference: &str) -> BTreeSet<String> {
-    let found = repo
-        .git_command(&["grep", "-h", "", reference, "--", "v1"])
-        .run();
-    found.stdout.lines().map(Into::into).collect()
-}
-
-pub fn rows(repo: &Repo, kind: &str) -> Vec<Value> {
-    let rows = lines_at(repo, REF).into_iter();
-    let rows = rows.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-    rows.filter(|row| row["kind"] == kind).collect()
-}
-
 /// The ids of the sessions that have a row.
 pub fn sessions(repo: &Repo) -> Vec<String> {
     let rows = rows(repo, "session");
@@ -62,17 +45,11 @@ pub fn sessions(repo: &Repo) -> Vec<String> {
         .collect()
 }
 
-pub fn report(repo: &Repo) -> Value {
-    repo.decide(&["report", "--format", "json"])
-        .success()
-        .json()
-}
-
 /// Commits changes to the ledger as another program would, in `git fast-import`'s language.
 pub fn tamper(repo: &Repo, changes: &str) {
-    let parent = tip(repo, REF);
+    let parent = tip(repo, LEDGER);
     let commit =
-        format!("commit {REF}\ncommitter O <o@example.com> 1 +0000\ndata 0\nfrom {parent}\n");
+        format!("commit {LEDGER}\ncommitter O <o@example.com> 1 +0000\ndata 0\nfrom {parent}\n");
     let mut import = repo.git_command(&["fast-import", "--quiet"]);
     import.run_with_input(commit + changes).success();
 }

@@ -9,11 +9,11 @@ const BRANCH: &str = "refs/heads/agent-costs";
 fn files_are_filed_by_day_under_nobodys_name() {
     let repo = Sandbox::new().repo("app");
     record(&repo, "one", "2026-03-02T09");
-    for file in repo.git(&["ls-tree", "-r", "--name-only", REF]).lines() {
+    for file in repo.git(&["ls-tree", "-r", "--name-only", LEDGER]).lines() {
         let name = file.strip_prefix("v1/2026/03/02/").expect(file);
         assert_eq!(name.strip_suffix(".jsonl").map(str::len), Some(32));
     }
-    let people = repo.git(&["log", "-1", "--format=%ae %ce", REF]);
+    let people = repo.git(&["log", "-1", "--format=%ae %ce", LEDGER]);
     assert_eq!(people, "git-decide@invalid git-decide@invalid");
 }
 
@@ -28,9 +28,9 @@ fn a_ledger_moved_to_a_branch_keeps_its_rows_and_is_shared_there() {
     record(&ann, "after", "2026-03-03T09");
     ann.decide(&["sync"]).success();
     bob.decide(&["sync"]).success();
-    assert_eq!(report(&bob)["total_usd"], 0.6);
+    assert_eq!(report(&bob, &[])["total_usd"], 0.6);
     assert_eq!(tip(&remote, BRANCH), tip(&bob, BRANCH));
-    assert_eq!(tip(&remote, REF), "");
+    assert_eq!(tip(&remote, LEDGER), "");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_repository_cannot_turn_sharing_on_or_choose_the_remote() {
             .stderr
             .contains("Sharing is off")
     );
-    assert_eq!(tip(&remote, REF) + &tip(&elsewhere, REF), "");
+    assert_eq!(tip(&remote, LEDGER) + &tip(&elsewhere, LEDGER), "");
 }
 
 #[test]
@@ -106,5 +106,5 @@ fn a_branch_from_before_the_move_records_at_the_new_place() {
     record(&repo, "one", "2026-03-02T09");
     repo.decide(&["sync"]).success();
     assert!(!lines_at(&remote, BRANCH).is_empty());
-    assert_eq!(tip(&remote, REF), "");
+    assert_eq!(tip(&remote, LEDGER), "");
 }

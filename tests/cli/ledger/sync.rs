@@ -13,7 +13,7 @@ fn twelve_clones_at_once_end_with_every_row_and_one_report() {
             &format!("s{number:02}"),
             &format!("2026-03-0{}T09", 2 + number % 3),
         );
-        (lines_at(&clone, REF), clone)
+        (lines_at(&clone, LEDGER), clone)
     };
     let start = std::sync::Barrier::new(12);
     let clones: Vec<_> = std::thread::scope(|scope| {
@@ -34,8 +34,8 @@ fn twelve_clones_at_once_end_with_every_row_and_one_report() {
     });
 
     let every_row: BTreeSet<_> = clones.iter().flat_map(|(rows, _)| rows.clone()).collect();
-    assert_eq!(lines_at(&remote, REF), every_row);
-    assert_eq!(remote.git(&["rev-list", "--merges", REF]), "");
+    assert_eq!(lines_at(&remote, LEDGER), every_row);
+    assert_eq!(remote.git(&["rev-list", "--merges", LEDGER]), "");
     // A report also names commits, so everyone must have everyone's.
     for (_, clone) in &clones {
         clone.git(&["push", "-q", "origin", "HEAD"]);
@@ -44,8 +44,8 @@ fn twelve_clones_at_once_end_with_every_row_and_one_report() {
     for (_, clone) in &clones {
         clone.git(&["fetch", "-q"]);
         clone.decide(&["sync"]).success();
-        assert_eq!(tip(clone, REF), tip(&remote, REF));
-        reports.push(report(clone));
+        assert_eq!(tip(clone, LEDGER), tip(&remote, LEDGER));
+        reports.push(report(clone, &[]));
     }
     assert_eq!(reports[0]["total_usd"], 3.6);
     assert!(reports.iter().all(|report| *report == reports[0]));
@@ -56,19 +56,22 @@ fn a_dry_run_prints_exactly_what_then_leaves() {
     let remote = remote();
     let ann = teammate(&remote, "ann");
     record(&ann, "one", "2026-03-02T09");
-    let before = tip(&ann, REF);
+    let before = tip(&ann, LEDGER);
     let shown = ann.decide(&["sync", "--dry-run"]).success().stdout;
-    assert_eq!((tip(&remote, REF), tip(&ann, REF)), (String::new(), before));
+    assert_eq!(
+        (tip(&remote, LEDGER), tip(&ann, LEDGER)),
+        (String::new(), before)
+    );
 
     ann.decide(&["sync"]).success();
     assert_eq!(
-        lines_at(&remote, REF),
+        lines_at(&remote, LEDGER),
         shown.lines().map(Into::into).collect()
     );
     assert_eq!(ann.decide(&["sync", "--dry-run"]).success().stdout, "");
-    let synced = tip(&remote, REF);
+    let synced = tip(&remote, LEDGER);
     ann.decide(&["sync"]).success();
-    assert_eq!(tip(&remote, REF), synced);
+    assert_eq!(tip(&remote, LEDGER), synced);
     assert!(!ann.path.join(".git/FETCH_HEAD").exists() && !ann.path.join(".git/shallow").exists());
 }
 
@@ -106,12 +109,16 @@ fn a_contributor_pushes_only_their_own_rows_to_a_fork() {
     assert_eq!(sessions(&fork), ["guests"]);
     assert_eq!(guest.decide(&["sync", "--dry-run"]).success().stdout, "");
 
-    let files = upstream.git(&["ls-tree", "-r", "--name-only", REF]);
+    let files = upstream.git(&["ls-tree", "-r", "--name-only", LEDGER]);
     for path in files.lines().chain([".github/workflows/new.yml"]) {
         plant(&fork, path, "not the fork's to write");
     }
     owner.decide(&["sync", "--from", &fork.url()]).success();
-    assert!(!upstream.git(&["log", "-p", REF]).contains("not the fork's"));
+    assert!(
+        !upstream
+            .git(&["log", "-p", LEDGER])
+            .contains("not the fork's")
+    );
     assert_eq!(sessions(&upstream), ["guests", "owners"]);
 }
 
@@ -126,13 +133,16 @@ fn a_session_retracted_before_it_was_shared_never_leaves() {
     }
     ann.agent_commit("private-matter", "2026-03-02T09", 90);
     ann.decide(&["run"]).success();
-    assert_eq!(report(&ann)["outliers"][0]["session_id"], "private-matter");
+    assert_eq!(
+        report(&ann, &[])["outliers"][0]["session_id"],
+        "private-matter"
+    );
     ann.decide(&["sync", "--retract", "priv"])
         .fails(1, "ledger.no_session");
     ann.decide(&["sync", "--retract", "private"]).success();
     ann.decide(&["run"]).success();
     ann.decide(&["sync"]).success();
-    let history = remote.git(&["log", "-p", REF]);
+    let history = remote.git(&["log", "-p", LEDGER]);
     let about_it = history
         .lines()
         .filter(|line| line.contains("private-matter"));
@@ -158,7 +168,7 @@ fn a_shared_session_is_retracted_for_everyone() {
     ann.decide(&["sync", "--retract", "claude-code/one"])
         .success();
     bob.decide(&["sync"]).success();
-    assert_eq!(report(&bob)["total_usd"], 0.3);
+    assert_eq!(report(&bob, &[])["total_usd"], 0.3);
 }
 
 /// Ann has synced two sessions and recorded a third; the remote has since lost the second.
@@ -172,7 +182,7 @@ fn after_a_loss(lose: impl Fn(&Repo)) -> (Repo, Repo) {
     ann.decide(&["sync"]).success();
     record(&ann, "new", "2026-03-04T09");
     lose(&remote);
-    let tips = || (tip(&remote, REF), tip(&ann, REF));
+    let tips = || (tip(&remote, LEDGER), tip(&ann, LEDGER));
     let before = tips();
     for _ in 0..2 {
         assert!(
@@ -187,12 +197,12 @@ fn after_a_loss(lose: impl Fn(&Repo)) -> (Repo, Repo) {
 }
 
 fn rewind(remote: &Repo) {
-    remote.git(&["update-ref", REF, &format!("{REF}~")]);
+    remote.git(&["update-ref", LEDGER, &format!("{LEDGER}~")]);
 }
 
 #[test]
 fn a_repair_pushes_the_union_back() {
-    let delete = |remote: &Repo| drop(remote.git(&["update-ref", "-d", REF]));
+    let delete = |remote: &Repo| drop(remote.git(&["update-ref", "-d", LEDGER]));
     for (remote, ann) in [after_a_loss(rewind), after_a_loss(delete)] {
         ann.decide(&["sync", "--repair"]).success();
         assert_eq!(sessions(&remote), ["kept", "lost", "new"]);

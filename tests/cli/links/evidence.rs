@@ -143,9 +143,9 @@ fn later_evidence_undoes_a_link() {
         .write("tax.js", &code("tax"))
         .save(&repo.sandbox);
     assert_links(&repo, &[("second", &commit)]);
-    let ledger = repo.git(&["rev-parse", "refs/decide/ledger"]);
+    let ledger = repo.git(&["rev-parse", LEDGER]);
     repo.decide(&["run"]).success();
-    assert_eq!(repo.git(&["rev-parse", "refs/decide/ledger"]), ledger);
+    assert_eq!(repo.git(&["rev-parse", LEDGER]), ledger);
 }
 
 #[test]

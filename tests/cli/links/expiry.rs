@@ -40,7 +40,7 @@ fn requests_that_a_transcript_loses_stay_counted_beside_new_ones() {
 
     kept.at(&at("09:30")).replies(20).save(&repo.sandbox);
     assert_eq!(session_cents(&repo)["s"], 280);
-    let tip = || repo.git(&["rev-parse", "refs/decide/ledger"]);
+    let tip = || repo.git(&["rev-parse", LEDGER]);
     let before = tip();
     assert_costs(&repo, "main", &[(&tax, 70), (&cart, 10)]);
     assert_eq!(tip(), before);

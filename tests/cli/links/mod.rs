@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Repo, Sandbox, Transcript};
+use crate::support::{LEDGER, Repo, Sandbox, Transcript, cents};
 
 /// A repository with one old commit.
 fn project() -> Repo {
@@ -72,10 +72,6 @@ fn assert_links(repo: &Repo, expected: &[(&str, &str)]) {
     let mut expected = expected.to_vec();
     expected.sort_unstable();
     assert_eq!(links, expected);
-}
-
-fn cents(dollars: &Value) -> i64 {
-    (dollars.as_f64().unwrap() * 100.0).round() as i64
 }
 
 /// Runs the main job, and checks the cents of each commit in a range that cost anything.

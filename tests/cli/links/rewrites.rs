@@ -198,9 +198,9 @@ fn commits_made_again_in_reverse_order_keep_their_costs_and_settle_in_one_run() 
     let cart = repo.commit(&at("10:00"), "Cart first", &[("cart", &code("cart"))]);
     let tax = repo.commit(&at("10:01"), "Tax second", &[("tax", &code("tax"))]);
     assert_costs(&repo, "HEAD", &[(&tax, 20), (&cart, 30)]);
-    let ledger = id(&repo, "refs/decide/ledger");
+    let ledger = id(&repo, LEDGER);
     repo.decide(&["run"]).success();
-    assert_eq!(id(&repo, "refs/decide/ledger"), ledger);
+    assert_eq!(id(&repo, LEDGER), ledger);
 }
 
 #[test]

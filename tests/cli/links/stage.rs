@@ -33,7 +33,7 @@ fn exported_links_hold_in_a_clone_of_another_name_and_not_in_a_stranger() {
 
     let stranger = clone.sandbox.repo("blog");
     stranger.decide(&["run", "--in", &folder]).success();
-    assert_eq!(stranger.git(&["for-each-ref", "refs/decide/ledger"]), "");
+    assert_eq!(stranger.git(&["for-each-ref", LEDGER]), "");
 }
 
 #[test]

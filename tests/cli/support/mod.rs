@@ -1,9 +1,11 @@
 //! The hermetic harness: a scratch home, a cleared environment, and temporary repositories.
 
+mod ledger;
 mod output;
 mod sandbox;
 mod transcript;
 
+pub use ledger::{LEDGER, cents, lines_at, report, rows};
 pub use output::{Output, Run};
 pub use sandbox::{Repo, Sandbox, write};
 pub use transcript::Transcript;

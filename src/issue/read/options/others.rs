@@ -59,7 +59,8 @@ impl Finder<'_> {
     }
 
     /// Issues often go through their options again in a later section. One is about something else
-    /// only if its name promises no commentary, and no option has a word in common with its namesake.
+    /// only if its name promises no commentary, and no option has a word in common with its
+    /// namesake.
     pub(super) fn other_decisions(&self, reading: &Reading, shape: Shape) -> Vec<Range<usize>> {
         let own: Vec<_> = reading.options.iter().map(|it| self.wording(it)).collect();
         let commentary = pattern!(

@@ -206,7 +206,8 @@ impl<'a> Cue<'a> {
         (is_near && !is_one_of_two).then_some(subject)
     }
 
-    /// "We recommend Option A", but not "we prefer caching to Option A", nor what a codebase prefers.
+    /// "We recommend Option A", but not "we prefer caching to Option A", nor what a codebase
+    /// prefers.
     fn object(&self) -> Option<Reference> {
         claim::winner(self.after).filter(|it| {
             let gap = &self.after[..it.span.start];

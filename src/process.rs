@@ -1,0 +1,75 @@
+//! Child processes: detaching them, and waiting for them no longer than we mean to.
+
+use std::io;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+const DEFAULT_LIMIT: Duration = Duration::from_secs(300);
+
+/// How long a child may take.
+#[derive(Debug, Clone, Copy)]
+pub enum Patience {
+    /// Nobody is watching: it may not prompt, and is stopped at this time.
+    Until(Instant),
+    /// A person at a terminal can type a password, or interrupt.
+    Attended,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self::Until(Instant::now() + DEFAULT_LIMIT)
+    }
+}
+
+impl Patience {
+    pub fn allows(self, wait: Duration) -> bool {
+        match self {
+            Self::Until(deadline) => Instant::now() + wait < deadline,
+            Self::Attended => true,
+        }
+    }
+}
+
+/// Takes a child out of reach of the terminal's signals, and lets us stop all that it starts.
+pub fn own_group(command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const NEW_PROCESS_GROUP_WITHOUT_WINDOW: u32 = 0x0800_0200;
+        std::os::windows::process::CommandExt::creation_flags(
+            command,
+            NEW_PROCESS_GROUP_WITHOUT_WINDOW,
+        );
+    }
+}
+
+/// Waits for a child for as long as `patience` lasts. `None`: it is still running.
+pub fn wait_a_while(child: &mut Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
+    let mut pause = Duration::from_millis(1);
+    loop {
+        match child.try_wait()? {
+            None if patience.allows(Duration::ZERO) => std::thread::sleep(pause),
+            status => return Ok(status),
+        }
+        pause = (pause + pause / 4).min(Duration::from_millis(25));
+    }
+}
+
+/// The same, and then stops it.
+pub fn wait_or_stop(mut child: Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
+    let status = wait_a_while(&mut child, patience)?;
+    if status.is_none() {
+        // The whole group, since git leaves the network to helpers; gently, so that it unlocks.
+        let stop = Command::new("sh")
+            .args(["-c", &format!("kill -TERM -{}", child.id())])
+            .stderr(Stdio::null())
+            .status();
+        let grace = Patience::Until(Instant::now() + Duration::from_millis(200));
+        if stop.is_err() || wait_a_while(&mut child, grace)?.is_none() {
+            child.kill()?;
+            child.wait()?;
+        }
+    }
+    Ok(status)
+}

@@ -1,0 +1,33 @@
+//! Looks into a repository's ledger.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{Repo, Run};
+
+pub const LEDGER: &str = "refs/decide/ledger";
+
+pub fn lines_at(repo: &Repo, reference: &str) -> BTreeSet<String> {
+    let found = repo
+        .git_command(&["grep", "-h", "", reference, "--", "v1"])
+        .run();
+    found.stdout.lines().map(Into::into).collect()
+}
+
+pub fn rows(repo: &Repo, kind: &str) -> Vec<Value> {
+    let rows = lines_at(repo, LEDGER).into_iter();
+    let rows = rows.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
+    rows.filter(|row| row["kind"] == kind).collect()
+}
+
+/// What `git decide report ARGS` makes of it.
+pub fn report(repo: &Repo, args: &[&str]) -> Value {
+    repo.decide(&[&["report", "--format", "json"], args].concat())
+        .success()
+        .json()
+}
+
+pub fn cents(usd: &Value) -> i64 {
+    (usd.as_f64().expect("an amount") * 100.0).round() as i64
+}
