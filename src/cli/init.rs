@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::hooks::{self, Installed, sharing};
-use crate::ledger::{Ledger, SyncOptions, Team};
+use crate::ledger::{Ledger, SyncOptions, Team, known_remote};
 use crate::text::count;
 use crate::ui::Ui;
 use crate::{ci, run};
@@ -50,6 +50,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Err(changed) if changed.code() == "sync.remote_changed" => {
             ui.note(format!("Sharing has stopped: {changed}."));
             config.ledger.share = None;
+            config
+                .ledger
+                .remote
+                .take_if(|name| known_remote(&repo, name).is_err());
             None
         }
         _ => None,

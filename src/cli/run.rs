@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Team};
 use crate::points;
 use crate::report::{self, Scope};
 use crate::run::{self, Outcome};
@@ -92,6 +92,12 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ui.note(help.trim_end());
     }
     args.view.print(&report, ui)?;
+    // Hooks are silent, so this is where a person hears that they have stopped sharing.
+    if config.ledger.share == Some(true)
+        && let Err(stopped) = Team::of(&repo, &config)
+    {
+        ui.warn(&stopped);
+    }
     if options.dry_run {
         // The plan is what was asked for, so -q keeps it. Stdout stays the report's.
         Ui::new(false).note(plan(&outcome));

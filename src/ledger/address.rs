@@ -26,14 +26,14 @@ pub fn repositories(repo: &Repo, remote: &Remote) -> Result<Vec<String>> {
 /// `host/path`, which is the same over HTTPS and SSH and holds no credentials; or a local path.
 pub fn repository(url: &str) -> String {
     let (scheme, authority, path) = match (url.split_once("://"), url.split_once(':')) {
-        (Some(("file", path)), _) => return path.to_owned(),
+        (Some(("file", path)), _) => return path.trim_end_matches('/').to_owned(),
         (Some((scheme, rest)), _) => {
             let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
             (scheme, authority, path)
         }
         // One letter before the colon is a drive.
         (None, Some((host, path))) if host.len() > 1 && !host.contains('/') => ("ssh", host, path),
-        _ => return url.to_owned(),
+        _ => return url.trim_end_matches('/').to_owned(),
     };
     let host = authority
         .rsplit_once('@')
@@ -73,7 +73,7 @@ mod tests {
             assert_eq!(repository(url), "example.com/team/app", "{url}");
         }
         assert_eq!(repository("http://host:3000/app"), "host:3000/app");
-        assert_eq!(repository("file:///srv/app.git"), "/srv/app.git");
+        assert_eq!(repository("file:///srv/app.git/"), "/srv/app.git");
         for path in ["/srv/app.git", "./a:b", r"C:\app"] {
             assert_eq!(repository(path), path);
         }

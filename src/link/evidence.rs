@@ -59,6 +59,14 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Keeps what was seen of who made the commit, when more sessions were there to compare.
+    pub fn divide_as(&mut self, seen: &Self) {
+        self.committed_by_other_session =
+            seen.committed_by_other_session && !self.committed_by_session;
+        self.lines_from_session = seen.lines_from_session;
+        self.lines_from_other_sessions = seen.lines_from_other_sessions;
+    }
+
     /// Takes in another session's claim on the same commit.
     pub fn yield_to(&mut self, rival: &Self) {
         self.committed_by_other_session |= rival.committed_by_session && !self.committed_by_session;

@@ -1,6 +1,5 @@
 //! Builds a report from the loaded rows.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
 use jiff::civil::Date;
@@ -38,7 +37,8 @@ impl Report {
                 near.as_ref()
                     .is_none_or(|near| near.contains(&session.session))
             })
-            .filter_map(|session| clip(session, scope))
+            .filter(|session| scope.harness.is_none_or(|it| it == session.session.harness))
+            .filter_map(|session| scope.period.clip(session))
             .collect();
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
 
@@ -111,30 +111,6 @@ impl Report {
             daily,
         })
     }
-}
-
-/// The part of a session that `scope` covers. Segments outside it are emptied, not removed,
-/// so that the rest go to the same commits as in any other view.
-fn clip<'a>(session: &'a Snapshot, scope: &Scope) -> Option<Cow<'a, Snapshot>> {
-    let other_harness = scope
-        .harness
-        .is_some_and(|harness| harness != session.session.harness);
-    if other_harness || !scope.period.overlaps(session) {
-        return None;
-    }
-    let inside = |end| scope.period.holds(day_of(end));
-    if session.segments.iter().all(|segment| inside(segment.end)) {
-        return Some(Cow::Borrowed(session));
-    }
-    let mut part = session.clone();
-    for segment in part
-        .segments
-        .iter_mut()
-        .filter(|segment| !inside(segment.end))
-    {
-        segment.work = Work::default();
-    }
-    Some(Cow::Owned(part))
 }
 
 fn session_costs(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Basis, Books, CommitCost, Comparison, Range, shelves};
+use super::{Basis, Books, CommitCost, Comparison, Period, Range, shelves};
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
 
@@ -11,13 +11,21 @@ pub struct RecentCommits(Vec<(Vec<SessionKey>, Work)>);
 
 impl RecentCommits {
     pub fn of(state: &State, books: &Books) -> Self {
-        let changes = books.attribute(&shelves::recent_sessions(state)).changes;
+        let period = Period {
+            since: shelves::recent_days(state).map(|days| *days.start()),
+            until: None,
+        };
+        let sessions = shelves::recent_sessions(state).into_iter();
+        let parts = Vec::from_iter(sessions.filter_map(|session| period.clip(session)));
+        let changes = books
+            .attribute(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))
+            .changes;
         let commits = changes.into_iter().map(|change| {
             let work = change.shares.iter().map(|share| &share.work).sum();
             let sessions = change.shares.into_iter().map(|share| share.session);
             (sessions.collect(), work)
         });
-        Self(commits.collect())
+        Self(commits.filter(|(_, work)| Work::is_priced(work)).collect())
     }
 
     /// Against as many usual commits, learnt from those that other sessions made.

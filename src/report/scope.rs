@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use git2::Oid;
 use jiff::civil::Date;
 
-use crate::analysis::Snapshot;
+use crate::analysis::{Snapshot, Work};
 use crate::error::Result;
 use crate::git::{Commit, Repo};
 use crate::ledger::{Merged, State};
@@ -96,7 +96,8 @@ impl Range {
             .flat_map(|merged| &merged.commits)
             .map(change)
             .collect();
-        if paid.is_empty() {
+        // With nothing else in it, the range is that pull request itself, or lands it again.
+        if paid.is_empty() || changes.is_subset(&paid) {
             return Cow::Borrowed(self);
         }
         let mut own = self.clone();
@@ -124,6 +125,18 @@ impl Period {
             .segments
             .iter()
             .any(|segment| self.holds(day_of(segment.end)))
+    }
+
+    /// The part of a session that lies in it. Other segments are emptied, not removed, so that
+    /// the rest go to the same commits as in any other view.
+    pub fn clip<'a>(&self, session: &'a Snapshot) -> Option<Cow<'a, Snapshot>> {
+        let mut part = self.overlaps(session).then_some(Cow::Borrowed(session))?;
+        for (index, segment) in session.segments.iter().enumerate() {
+            if !self.holds(day_of(segment.end)) {
+                part.to_mut().segments[index].work = Work::default();
+            }
+        }
+        Some(part)
     }
 
     pub fn is_open(&self) -> bool {

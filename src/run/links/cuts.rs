@@ -1,5 +1,7 @@
 //! Where a session's work on a change ends. Each request goes to the next such cut.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::comparison::Comparison;
@@ -19,8 +21,12 @@ impl Comparison<'_> {
             None => (first, false),
             // A squash is dated when it was merged, by when the session may be on its next job.
             Some(trace) if trace <= first => {
-                let committed = self.lost_commit_after(session, trace, lost);
-                (committed.map_or(first, |time| time.min(first)), false)
+                let mut times = self.lost_commits(session, trace, lost);
+                times.retain(|&time| time < first);
+                // Commits with no edit before them, such as of generated files, are its too.
+                let moved_on = self.next_edit(session, trace).unwrap_or(first);
+                let last = times.range(..moved_on).next_back().or(times.first());
+                (last.copied().unwrap_or(first), false)
             }
             Some(trace) => match self.amendment(session, change, trace, lost) {
                 Some(end) => (end, self.commits_another(session, change, first, trace)),
@@ -47,7 +53,7 @@ impl Comparison<'_> {
         lost: &[Timestamp],
     ) -> Option<Timestamp> {
         let amended = end_of_second(overlap::amended(&self.changes[change]));
-        let fixup = (self.lost_commit_after(session, trace, lost))
+        let fixup = (self.lost_commits(session, trace, lost).pop_first())
             .filter(|&time| time <= amended && !self.commits_another(session, change, trace, time));
         if fixup.is_some() {
             return fixup;
@@ -59,12 +65,11 @@ impl Comparison<'_> {
             return Some(trace);
         }
         // A rebase may have moved the time of the amend, so only the rest of that turn counts.
-        let session = self.sessions[session];
-        let next_prompt = session.prompts.iter().copied().find(|&time| time > trace);
-        let mut edits = session.edits.iter().map(|edit| edit.time);
+        let mut prompts = self.sessions[session].prompts.iter().copied();
+        let next_prompt = prompts.find(|&time| time > trace);
         let next = next_prompt
             .into_iter()
-            .chain(edits.find(|&time| time > trace));
+            .chain(self.next_edit(session, trace));
         let just_before = |time: Timestamp| time - SignedDuration::from_millis(1);
         Some(
             next.map(just_before)
@@ -73,14 +78,21 @@ impl Comparison<'_> {
         )
     }
 
-    fn lost_commit_after(
+    /// When the session made commits that are gone, from `trace` on.
+    fn lost_commits(
         &self,
         session: usize,
         trace: Timestamp,
         lost: &[Timestamp],
-    ) -> Option<Timestamp> {
+    ) -> BTreeSet<Timestamp> {
         let all = lost.iter().chain(&self.vanished[session]);
-        all.copied().filter(|&time| time >= trace).min()
+        all.copied().filter(|&time| time >= trace).collect()
+    }
+
+    fn next_edit(&self, session: usize, after: Timestamp) -> Option<Timestamp> {
+        let edits = &self.sessions[session].edits;
+        let next = edits.get(edits.partition_point(|edit| edit.time <= after));
+        next.map(|edit| edit.time)
     }
 
     /// Whether a change after this one, with the session's work in it, was made between two times.

@@ -125,13 +125,13 @@ fn weigh(comparison: &Comparison<'_>, past: &Past<'_>, session: usize, change: u
         evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
     // A rival keeps its part of a commit when its transcript expires.
-    for rival in past
-        .absent
-        .get(&change)
-        .into_iter()
-        .flat_map(|it| it.values())
-    {
-        evidence.yield_to(&rival.evidence);
+    if let Some(rivals) = past.absent.get(&change) {
+        let has_same_diff = |link: &Link| link.commit.patch_id == commit.keys.patch_id;
+        match before {
+            Some(before) if has_same_diff(before) => evidence.divide_as(&before.evidence),
+            _ => (rivals.values().filter(|rival| has_same_diff(rival)))
+                .for_each(|rival| evidence.yield_to(&rival.evidence)),
+        }
     }
     let cuts = comparison.cuts(session, change, &past.lost_cuts[session]);
     let session = comparison.sessions[session];

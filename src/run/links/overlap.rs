@@ -135,7 +135,7 @@ pub fn amended(change: &Change) -> Timestamp {
     first.unwrap_or(newest).committed
 }
 
-/// The work trees that committed a change, and any other that most of its lines were brought from.
+/// The work trees that committed a change, and any other that most of a file was brought from.
 fn sources(change: &Change, own: &[usize], unspent: &HashMap<&str, Unspent>) -> Vec<usize> {
     if own.is_empty() {
         return Vec::new();
@@ -144,29 +144,28 @@ fn sources(change: &Change, own: &[usize], unspent: &HashMap<&str, Unspent>) -> 
         committed: change.authored(),
         work_trees: own,
     };
-    let (mut lines, mut lenders) = (0, Vec::new());
-    for file in &change.newest().lines {
-        let unspent = unspent.get(file.path.as_str());
-        for line in lines_of(&file.added, &file.removed) {
-            lines += 1;
-            let writings = unspent.and_then(|unspent| unspent.lines.get(&line));
-            let due = || {
-                writings
-                    .into_iter()
-                    .flatten()
-                    .filter(|w| reach.is_before(w))
-            };
-            if !due().any(|writing| reach.is_beside(writing)) {
-                lenders.extend(due().next_back().and_then(|writing| writing.work_tree));
-            }
-        }
+    let files = &change.newest().lines;
+    let size = |file: &FileLines| file.added.len() + file.removed.len();
+    let least = MIN_MOVED_LINES.min(files.iter().map(size).sum());
+    let mut sources = own.to_vec();
+    for file in files {
+        let Some(unspent) = unspent.get(file.path.as_str()) else {
+            continue;
+        };
+        let lender = |line| {
+            let writings = unspent.lines.get(&line)?;
+            let due = &writings[..writings.partition_point(|it| reach.is_before(it))];
+            due.last()?
+                .work_tree
+                .filter(|_| !due.iter().any(|it| reach.is_beside(it)))
+        };
+        let lent = tally(lines_of(&file.added, &file.removed).filter_map(lender));
+        let most = lent
+            .into_iter()
+            .find(|&(_, lines)| lines * 2 > size(file) && lines >= least);
+        sources.extend(most.map(|(work_tree, _)| work_tree));
     }
-    let lenders = tally(lenders.into_iter()).into_iter();
-    let lenders =
-        lenders.filter(|&(_, lent)| lent * 2 > lines && lent >= MIN_MOVED_LINES.min(lines));
-    (own.iter().copied())
-        .chain(lenders.map(|(work_tree, _)| work_tree))
-        .collect()
+    sources
 }
 
 fn index<'a>(

@@ -47,7 +47,7 @@ pub fn find(
         };
         for call in &session.commit_calls {
             let made = index.made_by(call, repo, places, &edited);
-            if made.is_empty() && !call.failed && !ran_elsewhere(call, places) {
+            if made.is_empty() && !call.printed.is_empty() && may_have_run_here(call, places) {
                 own.vanished[number].extend(call.finished);
             }
             for change in made {
@@ -119,7 +119,7 @@ impl<'a> Index<'a> {
         }
         // The message came from a file or a variable, or an amend kept the old one.
         if made.is_empty() && call.printed.is_empty() && !call.failed {
-            let maybe_here = !ran_only(call, places, |place| !matches!(place, Place::Ours(_)));
+            let maybe_here = may_have_run_here(call, places);
             let is_prompt = |time: Timestamp| {
                 let mut ends = call.finished.into_iter().chain([call.time]);
                 maybe_here && ends.any(|end| time.duration_since(end).abs() <= PROMPTLY)
@@ -150,6 +150,10 @@ impl<'a> Index<'a> {
 
 fn ran_elsewhere(call: &CommitCall, places: &Places) -> bool {
     ran_only(call, places, |place| matches!(place, Place::Other(_)))
+}
+
+fn may_have_run_here(call: &CommitCall, places: &Places) -> bool {
+    !ran_only(call, places, |place| !matches!(place, Place::Ours(_)))
 }
 
 fn ran_only(call: &CommitCall, places: &Places, fits: fn(Place) -> bool) -> bool {

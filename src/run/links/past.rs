@@ -42,7 +42,11 @@ impl<'a> Past<'a> {
             if link.p >= ACCEPTED_FROM && !sessions.contains_key(&link.session) {
                 let by_id = copies.get(link.commit.sha.as_str());
                 let change = by_id.map(|&(change, _)| change);
-                if let Some(change) = change.or_else(|| rewrites::same_keys(changes, link)) {
+                let is_same = |&change: &usize| {
+                    changes[change].newest().keys.author_key == link.commit.author_key
+                };
+                let change = change.or_else(|| rewrites::same_keys(changes, link).filter(is_same));
+                if let Some(change) = change {
                     absent
                         .entry(change)
                         .or_default()

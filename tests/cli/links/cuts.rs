@@ -86,3 +86,15 @@ fn a_fixup_that_was_folded_in_before_the_first_run_counts() {
     let [tax, cart] = ["HEAD~", "HEAD"].map(|name| repo.git(&["rev-parse", name]));
     assert_costs(&repo, "main..topic", &[(&tax, 40), (&cart, 20)]);
 }
+
+#[test]
+fn a_commit_command_that_made_nothing_ends_no_work() {
+    let repo = project();
+    session(&repo, "s", "09:00")
+        .write("tax", &code("tax"))
+        .shell("git commit -am Try | tail", "pre-commit: lint failed")
+        .replies(8)
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:20"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "main", &[(&tax, 100)]);
+}

@@ -45,3 +45,21 @@ fn requests_that_a_transcript_loses_stay_counted_beside_new_ones() {
     assert_costs(&repo, "main", &[(&tax, 70), (&cart, 10)]);
     assert_eq!(tip(), before);
 }
+
+#[test]
+fn a_commit_stays_divided_as_it_was_when_one_of_its_sessions_expires() {
+    let repo = project();
+    let whole = code("common") + &code("tax");
+    session(&repo, "first", "09:00")
+        .write("tax", &whole)
+        .save(&repo.sandbox);
+    let second = session(&repo, "second", "09:10")
+        .write("tax", &code("common"))
+        .save(&repo.sandbox);
+    let tax = repo.commit(&at("09:12"), "Add tax", &[("tax", &whole)]);
+    assert_costs(&repo, "main", &[(&tax, 20)]);
+    let before = repo.git(&["rev-parse", LEDGER]);
+    std::fs::remove_file(second).unwrap();
+    assert_costs(&repo, "main", &[(&tax, 20)]);
+    assert_eq!(repo.git(&["rev-parse", LEDGER]), before);
+}

@@ -44,3 +44,20 @@ fn a_recorded_session_stays_ours_when_its_worktree_is_removed() {
     repo.git(&["worktree", "remove", "../tree"]);
     assert_eq!(session_cents(&repo)["s"], 40);
 }
+
+#[test]
+fn one_commit_may_gather_files_from_several_worktrees() {
+    let repo = project();
+    for name in ["tax", "cart"] {
+        let tree = worktree(&repo, name);
+        session(&tree, name, "09:00")
+            .write(name, &code(name))
+            .save(&repo.sandbox);
+    }
+    let both = repo.commit(
+        &at("09:20"),
+        "Both",
+        &[("tax", &code("tax")), ("cart", &code("cart"))],
+    );
+    assert_links(&repo, &[("tax", &both), ("cart", &both)]);
+}

@@ -200,8 +200,19 @@ fn a_period_holds_the_work_of_a_session_that_began_long_before_it() {
 #[test]
 fn a_branch_has_one_usual_in_every_view_and_none_if_it_is_mostly_unpriced() {
     let repo = team();
+    let mut old = Transcript::new("old", &repo.path, "2025-10-01T09:00:00Z");
+    old.prompt("Begin").replies(900).at("2026-02-25T09:00:00Z");
+    let resumed = "const RESUMED_AT_LAST: bool = true;\n".repeat(6);
+    old.prompt("Resume")
+        .write("old.rs", &resumed)
+        .save(&repo.sandbox);
+    repo.git(&["switch", "-q", "main"]);
+    repo.commit("2026-02-25T09:20:00Z", "Resume", &[("old.rs", &resumed)]);
+    repo.git(&["switch", "-q", "feature"]);
+    repo.decide(&[]).success();
     let usual = report(&repo, &["main..feature"])["range"]["usual"].take();
     assert_eq!(usual["basis"], "commits");
+    assert_eq!(usual["usd"], 1.0);
     for view in [&[][..], &["--since", "2026-03"]] {
         let branches = report(&repo, view)["branches"].take();
         let mut branches = branches.as_array().unwrap().iter();
