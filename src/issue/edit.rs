@@ -58,8 +58,13 @@ impl<'a> Edits<'a> {
             return;
         }
         match fields.flag_slot() {
-            Some(Slot::Value(span)) if span.is_empty() => self.replace(span, " false"),
-            Some(Slot::Value(span)) => self.replace(span, "false"),
+            Some(Slot::Value(span)) => {
+                let space = |is_needed| if is_needed { " " } else { "" };
+                // Without a space before it, a comment would become part of the value.
+                let after = space(self.document.text[span.end..].starts_with('#'));
+                let value = format!("{}false{after}", space(span.is_empty()));
+                self.replace(span, &value);
+            }
             Some(Slot::Below(line)) => self.insert_below(line, &format!("{FLAG}: false")),
             None => {}
         }
@@ -158,6 +163,11 @@ mod tests {
                 "decision_needed:  false # why\n",
             ),
             ("decision_needed: # why\n", "decision_needed: false # why\n"),
+            ("decision_needed:#why\n", "decision_needed: false #why\n"),
+            (
+                "decision_needed: 'yes'#why\n",
+                "decision_needed: false #why\n",
+            ),
             ("decision_needed: No\n", "decision_needed: No\n"),
             (
                 "tags:\n  - a\n\n# end\n",
