@@ -46,7 +46,7 @@ def main(folder: Path) -> None:
         env = job.variables("pull_request", {"pull_request": pull, "repository": {"default_branch": "main"}})
         env |= {"GITHUB_API_URL": api, "GITHUB_SERVER_URL": api, "GITHUB_TOKEN": "token"}
         env["GIT_TRACE_PACKFILE"] = str(packs)
-        cost = job.machine.measure([BINARY, "ci"], job.workspace, env, runs=1)
+        job.machine.run([BINARY, "ci"], job.workspace, env)
     expect(b"Agent cost: $10.00" in calls[-1].body, f"the comment is wrong: {calls[-1]}")
 
     whole = sum(pack.stat().st_size for pack in ledger.glob("objects/pack/*.pack"))
@@ -54,7 +54,6 @@ def main(folder: Path) -> None:
     print(
         f"ci fetched {fetched / 1e6:.1f} MB; the ledger is {whole / 1e6:.0f} MB, at {ROWS_A_DAY} rows a day"
     )
-    print(f"ci took {cost.seconds:.1f} s and {cost.peak_mb:.0f} MB")
     figure("ci: share of the ledger's bytes fetched", fetched / whole, 0.2)
     figure("ci: API calls", len(calls), 6)
 

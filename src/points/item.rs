@@ -1,5 +1,6 @@
 //! One question at a decision point: its facts, the state that a vendor is shown, and its hash.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -17,8 +18,7 @@ const MAX_STATE_CHARACTERS: usize = 6000;
 pub struct Item {
     pub point: Point,
     pub subject: String,
-    /// Whole, even where the state had to leave some out.
-    pub facts: Value,
+    facts: Facts,
     pub state: String,
     pub state_sha: String,
     pub question: String,
@@ -28,6 +28,14 @@ pub struct Item {
     pub day: Date,
     /// Its facts may still change, so no remote vendor is paid to answer it.
     pub embedded_only: bool,
+}
+
+/// Whole, even where the state had to leave some out.
+#[derive(Debug, Clone)]
+enum Facts {
+    Parsed(Value),
+    /// As text they take a tenth of the memory.
+    Written(Box<str>),
 }
 
 /// What gives way when a state is too long.
@@ -106,7 +114,7 @@ impl Item {
         Self {
             point: wording.point,
             subject,
-            facts,
+            facts: Facts::Parsed(facts),
             state_sha: sha256_hex(json::to_string(&hashed, Style::Spaced), 16),
             state,
             question,
@@ -115,6 +123,18 @@ impl Item {
             day,
             embedded_only: false,
         }
+    }
+
+    pub fn facts(&self) -> Cow<'_, Value> {
+        match &self.facts {
+            Facts::Parsed(facts) => Cow::Borrowed(facts),
+            Facts::Written(text) => Cow::Owned(serde_json::from_str(text).unwrap_or_default()),
+        }
+    }
+
+    /// For one of thousands of items that are held at once.
+    pub fn pack_facts(&mut self) {
+        self.facts = Facts::Written(self.facts().to_string().into());
     }
 
     /// The question in canonical form.

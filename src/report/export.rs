@@ -98,7 +98,7 @@ fn decisions(state: &State, advice: &[Advice]) -> String {
 /// The ledger keeps a state's hash and not the state, so only the wording can be told again.
 fn question(answer: &Answer, advice: &[Advice]) -> Item {
     let (subject, day) = (answer.subject.clone(), answer.day);
-    let item = match answer.point {
+    let mut item = match answer.point {
         Point::CommitLink => Item::link(subject, Value::Null, day),
         Point::OutlierExplanation => Item::outlier(subject, Value::Null, day),
         Point::Recommendation => {
@@ -120,10 +120,8 @@ fn question(answer: &Answer, advice: &[Advice]) -> Item {
             )
         }
     };
-    Item {
-        state_sha: answer.state_sha.clone(),
-        ..item
-    }
+    item.state_sha.clone_from(&answer.state_sha);
+    item
 }
 
 fn decided(

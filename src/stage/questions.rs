@@ -207,10 +207,7 @@ impl Builder<'_> {
         }
         // The stage files nothing by day.
         let mut item = Item::new(wording, blanks, subject, facts(), Date::ZERO, Overflow::Cut);
-        if !self.stage.ladder.has(crate::points::LOCAL) {
-            // No other vendor reads them, and they take ten times the memory of the state.
-            item.facts = Value::Null;
-        }
+        item.pack_facts();
         Some(item)
     }
 }

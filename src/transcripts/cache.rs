@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -239,9 +239,11 @@ fn write<const N: usize>(path: &Path, parts: [Vec<u8>; N]) {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // A new file, so that two runs at once never write into the same one.
-    let _ = fs::remove_file(path);
-    let file = options.open(path).or_else(|_| {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let file = options.open(path).or_else(|cause| {
+        match cause.kind() {
+            ErrorKind::AlreadyExists => fs::remove_file(path)?,
+            _ => fs::create_dir_all(path.parent().unwrap_or(path))?,
+        }
         options.open(path)
     });
     if let Err(cause) = file.and_then(|mut file| file.write_all(&parts.concat())) {

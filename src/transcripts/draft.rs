@@ -3,9 +3,9 @@
 //! Repeats within a file end here. A request, a passage of text or a tool call that is reported
 //! twice is kept once, so a reader need not remember what it has seen.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -49,7 +49,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn resume(path: &'a Path, log: Log, bookmark: Bookmark) -> Self {
-        let (mut requests, mut tools) = (HashMap::new(), HashMap::new());
+        let (mut requests, mut tools) = (HashMap::default(), HashMap::default());
         for (index, request) in log.requests.iter().enumerate() {
             let place = request.place;
             requests.insert((request.key, place.conversation, place.agent), index);

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use memchr::memchr;
+use multiversion::multiversion;
 
 const BLOCK: usize = 64;
 
@@ -28,6 +29,7 @@ pub fn closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
     distant_quote(bytes, from)
 }
 
+#[multiversion(targets("x86_64+avx2"))]
 fn distant_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let quote = from + memchr(b'"', bytes.get(from..)?)?;
@@ -37,13 +39,16 @@ fn distant_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
         }
         from = quote + 1;
         // Code is full of escaped quotes, and stopping at each would take most of the time.
-        while bytes[from - 2..].first_chunk().is_some_and(cannot_close) {
+        while let Some(block) = bytes[from - 2..].first_chunk()
+            && cannot_close(block)
+        {
             from += BLOCK;
         }
     }
 }
 
 /// Whether each quote after the first two bytes follows exactly one backslash.
+#[inline(always)]
 fn cannot_close(block: &[u8; BLOCK + 2]) -> bool {
     let mut doubt = 0u8;
     for at in 0..BLOCK {
@@ -68,11 +73,14 @@ pub fn decode(mut raw: &str) -> Cow<'_, str> {
 }
 
 /// The characters that `decode` would give.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn decoded_chars(raw: &str) -> usize {
     let bytes = raw.as_bytes();
     let (mut chars, mut at) = (0, 0);
     while at < bytes.len() {
-        if let Some(simple) = bytes[at..].first_chunk().and_then(simple_chars) {
+        if let Some(block) = bytes[at..].first_chunk()
+            && let Some(simple) = simple_chars(block)
+        {
             chars += simple;
             at += BLOCK;
             continue;
@@ -92,6 +100,7 @@ pub fn decoded_chars(raw: &str) -> usize {
 
 /// The characters in a block, if its escapes are all like `\n`: then each backslash is just one
 /// byte too many. It has no branch, so that the compiler can take the block in a few steps.
+#[inline(always)]
 fn simple_chars(block: &[u8; BLOCK + 1]) -> Option<usize> {
     let (mut chars, mut hard) = (0u8, 0u8);
     for (&byte, &next) in block[..BLOCK].iter().zip(&block[1..]) {

@@ -254,7 +254,11 @@ impl<'a> Json<'a> {
 
     /// A whole number, however it is spelled: `12`, `12.0` or `"12"`.
     pub fn integer(self) -> Option<i64> {
-        let digits = self.raw().trim_matches('"');
+        let digits = match self.first_byte()? {
+            b'"' => self.word(),
+            b'-' | b'0'..=b'9' => self.raw(),
+            _ => return None,
+        };
         let rounded = || digits.parse::<f64>().ok().map(|number| number as i64);
         digits.parse().ok().or_else(rounded)
     }

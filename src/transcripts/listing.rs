@@ -3,9 +3,10 @@
 //! The rows of each independent group of files are remembered. They stand until one of those
 //! files changes, or until a file that did change has a key in common with them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -75,10 +76,11 @@ pub fn list(
     let covered = ids(&standing);
     let changed = list.iter().filter(|source| !covered.contains(&source.id()));
     let mut files = load(changed.collect(), cache, Depth::Figures, &mut warnings);
-    let mut keys: Vec<ShortKey> = files.iter().flat_map(File::keys).collect();
-    keys.sort_unstable();
-    let shares_a_key =
-        |group: &mut Group| group.keys.iter().any(|it| keys.binary_search(it).is_ok());
+    let keys: HashSet<ShortKey> = match standing.is_empty() {
+        true => HashSet::default(),
+        false => files.iter().flat_map(File::keys).collect(),
+    };
+    let shares_a_key = |group: &mut Group| group.keys.iter().any(|it| keys.contains(it));
     let touched = ids(&Vec::from_iter(standing.extract_if(.., shares_a_key)));
     let touched = list.iter().filter(|source| touched.contains(&source.id()));
     files.extend(load(

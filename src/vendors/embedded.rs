@@ -115,9 +115,9 @@ impl Embedded {
 fn local(item: &Item) -> Probabilities {
     let yes_or_no = |p_yes: f64| vec![(YES, p_yes), (NO, 1.0 - p_yes)];
     let known = match item.point {
-        Point::CommitLink => yes_or_no(link::p_yes(&item.facts)),
-        Point::OutlierExplanation => analysis::outlier_distribution(&item.facts),
-        Point::Recommendation => yes_or_no(analysis::advice_p_yes(&item.facts, &item.subject)),
+        Point::CommitLink => yes_or_no(link::p_yes(&item.facts())),
+        Point::OutlierExplanation => analysis::outlier_distribution(&item.facts()),
+        Point::Recommendation => yes_or_no(analysis::advice_p_yes(&item.facts(), &item.subject)),
     };
     let probability = |name: &str| {
         let found = known

@@ -315,11 +315,11 @@ fn decision(state: &State, item: Item, outcome: String) -> Decision {
         .collect();
     ranked.sort_by(|a, b| b.total_cmp(a));
     Decision {
+        facts: item.facts().into_owned(),
         point: item.point,
         subject: item.subject,
         outcome,
         question: item.question,
-        facts: item.facts,
         state_sha: item.state_sha,
         vendor: answer.vendor,
         model: answer.model,
