@@ -16,6 +16,8 @@ import long_transcripts
 from harness import BINARY, SHARED, TOOLS, Command, Corpus, Machine, Measurement, expect, figure, scratch
 
 OURS: Command = [BINARY, "sessions", "--all", "--json"]
+# These runs are short, so one disturbance moves a median of few.
+RUNS = 25
 
 
 def peer() -> Command:
@@ -42,7 +44,7 @@ def machine_with(claude: Path, folder: Path) -> Machine:
     return machine
 
 
-def cold(machine: Machine, runs: int = 5) -> Measurement:
+def cold(machine: Machine, runs: int = RUNS) -> Measurement:
     cache = machine.home / ".cache"
     return machine.measure(OURS, runs=runs, before=lambda: shutil.rmtree(cache, ignore_errors=True))
 
@@ -67,7 +69,7 @@ def grown(machine: Machine, claude: Path) -> Measurement:
             file.write(reply.replace(b'"msg_', b'"msg_%d' % next(numbers)) + b"\n")
 
     with restored(path):
-        return machine.measure(OURS, runs=9, before=grow)
+        return machine.measure(OURS, runs=RUNS, before=grow)
 
 
 def compare(name: str, claude: Path, machine: Machine) -> dict[str, Measurement]:
@@ -77,9 +79,9 @@ def compare(name: str, claude: Path, machine: Machine) -> dict[str, Measurement]
     megabytes = sum(path.stat().st_size for path in claude.rglob("*.jsonl")) / 1e6
     print(f"{name}: {megabytes:.0f} MB, {len(rows)} sessions, {sum(row['calls'] for row in rows)} requests")
     results = {
-        "ccusage": machine.measure(peer()),
+        "ccusage": machine.measure(peer(), runs=RUNS),
         "no cache": cold(machine),
-        "nothing changed": machine.measure(OURS, runs=9),
+        "nothing changed": machine.measure(OURS, runs=RUNS),
         "one session grew": grown(machine, claude),
     }
     for label, result in results.items():
