@@ -34,8 +34,9 @@ pub fn grouped(command: Command) -> Command {
     let styles = command.get_styles();
     let (header, literal) = (styles.get_header(), styles.get_literal());
     let mut template = format!(
-        "{{about}}\n\n{LEAD}\n\n{{usage-heading}} git decide [OPTIONS]\n       git decide \
-         <COMMAND>\n"
+        "{{about}}\n\n\
+         {LEAD}\n\n\
+         {{usage-heading}} git decide [OPTIONS]\n       git decide <COMMAND>\n"
     );
     for (title, names) in GROUPS {
         let _ = writeln!(template, "\n{header}{title}:{header:#}");

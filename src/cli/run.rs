@@ -127,8 +127,8 @@ fn nothing_found(outcome: &Outcome, options: &run::Options) -> String {
         );
     }
     if outcome.other_sessions > 0 || outcome.searched.iter().any(|place| place.files > 0) {
-        help += "\nThe sessions there belong to other folders. If one of them was a checkout of \
-                 this\nrepository: git config --add decide.path FOLDER\n";
+        help += "\nThe sessions there belong to other folders. If one of them was a checkout of this\n\
+            repository: git config --add decide.path FOLDER\n";
     }
     if options.input.is_none() {
         help += "\nTo see a report on made-up data: git decide demo\n";

@@ -42,9 +42,11 @@ fn every_command_is_in_one_group_of_the_help() {
 #[test]
 fn the_command_reference_is_fresh() {
     let mut page = format!(
-        "# Commands\n\n{GENERATED}\n\nExit status: 0 done (abstaining is done), 1 error, 2 usage, \
-         3 a policy blocked.\nEvery command takes `-v` (log to stderr; twice for more) and `-q` \
-         (no notes or progress).\n"
+        "# Commands\n\n\
+         {GENERATED}\n\n\
+         Exit status: 0 done (abstaining is done), 1 error, 2 usage, 3 a policy blocked.\n\
+         Every command takes `-v` (log to stderr; twice for more) and `-q` (no notes or \
+         progress).\n"
     );
     for (name, command) in commands("git decide", &crate::cli::command()) {
         if command.is_hide_set() {

@@ -145,8 +145,9 @@ mod tests {
 
     #[test]
     fn a_revert_names_its_target() {
-        let message = "Revert\n\nThis reverts commit 1a2b3c4d, reversing\nThis reverts commit \
-                       abc.\n  This reverts commit 00ff00ff.";
+        let message = "Revert\n\n\
+            This reverts commit 1a2b3c4d, reversing\n\
+            This reverts commit abc.\n  This reverts commit 00ff00ff.";
         assert_eq!(Vec::from_iter(reverts(message)), ["1a2b3c4d", "00ff00ff"]);
     }
 }

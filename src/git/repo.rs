@@ -82,8 +82,8 @@ fn cannot_open(cause: git2::Error) -> Error {
             "this repository keeps its refs in a reftable, which git-decide cannot read",
         )
         .with_hint(
-            "convert it with `git refs migrate --ref-format=files`,\nor clone it with `git clone \
-             --ref-format=files`",
+            "convert it with `git refs migrate --ref-format=files`,\n\
+             or clone it with `git clone --ref-format=files`",
         )
     } else if message.contains("object format") || message.contains("objectformat") {
         Error::new(
@@ -100,8 +100,8 @@ fn cannot_open(cause: git2::Error) -> Error {
             ),
         )
         .with_hint(
-            "make a fresh clone with a recent git, and name this folder there with\n`git config \
-             --add decide.path FOLDER`",
+            "make a fresh clone with a recent git, and name this folder there with\n\
+             `git config --add decide.path FOLDER`",
         )
     } else if cause.code() == git2::ErrorCode::Owner {
         Error::new("git.owner", cause.message())

@@ -74,8 +74,8 @@ impl Runner {
 fn required(variable: &'static str) -> Result<String> {
     env(variable).ok_or_else(|| {
         Error::new("usage.not_in_ci", format!("{variable} is not set")).with_hint(
-            "`git decide ci` runs in GitHub Actions; to see the same comment here, run\ngit \
-             decide report main..HEAD --format markdown",
+            "`git decide ci` runs in GitHub Actions; to see the same comment here, run\n\
+             git decide report main..HEAD --format markdown",
         )
     })
 }

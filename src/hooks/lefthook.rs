@@ -97,7 +97,8 @@ fn command(hook: Hook) -> String {
     };
     format!(
         "{hook}:\n  commands:\n    git-decide:\n      run: git-decide hook {hook}{arguments} \
-         >/dev/null 2>&1 || true\n{stdin}"
+         >/dev/null 2>&1 || true\n\
+         {stdin}"
     )
 }
 

@@ -93,8 +93,9 @@ fn evidence(evidence: &Evidence) -> Vec<String> {
 /// What a person should know before they are asked to choose.
 pub fn question(reason: &str) -> String {
     format!(
-        "💡 Input needed: {reason}.\nYour choice is marked in the file, with a rationale, and \
-         clears the flag. Esc leaves it open."
+        "💡 Input needed: {reason}.\n\
+         Your choice is marked in the file, with a rationale, and clears the flag. Esc leaves it \
+         open."
     )
 }
 

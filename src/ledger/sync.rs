@@ -180,7 +180,7 @@ fn rewritten(peer: &Peer<'_>, lost: usize) -> Error {
     Error::new("sync.rewritten", cause)
         .at(peer.remote)
         .with_hint(
-            "if that was an accident, `git decide sync --repair` pushes them back\nif it was a \
-             purge, `git decide sync --accept-purge` drops them here too",
+            "if that was an accident, `git decide sync --repair` pushes them back\n\
+             if it was a purge, `git decide sync --accept-purge` drops them here too",
         )
 }

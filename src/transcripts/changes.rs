@@ -99,9 +99,17 @@ mod tests {
     #[test]
     fn a_patch_ends_where_its_command_goes_on() {
         let changes = in_patch(
-            "apply_patch <<END\n*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n \
-             context line\n-removed line\n+added line\n*** Delete File: c.py\n*** End \
-             Patch\nEND\n--not-a-removed-line",
+            "apply_patch <<END\n\
+             *** Begin Patch\n\
+             *** Update File: a.py\n\
+             *** Move to: b.py\n\
+             @@\n context line\n\
+             -removed line\n\
+             +added line\n\
+             *** Delete File: c.py\n\
+             *** End Patch\n\
+             END\n\
+             --not-a-removed-line",
         );
         let moved = Change {
             path: "b.py".into(),

@@ -1,6 +1,6 @@
 //! The man page and completions.
 
-use crate::support::{Run, Sandbox};
+use crate::support::Sandbox;
 
 #[test]
 fn the_man_page_has_a_section_for_each_command() {
@@ -13,6 +13,8 @@ fn the_man_page_has_a_section_for_each_command() {
 #[cfg(unix)]
 #[test]
 fn bash_completes_it_as_a_command_of_git() {
+    use crate::support::{Run, write};
+
     let sandbox = Sandbox::new();
     let script = sandbox
         .decide(&["manual", "completions", "bash"])
@@ -21,7 +23,7 @@ fn bash_completes_it_as_a_command_of_git() {
     // The variables that git's own completion sets for `git -C . decide report --for`.
     let typed =
         "words=(git -C . decide report --for) cword=5 __git_cmd_idx=3 cur=--for prev=report";
-    crate::support::write(sandbox.path("completions"), script);
+    write(sandbox.path("completions"), script);
     let line = format!("source \"$1\"; {typed}; _git_decide; echo \"${{COMPREPLY[*]}}\"");
     let mut bash = sandbox.program("bash");
     bash.args(["-c", &line, "bash"])

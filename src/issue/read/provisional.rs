@@ -149,8 +149,10 @@ mod tests {
 
     #[test]
     fn each_tentative_form_names_its_code() {
-        let text = "## Proposed Solution\nA key (e.g., the `a` field). TBD (leaning towards \
-                    `b`).\nIt should be\nreplaced by a `c`.";
+        let text = "## Proposed Solution\n\
+            A key (e.g., the `a` field). TBD (leaning towards `b`).\n\
+            It should be\n\
+            replaced by a `c`.";
         assert_eq!(choices(text), ["a", "b", "c"]);
     }
 

@@ -36,8 +36,13 @@ pub fn markdown(questions: &[Asked]) -> String {
         let (heading, recommendation) = (asked.heading(), asked.recommendation());
         let Asked { facts, reason, .. } = asked;
         format!(
-            "💬 **{heading}**\n\n{facts}\n\n| Option | Approach | Effect \
-             |\n|---|---|---|\n{rows}\n💡 **{recommendation}**\n\nReason: {reason}"
+            "💬 **{heading}**\n\n\
+             {facts}\n\n\
+             | Option | Approach | Effect |\n\
+             |---|---|---|\n\
+             {rows}\n\
+             💡 **{recommendation}**\n\n\
+             Reason: {reason}"
         )
     };
     lay_out(questions, question, |example| {
