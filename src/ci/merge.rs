@@ -76,8 +76,7 @@ impl Landing {
     }
 
     /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is
-    /// learnt.
-    /// True unless the merge was on record at this cost.
+    /// learnt. True unless the merge was on record at this cost.
     pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<bool> {
         let shelves = self.rewrites.iter().map(Fact::shelf);
         ledger.load(state, shelves.chain([self.merged.shelf()]))?;

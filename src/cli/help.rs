@@ -23,12 +23,12 @@ pub const GROUPS: [(&str, &[&str]); 5] = [
 ];
 
 const LEAD: &str = "\
-With no command, it reads your agents' transcripts, links sessions to commits, commits the figures \
-                    to a local ledger and prints the report. It needs no set-up, key or network.";
+With no command, it reads your agents' transcripts, links sessions to commits, commits the \
+figures to a local ledger and prints the report. It needs no set-up, key or network.";
 
 const CLOSE: &str = "\
-`git decide help COMMAND` tells more. (Git takes `git decide --help` as a request for the man \
-                     page; `git decide help manual` says how to install it.)";
+`git decide help COMMAND` tells more. (Git takes `git decide --help` as a request for the \
+man page; `git decide help manual` says how to install it.)";
 
 pub fn grouped(command: Command) -> Command {
     let styles = command.get_styles();

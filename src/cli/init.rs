@@ -12,8 +12,7 @@ use crate::text::count;
 use crate::ui::Ui;
 use crate::{ci, run};
 
-const WHAT_IS_SHARED: &str = "  Sent:  for this repository's sessions, their ids, times, tokens \
-                              and cost; the names of models,
+const WHAT_IS_SHARED: &str = "  Sent:  for this repository's sessions, their ids, times, tokens and cost; the names of models,
          tools and MCP servers; a hash of your address; commit ids and sizes; verdicts and rulings.
   Never: prompts, replies, code, commit messages, paths, branch names or e-mail addresses.
 Whoever can read that remote can see when you work and what you spend, and can match the hash to

@@ -225,8 +225,9 @@ pub fn parse_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     serde_json::from_str(text::strip_bom(source)).map_err(|cause| {
         let cause = cause.to_string();
         Error::new("schema.invalid", text::shorten(&cause, 300)).with_hint(
-            "a request is JSON, such as\n{\"state\": {\"text\": \"...\"}, \"questions\": \
-             [{\"id\": \"q\", \"type\": \"boolean\", \"text\": \"...\"}]}",
+            "a request is JSON, such as\n\
+             {\"state\": {\"text\": \"...\"}, \
+             \"questions\": [{\"id\": \"q\", \"type\": \"boolean\", \"text\": \"...\"}]}",
         )
     })
 }

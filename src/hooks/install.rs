@@ -165,10 +165,10 @@ impl Folder {
 
     fn script(&self, hook: Hook, path: PathBuf) -> Script {
         let in_work_tree = path.strip_prefix(&self.root);
-        let is_provisional = in_work_tree.is_ok_and(|inside| !inside.starts_with(".git"));
+        let is_shared = in_work_tree.is_ok_and(|inside| !inside.starts_with(".git"));
         Script {
             hook,
-            binary: std::env::current_exe().ok().filter(|_| !is_provisional),
+            binary: std::env::current_exe().ok().filter(|_| !is_shared),
             is_run_by_sh: self.husky().is_some_and(|husky| path.starts_with(husky)),
             path,
         }

@@ -175,9 +175,11 @@ impl Script {
             (true, true) => format!("{call} || :\n"),
             // Git sends its input once, and the rest of the script needs it too.
             (true, false) => format!(
-                "git_decide_input=$(cat) || :\nprintf '%s\\n' \"$git_decide_input\" | {call} || \
-                 :\n[ -z \"$git_decide_input\" ] || exec \
-                 <<GIT_DECIDE\n$git_decide_input\nGIT_DECIDE\n"
+                "git_decide_input=$(cat) || :\n\
+                 printf '%s\\n' \"$git_decide_input\" | {call} || :\n\
+                 [ -z \"$git_decide_input\" ] || exec <<GIT_DECIDE\n\
+                 $git_decide_input\n\
+                 GIT_DECIDE\n"
             ),
         };
         if files::is_there(&self.aside()) {

@@ -128,8 +128,8 @@ impl Peer<'_> {
         Ok(Err(Error::new("sync.refused", cause)
             .at(self.remote)
             .with_hint(
-                "check that you may push to this ref; if you can push only to a fork, name it \
-                 with\n`git config decide.ledger.pushRemote FORK`",
+                "check that you may push to this ref; if you can push only to a fork, name it with\n\
+                 `git config decide.ledger.pushRemote FORK`",
             )))
     }
 

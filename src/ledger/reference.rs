@@ -176,7 +176,7 @@ pub(super) fn damaged(name: &str, cause: &git2::Error) -> Error {
     Error::new("ledger.damaged", cause)
         .at(name)
         .with_hint(format!(
-            "`git fsck` shows the damage. To start again from the remote and your \
-             transcripts:\ndelete {name}, then run `git decide sync` and `git decide`"
+            "`git fsck` shows the damage. To start again from the remote and your transcripts:\n\
+             delete {name}, then run `git decide sync` and `git decide`"
         ))
 }

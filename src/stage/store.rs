@@ -2,8 +2,7 @@
 //!
 //! Replies come in any order, but the file is in asking order. So each paid answer goes to a
 //! journal on arrival and moves to the file at the end; a run that finds a journal finishes the
-//! move.
-//! The lock on `decisions.jsonl` is held throughout, and covers the whole folder.
+//! move. The lock on `decisions.jsonl` is held throughout, and covers the whole folder.
 
 use std::collections::HashMap;
 use std::fs;

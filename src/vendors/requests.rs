@@ -108,8 +108,7 @@ impl Ladder {
     }
 
     /// The first remote vendor that `request` would reach, with the bodies that `budget` has room
-    /// for.
-    /// It sends nothing, but takes those calls from the budget.
+    /// for. It sends nothing, but takes those calls from the budget.
     pub fn preview(
         &self,
         request: &Request,

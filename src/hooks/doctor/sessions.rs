@@ -45,8 +45,8 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     } else if ours.is_empty() {
         notes.doubtful(
             "no session worked in this repository",
-            "`git decide sessions --all` shows where they worked; add a folder that was a \
-             checkout\nwith `git config --add decide.path FOLDER`",
+            "`git decide sessions --all` shows where they worked; add a folder that was a checkout\n\
+             with `git config --add decide.path FOLDER`",
         );
     } else {
         notes.sound(format!(

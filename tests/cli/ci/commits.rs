@@ -5,8 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::project::{Project, assert_says};
-use crate::support::LEDGER;
-use crate::support::{Repo, Run, Sandbox};
+use crate::support::{LEDGER, Repo, Run, Sandbox};
 
 /// Adds `count` empty commits to `branch`, a second apart.
 fn add_commits(repo: &Repo, branch: &str, count: u64, from_second: u64) {

@@ -112,8 +112,8 @@ fn hooks_of_every_kind_keep_running_and_are_put_back() {
         repo.git(&["push", "-q"]);
         repo.git(&["push", "-q"]);
         let expected = format!(
-            "post-commit \npost-commit \npost-rewrite amend\n{old} {new}\npre-push \
-             origin\nrefs/heads/main {new} refs/heads/main {base}\npre-push origin\n"
+            "post-commit \npost-commit \npost-rewrite amend\n{old} {new}\n\
+             pre-push origin\nrefs/heads/main {new} refs/heads/main {base}\npre-push origin\n"
         );
         assert_eq!(read(&repo, ".git/log"), expected);
 

@@ -12,8 +12,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use crate::ledger::{remote, sessions, tip};
-use crate::support::{LEDGER, rows};
-use crate::support::{Repo, Run, Sandbox};
+use crate::support::{LEDGER, Repo, Run, Sandbox, rows};
 
 fn clone_of(remote: &Repo) -> Repo {
     Sandbox::new().clone_repo(remote, "app")
