@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -100,6 +101,14 @@ pub struct Segment {
 impl Snapshot {
     pub fn day(&self) -> Date {
         day_of(self.start)
+    }
+
+    pub fn last_day(&self) -> Date {
+        day_of(self.end)
+    }
+
+    pub fn days(&self) -> RangeInclusive<Date> {
+        self.day()..=self.last_day()
     }
 
     pub fn usd(&self) -> Usd {

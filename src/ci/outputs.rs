@@ -11,11 +11,9 @@ const REPORT_FILE: &str = "git-decide-report.json";
 
 pub fn write(runner: &Runner, report: &Report, outcome: Option<&Outcome>) -> Result<()> {
     let open_questions = outcome.map_or(0, |outcome| outcome.questions.len());
-    let mut document = serde_json::to_value(json::document(report))
+    let assessment = outcome.and_then(|outcome| outcome.assessment.as_ref());
+    let document = serde_json::to_value(json::document(report).with_guardrail(assessment))
         .map_err(|cause| Error::new("io.output", cause))?;
-    if let Some(assessment) = outcome.and_then(|outcome| outcome.assessment.as_ref()) {
-        document["guardrail"] = serde_json::json!(assessment);
-    }
     let cost = report.has_cost().then(|| report.usd().to_string());
     let cost = cost.map(|shown| shown.replace(['<', '$', ','], ""));
     let mut outputs = vec![

@@ -109,10 +109,7 @@ pub fn attribute(
             else {
                 continue;
             };
-            let times = rows.iter().flat_map(|&index| {
-                let link = links[index].link;
-                link.set_aside.iter().chain([&link.cut])
-            });
+            let times = rows.iter().flat_map(|&index| links[index].link.cuts());
             cuts.entry(session)
                 .or_default()
                 .extend(times.map(|&time| Cut {

@@ -53,6 +53,11 @@ pub struct Link {
 }
 
 impl Link {
+    /// Every time at which a stretch of the session's work on the commit ends.
+    pub fn cuts(&self) -> impl Iterator<Item = &Timestamp> {
+        self.set_aside.iter().chain([&self.cut])
+    }
+
     /// Names the pair in `decisions.jsonl`, as `stage` would name its row of `impact.jsonl`.
     pub fn subject(&self) -> String {
         format!("{}:{}", self.session.id, sha256_hex(&self.commit.sha, 8))

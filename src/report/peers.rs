@@ -30,6 +30,9 @@ impl RecentCommits {
 
     /// Against as many usual commits, learnt from those that other sessions made.
     pub fn compare(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
+        if !work.is_priced() {
+            return None;
+        }
         let shares = commits.iter().flat_map(|commit| &commit.shares);
         let own: HashSet<_> = shares.map(|share| &share.link.session).collect();
         let others: Vec<&Work> = (self.0.iter())
@@ -38,7 +41,7 @@ impl RecentCommits {
             .collect();
         let usual = Usual::of_several(others.iter().copied(), commits.len())?;
         let basis = Basis::Commits(commits.len());
-        (work.is_priced()).then(|| Comparison::new(basis, others.len(), work, &usual))
+        Some(Comparison::new(basis, others.len(), work, &usual))
     }
 }
 

@@ -106,7 +106,7 @@ pub fn recent_sessions(state: &State) -> Vec<&Snapshot> {
     let Some(recent) = recent_days(state) else {
         return Vec::new();
     };
-    let is_recent = |session: &&Snapshot| recent.contains(&last_day(session));
+    let is_recent = |session: &&Snapshot| recent.contains(&session.last_day());
     state.sessions.values().filter(is_recent).collect()
 }
 
@@ -164,7 +164,7 @@ fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
     ledger.load(state, sessions.iter().map(|(day, _)| Shelf::Day(*day)))?;
     let spans: Vec<_> = (sessions.iter())
         .filter_map(|(_, key)| state.sessions.get(key))
-        .map(|session| session.day()..=day_of(session.end))
+        .map(Snapshot::days)
         .collect();
     load_around(ledger, state, spans)?;
     ledger.load(state, range.pull.map(Shelf::Pull))
@@ -179,12 +179,8 @@ fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) 
     ledger.load(state, first_days)
 }
 
-fn last_day(session: &Snapshot) -> Date {
-    day_of(session.end)
-}
-
 fn newest_day(state: &State) -> Option<Date> {
-    let days = state.sessions.values().map(last_day);
+    let days = state.sessions.values().map(Snapshot::last_day);
     days.max_by_key(recency())
 }
 

@@ -31,7 +31,7 @@ use recommendation::{Recommendation, Replay, Tally};
 
 use super::trace::Trace;
 use super::{Saving, Snapshot, Source, Work};
-use crate::usage::{Harness, Prices, Session, Summary, Usd, day_of};
+use crate::usage::{Harness, Prices, Session, Summary, Usd};
 
 const CATALOG: &[Recommendation] = &[
     compact_earlier::RECOMMENDATION,
@@ -85,7 +85,7 @@ impl Advice {
 /// Every recommendation that applies, over the [`WINDOW_DAYS`] days that end with the newest
 /// session's. The surest saving comes first.
 pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {
-    let Some(day) = sessions.iter().map(|session| day_of(session.end)).max() else {
+    let Some(day) = sessions.iter().map(|session| session.last_day()).max() else {
         return Vec::new();
     };
     let first_day = day.saturating_sub(Span::new().days(WINDOW_DAYS - 1));

@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, Shelf, State};
 use crate::report::{self, Report, Scope};
-use crate::usage::day_of;
 
 /// Fewer characters than this match too much by chance.
 const MIN_PARTIAL_ID: usize = 4;
@@ -42,7 +41,7 @@ impl Subject {
             return Ok((Self::Advice(lower), state));
         }
         let session = session(&sessions_like(&ledger, name)?, name)?.clone();
-        report::load_around(&ledger, &mut state, [session.day()..=day_of(session.end)])?;
+        report::load_around(&ledger, &mut state, [session.days()])?;
         Ok((Self::Session(Box::new(session)), state))
     }
 }

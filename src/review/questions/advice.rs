@@ -14,7 +14,7 @@ use crate::points::SUGGEST_FROM;
 use crate::policy::{Check, Graph, Verdict};
 use crate::report::{Recommendation, Report, words};
 use crate::text;
-use crate::usage::{Usd, day_of};
+use crate::usage::Usd;
 
 /// How long advice rests after "later", or after it was asked on another pull request.
 const REST_DAYS: i64 = 30;
@@ -94,7 +94,7 @@ fn word(
     let since = advice.day.saturating_sub(WINDOW_DAYS.days());
     let sessions: Vec<&Snapshot> = (state.sessions.values())
         .filter(|session| session.session.harness == advice.harness)
-        .filter(|session| since < day_of(session.end))
+        .filter(|session| since < session.last_day())
         .collect();
     let checks = checks(
         &sessions,

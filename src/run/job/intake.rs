@@ -80,8 +80,7 @@ impl Job<'_> {
 
         let mut cuts: HashMap<&SessionKey, Vec<Timestamp>> = HashMap::new();
         for link in self.state.links.values() {
-            let times = link.set_aside.iter().chain([&link.cut]);
-            cuts.entry(&link.session).or_default().extend(times);
+            cuts.entry(&link.session).or_default().extend(link.cuts());
         }
         let prices = transcripts::prices(self.config)?;
         let user = Identity::of(self.repo, &self.config.email)
