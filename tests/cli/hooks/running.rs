@@ -1,6 +1,7 @@
 //! What the hooks do, and all that must not stop a commit or a push.
 
 use super::*;
+use crate::support::AUTOSQUASH;
 
 fn sharing_clone(remote: &Repo) -> Repo {
     let repo = clone_of(remote);
@@ -72,14 +73,7 @@ fn a_rebase_in_a_linked_worktree_records_only_its_final_commits() {
     let first = repo.commit("2026-03-02T09:00:00Z", "Add", &[("a", "1")]);
     let second = repo.commit("2026-03-03T09:00:00Z", "fixup! Add", &[("a", "2")]);
     main.commit("2026-03-04T09:00:00Z", "Meanwhile", &[("b", "1")]);
-    repo.git(&[
-        "-c",
-        "sequence.editor=true",
-        "rebase",
-        "-qi",
-        "--autosquash",
-        "main",
-    ]);
+    repo.git(AUTOSQUASH);
     let new = repo.git(&["rev-parse", "HEAD"]);
     repo.git(&["push", "-q", "origin", "HEAD"]);
 

@@ -1,6 +1,7 @@
 //! Where a session's work on one commit ends, once that commit has been rewritten.
 
 use super::*;
+use crate::support::AUTOSQUASH;
 
 /// One request that runs `git commit`, and the commit that it makes.
 fn commit_by(session: &mut Transcript, repo: &Repo, time: &str, subject: &str, file: &str) {
@@ -72,17 +73,7 @@ fn a_fixup_that_was_folded_in_before_the_first_run_counts() {
         commit_by(&mut transcript, &repo, time, subject, file);
     }
     transcript.save(&repo.sandbox);
-    repo.git_at(
-        &at("09:30"),
-        &[
-            "-c",
-            "sequence.editor=true",
-            "rebase",
-            "-qi",
-            "--autosquash",
-            "main",
-        ],
-    );
+    repo.git_at(&at("09:30"), AUTOSQUASH);
     let [tax, cart] = ["HEAD~", "HEAD"].map(|name| repo.git(&["rev-parse", name]));
     assert_costs(&repo, "main..topic", &[(&tax, 40), (&cart, 20)]);
 }

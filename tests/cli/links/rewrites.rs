@@ -1,6 +1,7 @@
 //! Links outlive their commits and their transcripts, with no hook installed.
 
 use super::*;
+use crate::support::AUTOSQUASH;
 
 /// A branch with two commits of one session, costing 20 and 30 cents, already in the ledger.
 fn branch() -> (Repo, [String; 2]) {
@@ -69,17 +70,7 @@ fn a_rebase_keeps_each_cost_after_the_transcript_and_the_old_commits_are_gone() 
 #[test]
 fn a_fixup_carries_its_cost_into_its_target() {
     let (repo, _) = branch();
-    repo.git_at(
-        &at("12:00"),
-        &[
-            "-c",
-            "sequence.editor=true",
-            "rebase",
-            "-qi",
-            "--autosquash",
-            "main",
-        ],
-    );
+    repo.git_at(&at("12:00"), AUTOSQUASH);
     forget_unreachable(&repo);
     assert_costs(&repo, "topic", &[(&id(&repo, "topic"), 50)]);
 }

@@ -7,5 +7,5 @@ mod transcript;
 
 pub use ledger::{LEDGER, cents, lines_at, report, rows};
 pub use output::{Output, Run};
-pub use sandbox::{Repo, Sandbox, write};
+pub use sandbox::{AUTOSQUASH, Repo, Sandbox, write};
 pub use transcript::Transcript;

@@ -10,6 +10,16 @@ use tempfile::TempDir;
 
 use super::{Output, Run};
 
+/// Git's arguments to rebase onto `main`, folding each fixup into its target.
+pub const AUTOSQUASH: &[&str] = &[
+    "-c",
+    "sequence.editor=true",
+    "rebase",
+    "-qi",
+    "--autosquash",
+    "main",
+];
+
 const BINARY: &str = env!("CARGO_BIN_EXE_git-decide");
 
 #[derive(Clone)]
@@ -32,8 +42,8 @@ impl Sandbox {
             root,
         };
         let config = format!(
-            "[user]\nname = Dev\nemail = {email}\n[init]\ndefaultBranch = \
-             main\n[maintenance]\nauto = false\n[gc]\nauto = 0\n"
+            "[user]\nname = Dev\nemail = {email}\n[init]\ndefaultBranch = main\n\
+             [maintenance]\nauto = false\n[gc]\nauto = 0\n"
         );
         write(sandbox.home().join(".gitconfig"), config);
         sandbox
