@@ -15,3 +15,4 @@ mod run;
 mod stage;
 mod transcripts;
 mod verdicts;
+mod views;

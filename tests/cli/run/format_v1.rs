@@ -5,27 +5,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{LEDGER, cents, ledger_text, project, report};
-use crate::support::{Repo, Run};
-
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ledger-v1");
-
-fn with_frozen_ledger() -> Repo {
-    let repo = project();
-    let git = |args: &[&str]| {
-        let mut command = repo.git_command(&[&["--work-tree", FIXTURE], args].concat());
-        command.env("GIT_INDEX_FILE", repo.sandbox.path("index"));
-        command.run().success().stdout.trim().to_owned()
-    };
-    git(&["add", "--all"]);
-    let commit = git(&["commit-tree", "-m", "Rows", &git(&["write-tree"])]);
-    repo.git(&["update-ref", LEDGER, &commit]);
-    repo
-}
+use super::{LEDGER, cents, ledger_text, report};
+use crate::support::frozen_ledger;
 
 #[test]
 fn the_fixture_has_every_kind_of_row() {
-    let text = ledger_text(&with_frozen_ledger());
+    let text = ledger_text(&frozen_ledger());
     let kind = |line| {
         serde_json::from_str::<Value>(line).unwrap()["kind"]
             .as_str()
@@ -42,7 +27,7 @@ fn the_fixture_has_every_kind_of_row() {
 
 #[test]
 fn it_opens_with_no_row_skipped_and_gives_the_same_figures() {
-    let report = report(&with_frozen_ledger(), &["--strict"]);
+    let report = report(&frozen_ledger(), &["--strict"]);
     let list = |name: &str| report[name].as_array().unwrap().iter();
     let sessions = list("sessions").map(|one| {
         (
@@ -69,7 +54,7 @@ fn it_opens_with_no_row_skipped_and_gives_the_same_figures() {
 
 #[test]
 fn new_rows_join_it_and_leave_its_files_alone() {
-    let repo = with_frozen_ledger();
+    let repo = frozen_ledger();
     let frozen = repo.git(&["rev-parse", LEDGER]);
     repo.agent_commit("later", "2026-03-02T20", 10);
     repo.decide(&[]).success();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Repo, Run};
+use super::{Repo, Run, Sandbox};
 
 pub const LEDGER: &str = "refs/decide/ledger";
 
@@ -30,4 +30,21 @@ pub fn report(repo: &Repo, args: &[&str]) -> Value {
 
 pub fn cents(usd: &Value) -> i64 {
     (usd.as_f64().expect("an amount") * 100.0).round() as i64
+}
+
+/// A repository with one commit, and the ledger that the first release wrote.
+pub fn frozen_ledger() -> Repo {
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ledger-v1");
+    let repo = Sandbox::new().repo("shop");
+    let readme = [("README.md", "A shop\n")];
+    repo.commit("2026-02-01T08:00:00Z", "Start", &readme);
+    let git = |args: &[&str]| {
+        let mut command = repo.git_command(&[&["--work-tree", fixture], args].concat());
+        command.env("GIT_INDEX_FILE", repo.sandbox.path("index"));
+        command.run().success().stdout.trim().to_owned()
+    };
+    git(&["add", "--all"]);
+    let commit = git(&["commit-tree", "-m", "Rows", &git(&["write-tree"])]);
+    repo.git(&["update-ref", LEDGER, &commit]);
+    repo
 }
