@@ -10,7 +10,8 @@ use crate::git::Repo;
 use crate::issue::{IssueFile, Job, Task};
 use crate::ledger::{Ledger, State};
 use crate::policy::Policy;
-use crate::report::{self, Scope};
+use crate::query::{self, Scope};
+use crate::report;
 use crate::review::{self, Command, Guardrail, Reply};
 use crate::transcripts;
 use crate::ui::Ui;
@@ -34,7 +35,7 @@ pub fn transcript(bytes: &[u8], folder: &Path) {
 
 pub fn ledger(bytes: &[u8], folder: &Path) {
     let repo = ledger_holding(bytes, folder);
-    let report = report::build(&repo, &Config::default(), &Scope::default()).unwrap();
+    let report = query::build(&repo, &Config::default(), &Scope::default()).unwrap();
     report::terminal::render(&report, 80);
     report::markdown::render(&report, &Default::default());
     report::html::render(&report, &[]);
@@ -113,9 +114,9 @@ fn ledger_holding(rows: &[u8], folder: &Path) -> Repo {
         git2::build::TreeUpdateBuilder::new(),
         git.blob(rows).unwrap(),
     );
-    for shelf in ["v1/2026/03/02", "v1/pr/0/7"] {
+    for partition in ["v1/2026/03/02", "v1/pr/0/7"] {
         files.upsert(
-            format!("{shelf}/{}.jsonl", crate::digest::sha256_hex(rows, 32)),
+            format!("{partition}/{}.jsonl", crate::digest::sha256_hex(rows, 32)),
             blob,
             git2::FileMode::Blob,
         );

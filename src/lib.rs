@@ -11,12 +11,20 @@ mod serve;
 
 // Jobs
 mod ci;
+mod demo;
+mod doctor;
 mod hooks;
 mod issue;
-mod report;
+mod linker;
 mod review;
 mod run;
 mod stage;
+
+// Views
+mod report;
+
+// Query
+mod query;
 
 // Edges
 mod git;

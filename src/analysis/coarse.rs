@@ -26,7 +26,7 @@ impl Snapshot {
         work.savings = advice::ceilings(summary, &work, prices);
         Self {
             session: SessionKey {
-                harness: summary.harness,
+                agent: summary.agent,
                 id: summary.session_id.clone(),
             },
             source: Source::Analyze,
@@ -61,7 +61,7 @@ impl Snapshot {
         Summary {
             v: 1,
             session_id: self.session.id.clone(),
-            harness: self.session.harness,
+            agent: self.session.agent,
             project: project.to_owned(),
             repo: None,
             user: self.user.clone(),

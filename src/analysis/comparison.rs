@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::stats::{median, quantile};
 use super::{Snapshot, WINDOW_DAYS};
-use crate::usage::{Harness, Usd};
+use crate::usage::{AgentId, Usd};
 
 /// On each side. A resampled median of fewer has an interval that is too narrow.
 const MIN_SESSIONS: usize = 10;
@@ -70,11 +70,11 @@ impl fmt::Display for Comparison {
 }
 
 /// Compares the 30 days on either side of `adopted`, which itself belongs to neither.
-pub fn before_and_after(sessions: &[&Snapshot], harness: Harness, adopted: Date) -> Comparison {
+pub fn before_and_after(sessions: &[&Snapshot], agent: AgentId, adopted: Date) -> Comparison {
     let costs = |direction: i64| {
         let on_this_side = |session: &&&Snapshot| {
             let days = session.day().duration_since(adopted).as_hours() / 24;
-            session.session.harness == harness && (1..=WINDOW_DAYS).contains(&(days * direction))
+            session.session.agent == agent && (1..=WINDOW_DAYS).contains(&(days * direction))
         };
         let costs = sessions
             .iter()

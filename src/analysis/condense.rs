@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::trace::{MILLION, Step, Trace};
 use super::work::Handover;
 use super::{ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
-use crate::usage::{Harness, McpUse, Prices, Request, Session, Summary, Thread, Usd, day_of};
+use crate::usage::{AgentId, McpUse, Prices, Request, Session, Summary, Thread, Usd, day_of};
 
 /// Names a request in the ledger: 12 hex digits of its id, which is already a hash.
 pub fn mark(request_id: u64) -> String {
@@ -16,19 +16,19 @@ pub fn mark(request_id: u64) -> String {
 }
 
 /// A run of the main thread's requests on one branch.
-pub struct Stint<'a> {
+pub struct BranchRun<'a> {
     pub branch: &'a str,
     pub first: Timestamp,
     pub last: Timestamp,
 }
 
-impl<'a> Stint<'a> {
+impl<'a> BranchRun<'a> {
     pub fn all(session: &'a Session) -> Vec<Self> {
-        let mut stints: Vec<Self> = Vec::new();
+        let mut runs: Vec<Self> = Vec::new();
         for request in session.requests.iter().filter(|r| r.thread == Thread::Main) {
-            match (request.branch.as_deref(), stints.last_mut()) {
-                (Some(branch), Some(stint)) if stint.branch == branch => stint.last = request.time,
-                (Some(branch), _) => stints.push(Self {
+            match (request.branch.as_deref(), runs.last_mut()) {
+                (Some(branch), Some(run)) if run.branch == branch => run.last = request.time,
+                (Some(branch), _) => runs.push(Self {
                     branch,
                     first: request.time,
                     last: request.time,
@@ -36,7 +36,7 @@ impl<'a> Stint<'a> {
                 (None, _) => {}
             }
         }
-        stints
+        runs
     }
 }
 
@@ -99,8 +99,8 @@ fn segments(
     cuts: &[Timestamp],
     prices: &Prices,
 ) -> Vec<Segment> {
-    let stints = Stint::all(session);
-    let departures = stints.iter().rev().skip(1).map(|stint| stint.last);
+    let runs = BranchRun::all(session);
+    let departures = runs.iter().rev().skip(1).map(|run| run.last);
     let mut segments = Segments::new(departures.chain(cuts.iter().copied()).collect());
     for &time in &session.prompts {
         segments.at(time).prompts += 1;
@@ -109,7 +109,7 @@ fn segments(
         add_request(segments.at(request.time), request);
     }
     for step in trace.threads().flatten() {
-        add_step(segments.at(step.request.time), step, session.harness);
+        add_step(segments.at(step.request.time), step, session.agent);
     }
     for (id, tally) in advice::replay(session, trace, prices) {
         for (time, saving) in tally.savings() {
@@ -166,9 +166,9 @@ fn add_request(work: &mut Work, request: &Request) {
     }
 }
 
-fn add_step(work: &mut Work, step: &Step<'_>, harness: Harness) {
+fn add_step(work: &mut Work, step: &Step<'_>, agent: AgentId) {
     // It often writes its usage record before the reply has ended.
-    if harness == Harness::ClaudeCode {
+    if agent == AgentId::CLAUDE_CODE {
         let unrecorded = step.reply() - step.request.tokens.output as f64;
         work.unrecorded_output += Usd::from_dollars(unrecorded * step.output_rate);
     }

@@ -23,7 +23,7 @@ mod work;
 pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes};
 pub use causes::{Cause, Usual, causes};
 pub use comparison::{Comparison, before_and_after};
-pub use condense::{Stint, mark};
+pub use condense::{BranchRun, mark};
 pub use document::{Document, document};
 pub use outlier::{Outlier, outlier_distribution, outlier_title, outliers};
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};

@@ -10,21 +10,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Work;
-use crate::usage::{CostBasis, Harness, McpUse, Session, Tokens, Usd, day_of};
+use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
 #[derive(
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 pub struct SessionKey {
-    pub harness: Harness,
+    #[serde(rename = "harness")]
+    pub agent: AgentId,
     pub id: String,
 }
 
 impl SessionKey {
     pub fn of(session: &Session) -> Self {
         Self {
-            harness: session.harness,
+            agent: session.agent,
             id: session.id.clone(),
         }
     }
@@ -32,7 +33,7 @@ impl SessionKey {
 
 impl fmt::Display for SessionKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.harness, self.id)
+        write!(f, "{}/{}", self.agent, self.id)
     }
 }
 

@@ -119,7 +119,7 @@ impl<'a> Step<'a> {
         };
         self.gap = now.duration_since(then);
         self.prompted = any_since(prompts);
-        // Not every harness records its compactions, but each one shows as a fall in context.
+        // Not every agent records its compactions, but each one shows as a fall in context.
         self.restart = any_since(compactions) || self.context < previous.context / 2.0;
         if self.restart {
             return;
@@ -150,7 +150,7 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Tokens of the reply. Some harnesses record fewer than its visible text must have taken.
+    /// Tokens of the reply. Some agents record fewer than its visible text must have taken.
     pub fn reply(&self) -> f64 {
         let visible = f64::from(self.request.reply_chars) / CHARS_PER_TOKEN;
         visible.max(self.request.tokens.output as f64)

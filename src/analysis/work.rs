@@ -23,7 +23,7 @@ pub struct Work {
     pub tokens: Tokens,
     #[serde(skip_serializing_if = "is_default")]
     pub cost: Cost,
-    /// An estimate of output that the harness did not record. It is never part of `cost`.
+    /// An estimate of output that the agent did not record. It is never part of `cost`.
     #[serde(skip_serializing_if = "is_default")]
     pub unrecorded_output: Usd,
     /// The part of `cost` that subagents ran up.

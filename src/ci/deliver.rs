@@ -1,14 +1,14 @@
 //! Tells the forge: the status, the label, the comment, the reactions, the summary and the outputs.
 
+use super::context::Context;
 use super::pull::Occasion;
 use super::thread::{Applied, Thread};
-use super::workplace::Workplace;
 use super::{Ending, When, outputs};
 use crate::error::{Error, Result};
 use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Replaces, Runner};
-use crate::report::Report;
+use crate::query::Report;
 use crate::report::markdown::{self, Extras};
-use crate::review::{Label, Outcome};
+use crate::review::{Label, PullReview};
 
 const UNVERIFIED: &str = "Some sessions are unverified: they come from the fork's own ledger, and \
                           count for this pull request alone.";
@@ -27,13 +27,13 @@ pub struct Reviewed {
     pub is_unverified: bool,
     /// Merged, with nothing new of its own: only what it is compared with may have moved.
     pub is_settled: bool,
-    pub outcome: Outcome,
+    pub outcome: PullReview,
     pub applied: Vec<Applied>,
     pub receipt: String,
 }
 
 pub fn deliver(
-    workplace: &Workplace,
+    context: &Context,
     pull: &PullRequest,
     occasion: Occasion,
     thread: Result<Thread>,
@@ -44,7 +44,7 @@ pub fn deliver(
         report, outcome, ..
     } = &reviewed;
     notices.extend(reviewed.is_unverified.then(|| UNVERIFIED.to_owned()));
-    let is_unchecked = pull.is_open() && outcome.status.is_some() && is_blind(workplace, report);
+    let is_unchecked = pull.is_open() && outcome.status.is_some() && is_blind(context, report);
     notices.extend(is_unchecked.then(|| UNCHECKED.to_owned()));
     let sections = [&outcome.notice, &reviewed.receipt, &outcome.form].map(String::clone);
     let mut extras = Extras {
@@ -55,41 +55,41 @@ pub fn deliver(
 
     let is_blocked = outcome.status.as_ref().is_some_and(|status| status.blocked);
     let mut has_status = false;
-    let posted = if workplace.is_read_only {
+    let posted = if context.is_read_only {
         extras.notices.push(FORK.into());
         Ok(())
     } else {
         thread.and_then(|thread| {
             // A later run may have seen more of the cost, so this one must not lift its block.
-            let yields = !is_blocked && thread.is_ahead_of(workplace.runner.run_id);
-            if pull.is_open() && !is_blind(workplace, report) && !yields {
-                has_status = enforce(workplace, thread.client, pull, outcome, &mut extras.notices);
+            let yields = !is_blocked && thread.is_ahead_of(context.runner.run_id);
+            if pull.is_open() && !is_blind(context, report) && !yields {
+                has_status = enforce(context, thread.client, pull, outcome, &mut extras.notices);
             }
             // Other runs are not queued behind this pull request's own, and could post beside them.
             let may_open = pull.is_open() || matches!(occasion, Occasion::Event | Occasion::Reply);
-            let replaces = replaces(workplace, pull, &reviewed);
-            comment(workplace, &thread, &reviewed, &extras, may_open, replaces)
+            let replaces = replaces(context, pull, &reviewed);
+            comment(context, &thread, &reviewed, &extras, may_open, replaces)
         })
     };
     let posted = match posted {
-        Err(error) if error.code() == REFUSED && workplace.runner.is_dependabot => {
+        Err(error) if error.code() == REFUSED && context.runner.is_dependabot => {
             extras.notices.push(DEPENDABOT.into());
             Ok(())
         }
         posted => posted,
     };
     if occasion != Occasion::Upkeep {
-        summarize(workplace, report, extras, Some(outcome))?;
+        summarize(context, report, extras, Some(outcome))?;
     }
 
     if is_blocked && pull.is_open() && !has_status {
-        posted.unwrap_or_else(|error| workplace.ui.warn(&error));
+        posted.unwrap_or_else(|error| context.ui.warn(&error));
         return Ok(Ending::Blocked);
     }
     posted?;
     // Runs with no secrets could never read a private ledger, so failing them would say nothing.
-    let has_secrets = !workplace.is_read_only && !workplace.runner.is_dependabot;
-    match workplace.store.fault() {
+    let has_secrets = !context.is_read_only && !context.runner.is_dependabot;
+    match context.store.fault() {
         Some(fault) if is_unchecked && has_secrets => Err(fault.clone()),
         _ => Ok(Ending::Done),
     }
@@ -97,10 +97,10 @@ pub fn deliver(
 
 /// Writes the report to the job's summary, its outputs and its log.
 pub fn summarize(
-    workplace: &Workplace,
+    context: &Context,
     report: &Report,
     extras: Extras,
-    outcome: Option<&Outcome>,
+    outcome: Option<&PullReview>,
 ) -> Result<()> {
     let limit_bytes = Some(Runner::SUMMARY_LIMIT_BYTES);
     let summary = markdown::render(
@@ -110,21 +110,21 @@ pub fn summarize(
             ..extras
         },
     );
-    workplace.runner.add_summary(&summary)?;
-    outputs::write(workplace.runner, report, outcome)?;
-    workplace.ui.print(summary)
+    context.runner.add_summary(&summary)?;
+    outputs::write(context.runner, report, outcome)?;
+    context.ui.print(summary)
 }
 
 /// With the ledger out of reach, "no data" must not replace a known cost or lift a block.
-fn is_blind(workplace: &Workplace, report: &Report) -> bool {
-    workplace.store.fault().is_some() && report.sessions.is_empty()
+fn is_blind(context: &Context, report: &Report) -> bool {
+    context.store.fault().is_some() && report.sessions.is_empty()
 }
 
 /// A merged pull request's comment is a record, whose figure outlives the rows behind it.
-fn replaces(workplace: &Workplace, pull: &PullRequest, reviewed: &Reviewed) -> Replaces {
+fn replaces(context: &Context, pull: &PullRequest, reviewed: &Reviewed) -> Replaces {
     let is_merged = pull.landed_as().is_some();
     let has_lost_its_fork = pull.is_from_fork() && pull.fork_name().is_none();
-    if reviewed.is_settled || is_blind(workplace, &reviewed.report) {
+    if reviewed.is_settled || is_blind(context, &reviewed.report) {
         Replaces::Never
     } else if is_merged && (has_lost_its_fork || !reviewed.report.has_cost()) {
         Replaces::UnderOneHeadline
@@ -135,43 +135,43 @@ fn replaces(workplace: &Workplace, pull: &PullRequest, reviewed: &Reviewed) -> R
 
 /// Sets the label and the status that the guardrail wants. True if a status was set.
 fn enforce(
-    workplace: &Workplace,
+    context: &Context,
     client: &Client,
     pull: &PullRequest,
-    outcome: &Outcome,
+    outcome: &PullReview,
     notices: &mut Vec<String>,
 ) -> bool {
     if let Some(Label { name, wanted }) = &outcome.label
         && let Err(error) = client.set_label(pull, name, *wanted)
     {
-        workplace.ui.warn(&error);
+        context.ui.warn(&error);
     }
     let Some(status) = &outcome.status else {
         return false;
     };
     let set = client.set_status(&pull.head.sha, !status.blocked, &status.description);
     if let Err(error) = &set {
-        workplace.ui.warn(error);
+        context.ui.warn(error);
         notices.push(NO_STATUS.into());
     }
     set.is_ok()
 }
 
 fn comment(
-    workplace: &Workplace,
+    context: &Context,
     thread: &Thread,
     reviewed: &Reviewed,
     extras: &Extras,
     may_open: bool,
     replaces: Replaces,
 ) -> Result<()> {
-    let (ui, report) = (workplace.ui, &reviewed.report);
+    let (ui, report) = (context.ui, &reviewed.report);
     for reply in &reviewed.applied {
         thread
             .acknowledge(reply)
             .unwrap_or_else(|error| ui.warn(&error));
     }
-    let has_news = match workplace.options.comment {
+    let has_news = match context.options.comment {
         When::Never => return Ok(()),
         When::Always => true,
         When::Auto => {
@@ -180,7 +180,7 @@ fn comment(
     };
     let draft = Draft {
         content: &markdown::render(report, extras),
-        run_id: workplace.runner.run_id,
+        run_id: context.runner.run_id,
         may_open: may_open && has_news,
         replaces,
     };

@@ -2,18 +2,18 @@
 
 use git2::Oid;
 
+use super::context::Context;
 use super::deliver::summarize;
 use super::merge::first_parents;
 use super::pull::{Occasion, visit};
 use super::thread::Writers;
-use super::workplace::Workplace;
 use super::{Ending, Options, failure};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
 use crate::ledger;
+use crate::query::{self, Fallback, Report, Scope};
 use crate::report::markdown::Extras;
-use crate::report::{self, Fallback, Report, Scope};
 use crate::review::Command;
 use crate::ui::Ui;
 
@@ -26,14 +26,14 @@ pub fn run(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<En
 
 fn handle(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<Ending> {
     let client = Client::new(runner, options.api_timeout, options.author.clone());
-    let workplace = || Workplace::new(runner, repo, &options, &client, ui);
+    let context = || Context::new(runner, repo, &options, &client, ui);
     let ignore = |why| {
         ui.note(format!("Nothing to do: {why}."));
         Ok(Ending::Done)
     };
     let on_pull = |pull: &PullRequest, occasion| {
-        let workplace = workplace()?;
-        Ok(visit(&workplace, &workplace.caught_up(pull), occasion)?.ending)
+        let context = context()?;
+        Ok(visit(&context, &context.caught_up(pull), occasion)?.ending)
     };
     match &runner.event.trigger {
         Trigger::Ignored(why) => ignore(*why),
@@ -50,13 +50,13 @@ fn handle(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<End
             before,
             after,
         } => {
-            let workplace = workplace()?;
-            if ledger::ref_name(&workplace.config)? == format!("refs/heads/{branch}") {
+            let context = context()?;
+            if ledger::ref_name(&context.config)? == format!("refs/heads/{branch}") {
                 return ignore("the push is to the ledger");
             }
-            on_push(&workplace, branch, before.as_ref(), after)
+            on_push(&context, branch, before.as_ref(), after)
         }
-        Trigger::Upkeep => upkeep(&workplace()?),
+        Trigger::Upkeep => upkeep(&context()?),
     }
 }
 
@@ -84,15 +84,10 @@ fn called_for(
     Ok(Ok(pull))
 }
 
-fn on_push(
-    workplace: &Workplace,
-    branch: &str,
-    before: Option<&Sha>,
-    after: &Sha,
-) -> Result<Ending> {
-    let checkout = &workplace.checkout;
+fn on_push(context: &Context, branch: &str, before: Option<&Sha>, after: &Sha) -> Result<Ending> {
+    let checkout = &context.checkout;
     let tip = checkout.obtain(after)?;
-    let trunk = workplace.trunk.as_ref();
+    let trunk = context.trunk.as_ref();
     let other_trunk = trunk
         .filter(|(name, _)| name != branch)
         .map(|(_, tip)| *tip);
@@ -117,8 +112,8 @@ fn on_push(
         if covered.contains(&commit.to_string()) {
             continue;
         }
-        for pull in pulls_ending_at(workplace, commit) {
-            let visited = visit(workplace, &pull, Occasion::Push)?;
+        for pull in pulls_ending_at(context, commit) {
+            let visited = visit(context, &pull, Occasion::Push)?;
             covered.extend(visited.landed);
             endings.push(visited.ending);
         }
@@ -126,18 +121,18 @@ fn on_push(
     match endings.into_iter().max() {
         Some(ending) => Ok(ending),
         None => report_on(
-            workplace,
+            context,
             &Scope::commits(&checkout.open()?, branch, &pushed, None)?,
         ),
     }
 }
 
 /// The pull requests that were merged as `commit`, and the team's own open ones whose head it is.
-fn pulls_ending_at(workplace: &Workplace, commit: Oid) -> Vec<PullRequest> {
+fn pulls_ending_at(context: &Context, commit: Oid) -> Vec<PullRequest> {
     let sha = Sha::from(commit);
-    let pulls = workplace.client().and_then(|client| client.pulls_of(&sha));
+    let pulls = context.client().and_then(|client| client.pulls_of(&sha));
     let mut pulls = pulls
-        .inspect_err(|error| workplace.ui.warn(error))
+        .inspect_err(|error| context.ui.warn(error))
         .unwrap_or_default();
     pulls.retain(|pull| match pull.landed_as() {
         Some(landed) => landed == sha,
@@ -148,27 +143,27 @@ fn pulls_ending_at(workplace: &Workplace, commit: Oid) -> Vec<PullRequest> {
 
 /// Catches up on merges that no run saw and on sessions that were synced late, then reports on the
 /// team's last 30 days.
-fn upkeep(workplace: &Workplace) -> Result<Ending> {
-    let pulls = workplace.client().and_then(Client::recent_pulls);
+fn upkeep(context: &Context) -> Result<Ending> {
+    let pulls = context.client().and_then(Client::recent_pulls);
     let pulls = pulls
-        .inspect_err(|error| workplace.ui.warn(error))
+        .inspect_err(|error| context.ui.warn(error))
         .unwrap_or_default();
     let merged = pulls.iter().filter(|pull| pull.landed_as().is_some());
     let open = pulls
         .iter()
         .filter(|pull| pull.is_open() && !pull.is_from_fork());
     for pull in merged.chain(open) {
-        if let Err(error) = visit(workplace, pull, Occasion::Upkeep) {
-            workplace
+        if let Err(error) = visit(context, pull, Occasion::Upkeep) {
+            context
                 .ui
                 .warn(&error.at(format_args!("pull request {}", pull.number)));
         }
     }
 
-    let repo = workplace.checkout.open()?;
-    let period = report::recent_period(&workplace.store.ledger(&repo, &workplace.config)?)?;
+    let repo = context.checkout.open()?;
+    let period = query::recent_period(&context.store.ledger(&repo, &context.config)?)?;
     report_on(
-        workplace,
+        context,
         &Scope {
             period,
             ..Scope::default()
@@ -177,13 +172,13 @@ fn upkeep(workplace: &Workplace) -> Result<Ending> {
 }
 
 /// The main job with no pull request: the report goes to the summary alone.
-fn report_on(workplace: &Workplace, scope: &Scope) -> Result<Ending> {
-    let repo = workplace.checkout.open()?;
-    let ledger = workplace.store.ledger(&repo, &workplace.config)?;
+fn report_on(context: &Context, scope: &Scope) -> Result<Ending> {
+    let repo = context.checkout.open()?;
+    let ledger = context.store.ledger(&repo, &context.config)?;
     let mut extras = Extras::default();
-    let state = workplace.decide(&repo, &ledger, scope, &mut extras.notices)?;
-    workplace.push(&ledger, &mut extras.notices);
+    let state = context.decide(&repo, &ledger, scope, &mut extras.notices)?;
+    context.push(&ledger, &mut extras.notices);
     let report = Report::new(&repo, &state, scope, &Fallback::embedded())?;
-    summarize(workplace, &report, extras, None)?;
+    summarize(context, &report, extras, None)?;
     Ok(Ending::Done)
 }

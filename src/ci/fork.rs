@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::git::program::Remote;
 use crate::ledger::{Mirror, State};
-use crate::report::{self, Fallback, Report, Scope};
+use crate::query::{self, Fallback, Report, Scope};
 
 /// The sessions that a fork's ledger puts behind a pull request.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Claims(State);
 impl Claims {
     pub fn fetch(fork: Remote, reference: &str, repo: &Repo, scope: &Scope) -> Result<Self> {
         let (mut theirs, mut kept) = (State::default(), State::default());
-        report::load(
+        query::load(
             &Mirror::fetch(fork, reference)?.ledger(),
             &mut theirs,
             scope,

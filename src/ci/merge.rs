@@ -78,8 +78,8 @@ impl Landing {
     /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is
     /// learnt. True unless the merge was on record at this cost.
     pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<bool> {
-        let shelves = self.rewrites.iter().map(Fact::shelf);
-        ledger.load(state, shelves.chain([self.merged.shelf()]))?;
+        let partitions = self.rewrites.iter().map(Fact::partition);
+        ledger.load(state, partitions.chain([self.merged.partition()]))?;
         for rewrite in &self.rewrites {
             state.add(rewrite.clone());
         }

@@ -4,6 +4,7 @@
 //! the review, and `deliver` tells the forge. A pull request's code is only ever read as objects.
 
 mod checkout;
+mod context;
 mod deliver;
 mod events;
 mod failure;
@@ -15,7 +16,6 @@ mod remotes;
 mod store;
 mod thread;
 mod workflow;
-mod workplace;
 
 use std::time::Duration;
 

@@ -4,12 +4,13 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::github::Runner;
-use crate::report::{Report, json};
-use crate::review::Outcome;
+use crate::query::Report;
+use crate::report::json;
+use crate::review::PullReview;
 
 const REPORT_FILE: &str = "git-decide-report.json";
 
-pub fn write(runner: &Runner, report: &Report, outcome: Option<&Outcome>) -> Result<()> {
+pub fn write(runner: &Runner, report: &Report, outcome: Option<&PullReview>) -> Result<()> {
     let open_questions = outcome.map_or(0, |outcome| outcome.questions.len());
     let assessment = outcome.and_then(|outcome| outcome.assessment.as_ref());
     let document = serde_json::to_value(json::document(report).with_guardrail(assessment))

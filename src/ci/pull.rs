@@ -3,18 +3,18 @@
 use jiff::Timestamp;
 
 use super::checkout::Commits;
+use super::context::Context;
 use super::deliver::{self, Reviewed};
 use super::fork::Claims;
 use super::merge::{self, Landing};
 use super::thread::Thread;
-use super::workplace::Workplace;
 use super::{Ending, remotes};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::PullRequest;
 use crate::ledger::{self, Ledger, State};
+use crate::query::{self, Fallback, Report, Scope};
 use crate::report::markdown::Extras;
-use crate::report::{self, Fallback, Report, Scope};
 use crate::review;
 use crate::usage::day_of;
 
@@ -45,7 +45,7 @@ pub struct Visited {
 }
 
 struct Visit<'a> {
-    workplace: &'a Workplace<'a>,
+    context: &'a Context<'a>,
     repo: &'a Repo,
     ledger: &'a Ledger<'a>,
     commits: &'a Commits,
@@ -54,8 +54,8 @@ struct Visit<'a> {
     is_settled: bool,
 }
 
-pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> Result<Visited> {
-    let (checkout, landed) = (&workplace.checkout, pull.landed_as());
+pub fn visit(context: &Context, pull: &PullRequest, occasion: Occasion) -> Result<Visited> {
+    let (checkout, landed) = (&context.checkout, pull.landed_as());
     let commits = match &landed {
         Some(landed) => merge::commits(checkout, pull, landed)?,
         None => checkout.of_open(pull)?,
@@ -65,9 +65,9 @@ pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> R
     let scope = scope.onto(Some(commits.base));
 
     let repo = checkout.open()?;
-    let ledger = workplace.store.ledger(&repo, &workplace.config)?;
+    let ledger = context.store.ledger(&repo, &context.config)?;
     let mut notices = Vec::new();
-    let mut state = workplace.decide(&repo, &ledger, &scope, &mut notices)?;
+    let mut state = context.decide(&repo, &ledger, &scope, &mut notices)?;
     let own = (scope.range.as_ref()).map(|range| range.unmerged(&repo, &state));
     let own = own.as_ref().map_or(&[][..], |range| &range.commits);
     let landing = landed.map(|landed| Landing::find(checkout, pull, &landed, &commits, own));
@@ -79,8 +79,8 @@ pub fn visit(workplace: &Workplace, pull: &PullRequest, occasion: Occasion) -> R
         is_settled = occasion == Occasion::Upkeep && !is_news;
     }
     let visit = Visit {
-        workplace,
-        claims: claims(workplace, &repo, pull, &scope),
+        context,
+        claims: claims(context, &repo, pull, &scope),
         repo: &repo,
         ledger: &ledger,
         commits: &commits,
@@ -103,23 +103,23 @@ impl Visit<'_> {
         occasion: Occasion,
         mut notices: Vec<String>,
     ) -> Result<Ending> {
-        let workplace = self.workplace;
+        let context = self.context;
         let latest =
-            (occasion == Occasion::Event).then(|| workplace.client().ok()?.pull(pull.number).ok());
+            (occasion == Occasion::Event).then(|| context.client().ok()?.pull(pull.number).ok());
         let latest = latest.flatten();
-        let thread = workplace
+        let thread = context
             .client()
-            .and_then(|client| Thread::fetch(client, pull.number, workplace.ui));
+            .and_then(|client| Thread::fetch(client, pull.number, context.ui));
         if self.is_superseded(latest.as_ref(), thread.as_ref().ok()) {
             self.ledger.commit(&mut state)?;
-            workplace.push(self.ledger, &mut notices);
+            context.push(self.ledger, &mut notices);
             notices
                 .push("A later run covers this pull request, so this one leaves it alone.".into());
             let extras = Extras {
                 notices,
                 ..Extras::default()
             };
-            deliver::summarize(workplace, &self.report(&state)?.0, extras, None)?;
+            deliver::summarize(context, &self.report(&state)?.0, extras, None)?;
             return Ok(Ending::Done);
         }
 
@@ -129,7 +129,7 @@ impl Visit<'_> {
             .filter(|latest| latest.head.sha == pull.head.sha)
             .unwrap_or(pull);
         let reviewed = self.review_and_save(state, pull, thread.as_ref().ok(), &mut notices)?;
-        deliver::deliver(workplace, pull, occasion, thread, reviewed, notices)
+        deliver::deliver(context, pull, occasion, thread, reviewed, notices)
     }
 
     /// A question's number is shown only once it is on the remote, where the first writer wins.
@@ -140,7 +140,7 @@ impl Visit<'_> {
         thread: Option<&Thread>,
         notices: &mut Vec<String>,
     ) -> Result<Reviewed> {
-        let workplace = self.workplace;
+        let context = self.context;
         let mut attempts = 1..ATTEMPTS;
         loop {
             let saved_numbers = state.questions.values().count();
@@ -149,7 +149,7 @@ impl Visit<'_> {
             let unsaved = |mut reviewed: Reviewed| {
                 if has_new_numbers {
                     reviewed.outcome.withhold_numbers();
-                    reviewed.outcome.form = match workplace.config.ledger.share {
+                    reviewed.outcome.form = match context.config.ledger.share {
                         Some(false) => NOT_SHARED,
                         _ => NOT_NUMBERED,
                     }
@@ -157,22 +157,22 @@ impl Visit<'_> {
                 }
                 reviewed
             };
-            if !workplace.may_push() {
+            if !context.may_push() {
                 return Ok(unsaved(reviewed));
             }
             self.ledger.commit(&mut state)?;
-            match workplace.store.push_numbers(self.ledger) {
+            match context.store.push_numbers(self.ledger) {
                 Ok(true) => return Ok(reviewed),
                 Ok(false) if attempts.next().is_some() => {
                     state = State::default();
-                    report::load(self.ledger, &mut state, self.scope)?;
+                    query::load(self.ledger, &mut state, self.scope)?;
                     continue;
                 }
                 Ok(false) => {
                     let busy = Error::new("ci.ledger_busy", "others kept pushing the ledger first");
-                    workplace.not_saved(&busy.with_hint("run the job again"), notices);
+                    context.not_saved(&busy.with_hint("run the job again"), notices);
                 }
-                Err(refusal) => workplace.not_saved(&refusal, notices),
+                Err(refusal) => context.not_saved(&refusal, notices),
             }
             return Ok(unsaved(reviewed));
         }
@@ -200,10 +200,10 @@ impl Visit<'_> {
             scope: self.scope,
             fallback: &Fallback::embedded(),
         };
-        let mut verify = |id| Ok(thread.and_then(|thread| thread.witness(id)));
+        let mut verify = |id| Ok(thread.and_then(|thread| thread.comment_now(id)));
         let mut outcome = review::review_pull(
             self.repo,
-            &self.workplace.config,
+            &self.context.config,
             state,
             &subject,
             &mut verify,
@@ -240,9 +240,9 @@ impl Visit<'_> {
 
     /// Only another head excuses a run: on the same one, its exit status may be all that blocks.
     fn is_superseded(&self, latest: Option<&PullRequest>, thread: Option<&Thread>) -> bool {
-        let Workplace {
+        let Context {
             checkout, runner, ..
-        } = self.workplace;
+        } = self.context;
         let head = self.commits.head;
         let moved = latest.filter(|latest| latest.head.sha != head.into());
         moved.is_some_and(|latest| {
@@ -252,14 +252,14 @@ impl Visit<'_> {
     }
 }
 
-fn claims(workplace: &Workplace, repo: &Repo, pull: &PullRequest, scope: &Scope) -> Claims {
+fn claims(context: &Context, repo: &Repo, pull: &PullRequest, scope: &Scope) -> Claims {
     let fork = pull
         .fork_name()
-        .and_then(|name| remotes::of_fork(repo, workplace.runner, name));
-    let fetch = |fork| Claims::fetch(fork, ledger::ref_name(&workplace.config)?, repo, scope);
+        .and_then(|name| remotes::of_fork(repo, context.runner, name));
+    let fetch = |fork| Claims::fetch(fork, ledger::ref_name(&context.config)?, repo, scope);
     let claims = fork
         .map(fetch)
         .transpose()
-        .inspect_err(|error| workplace.ui.warn(error));
+        .inspect_err(|error| context.ui.warn(error));
     claims.ok().flatten().unwrap_or_default()
 }

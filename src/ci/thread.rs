@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use crate::error::Result;
 use crate::github::{Client, Comment, Reaction};
 use crate::ledger::{Happening, Ledger, State};
-use crate::review::{self, Acknowledgement, Command, Reply, Witness};
+use crate::review::{self, Acknowledgement, Command, Reply, VerifiedComment};
 use crate::text;
 use crate::ui::Ui;
 
@@ -110,10 +110,10 @@ impl<'a> Thread<'a> {
     }
 
     /// The comment behind a ruling, if it still stands as a maintainer wrote it.
-    pub fn witness(&self, id: u64) -> Option<Witness> {
+    pub fn comment_now(&self, id: u64) -> Option<VerifiedComment> {
         let comment = self.comments.iter().find(|comment| comment.id == id)?;
         let (login, _) = self.command_in(comment)?;
-        Some(Witness {
+        Some(VerifiedComment {
             login: login.to_owned(),
             text: comment.text().to_owned(),
         })
@@ -146,12 +146,12 @@ impl<'a> Thread<'a> {
         for event in state.events.with_prefix(&format!("{}/", self.number)) {
             if let Happening::Replied { comment, numbers } = &event.happening
                 && !numbers.is_empty()
-                && let Some(witness) = self.witness(*comment)
+                && let Some(comment_now) = self.comment_now(*comment)
             {
                 answered.extend(
                     numbers
                         .iter()
-                        .map(|&number| (number, *comment, witness.login.clone())),
+                        .map(|&number| (number, *comment, comment_now.login.clone())),
                 );
             }
         }

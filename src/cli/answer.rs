@@ -2,7 +2,7 @@
 
 use super::{Context, Exit};
 use crate::error::{Error, Result};
-use crate::review::{Acknowledgement, Desk};
+use crate::review::{Acknowledgement, TerminalReview};
 use crate::ui::Ui;
 use crate::usage::day_of;
 
@@ -21,12 +21,12 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
-    let desk = Desk {
+    let terminal = TerminalReview {
         repo: &repo,
         config: &config,
         today: day_of(jiff::Timestamp::now()),
     };
-    let acknowledgement = desk.answer(&args.reply.join(" "))?;
+    let acknowledgement = terminal.answer(&args.reply.join(" "))?;
     if acknowledgement == Acknowledgement::default() {
         return Err(unclear("the reply is empty"));
     }

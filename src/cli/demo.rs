@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::view::View;
 use super::{Context, Exit};
+use crate::demo;
 use crate::error::{Error, Result};
-use crate::report::Scope;
-use crate::run::demo;
+use crate::query::Scope;
 
 /// Show a report on a made-up month of work
 ///

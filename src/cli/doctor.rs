@@ -1,8 +1,8 @@
 //! `git decide doctor`.
 
 use super::{Context, Exit};
+use crate::doctor::{self, Finding, Health};
 use crate::error::Result;
-use crate::hooks::doctor::{self, Finding, Health};
 use crate::text;
 use crate::ui::{BAD, CAUTION, FAINT, GOOD};
 

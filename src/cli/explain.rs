@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::{Context, Exit};
 use crate::error::Result;
+use crate::query::{self, Fallback, Report, Scope};
 use crate::report::explain::{self, Explanation};
-use crate::report::{self, Fallback, Report, Scope};
 use crate::review::{self, Assessment};
 
 /// Show the facts, distribution, gates and vendor behind a verdict
@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut guardrail = None;
     if args.subject.contains("..") {
         let scope = Scope::range(&repo, args.subject.trim())?;
-        let state = report::read(&repo, &config, &scope)?;
+        let state = query::read(&repo, &config, &scope)?;
         let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
         guardrail = review::assess_branch(&repo, &config, &state, &scope, &report)?;
     }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::report::{self, Scope};
+use crate::query::{self, Scope};
+use crate::report;
 use crate::text::count;
 
 /// Write the whole ledger to a folder as plain files
@@ -20,7 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
-    let state = report::read(&repo, &context.config(Some(&repo))?, &Scope::default())?;
+    let state = query::read(&repo, &context.config(Some(&repo))?, &Scope::default())?;
     report::export::write(&repo, &state, &args.folder)?;
     let sessions = count(state.sessions.values().count(), "session");
     context

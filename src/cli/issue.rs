@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::issue::{self, Folder, Job, Label, Outcome, Task};
+use crate::issue::{self, Folder, Job, Label, Resolution, Task};
 use crate::vendors::Ladder;
 
 /// Settle the options in a markdown issue
@@ -100,7 +100,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ui,
     };
     Ok(match job.run()? {
-        Outcome::OptionsMissing => Exit::Failed,
+        Resolution::OptionsMissing => Exit::Failed,
         _ => Exit::Done,
     })
 }

@@ -29,6 +29,7 @@ mod view;
 
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -41,6 +42,7 @@ use self::context::Context;
 pub use self::{explain::Output as Explanation, help::GROUPS};
 use crate::error::Result;
 use crate::ui::{CLOSED_PIPE, Ui};
+use crate::usage::AgentId;
 
 #[derive(Debug, Parser)]
 #[command(name = "git-decide", bin_name = "git decide", version)]
@@ -177,4 +179,10 @@ fn start_logging(verbosity: u8) {
         .with_writer(std::io::stderr);
     let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     tracing_subscriber::registry().with(lines).with(ours).init();
+}
+
+/// Parses `--harness`, which takes only the agents that this version knows.
+fn agent_id() -> impl TypedValueParser<Value = AgentId> {
+    PossibleValuesParser::new(AgentId::KNOWN.iter().map(AgentId::as_str))
+        .try_map(|id| id.parse::<AgentId>())
 }

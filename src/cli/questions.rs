@@ -2,7 +2,7 @@
 
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::review::{Asked, Desk, Select, form};
+use crate::review::{Asked, Select, TerminalReview, form};
 use crate::ui::Ui;
 use crate::usage::day_of;
 
@@ -25,12 +25,12 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let (ui, repo) = (context.ui, context.repo()?);
     let config = context.config(Some(&repo))?;
-    let desk = Desk {
+    let terminal = TerminalReview {
         repo: &repo,
         config: &config,
         today: day_of(jiff::Timestamp::now()),
     };
-    let agenda = desk.agenda(args.all)?;
+    let agenda = terminal.agenda(args.all)?;
     if args.json {
         ui.print_json(&agenda)?;
         return Ok(Exit::Done);
@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     } else if ui.is_interactive() && !args.all {
         for asked in &agenda.questions {
             if let Some(reply) = prompt(ui, asked)? {
-                super::answer::acknowledge(ui, &desk.answer(&reply)?)?;
+                super::answer::acknowledge(ui, &terminal.answer(&reply)?)?;
             }
         }
     } else {

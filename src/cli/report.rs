@@ -3,7 +3,7 @@
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
-use crate::report::{self, Fallback, Report, Scope};
+use crate::query::{self, Fallback, Report, Scope};
 use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
@@ -38,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ..scope.unwrap_or_default()
     };
 
-    let state = report::read(&repo, &config, &scope)?;
+    let state = query::read(&repo, &config, &scope)?;
     if args.strict && !state.skipped.is_empty() {
         return Err(Error::new(
             "ledger.partial",

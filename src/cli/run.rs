@@ -9,11 +9,11 @@ use super::{Context, Exit};
 use crate::error::Result;
 use crate::ledger::{Ledger, Team};
 use crate::points;
-use crate::report::{self, Scope};
-use crate::run::{self, Outcome};
+use crate::query::{self, Scope};
+use crate::run::{self, RunSummary};
 use crate::text::count;
 use crate::ui::Ui;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 /// Record this repository's agent sessions and report on them (the default)
 ///
@@ -24,8 +24,8 @@ use crate::usage::Harness;
 #[group(skip)]
 pub struct Args {
     /// Read only this agent's sessions
-    #[arg(long, value_name = "ID", ignore_case = true)]
-    harness: Option<Harness>,
+    #[arg(long = "harness", value_name = "ID", ignore_case = true, value_parser = super::agent_id())]
+    agent: Option<AgentId>,
 
     /// Take an analyze stage's files from DIR in place of transcripts
     #[arg(long = "in", value_name = "DIR")]
@@ -61,12 +61,12 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut scope = Scope {
         range: None,
         period: args.view.period()?,
-        harness: args.harness,
+        agent: args.agent,
     };
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
     if scope.period.is_open()
-        && let Some(since) = report::start_of_long_ledger(&Ledger::open(&repo, &config)?)?
+        && let Some(since) = query::start_of_long_ledger(&Ledger::open(&repo, &config)?)?
     {
         ui.note(format!(
             "The ledger is long, so this covers {since} on. `git decide report` covers it all."
@@ -76,7 +76,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let options = run::Options {
         vendor: args.vendor,
         max_calls: args.max_calls,
-        harness: args.harness,
+        agent: args.agent,
         dry_run: args.dry_run,
         again: args.again,
         input: args.input,
@@ -107,7 +107,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn nothing_found(outcome: &Outcome, options: &run::Options) -> String {
+fn nothing_found(outcome: &RunSummary, options: &run::Options) -> String {
     let mut help = String::from("No agent session was found for this repository.\n");
     if !outcome.searched.is_empty() {
         help += "\nLooked in:\n";
@@ -122,7 +122,7 @@ fn nothing_found(outcome: &Outcome, options: &run::Options) -> String {
         let _ = writeln!(
             help,
             "  {:<12} {} ({files})",
-            place.harness.title(),
+            place.agent.title(),
             crate::text::terminal(&folder)
         );
     }
@@ -137,7 +137,7 @@ fn nothing_found(outcome: &Outcome, options: &run::Options) -> String {
 }
 
 /// Shows in full whatever would leave the machine.
-fn plan(outcome: &Outcome) -> String {
+fn plan(outcome: &RunSummary) -> String {
     let mut lines = Vec::new();
     let mut asked: BTreeMap<&str, usize> = BTreeMap::new();
     for planned in &outcome.planned {

@@ -10,11 +10,12 @@ use super::{Context, Exit};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::{Ledger, State};
-use crate::run::{self, claim};
+use crate::linker::claim;
+use crate::run;
 use crate::text;
 use crate::transcripts::{self, Found, Listed, Options, Searched};
 use crate::ui::FAINT;
-use crate::usage::{CostBasis, Harness, Prices, Summary, Usd};
+use crate::usage::{AgentId, CostBasis, Prices, Summary, Usd};
 
 /// List agent sessions and what each cost
 ///
@@ -29,8 +30,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Read only this agent's transcripts
-    #[arg(long, value_name = "ID")]
-    harness: Option<Harness>,
+    #[arg(long = "harness", value_name = "ID", value_parser = super::agent_id())]
+    agent: Option<AgentId>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
@@ -44,10 +45,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let prices = transcripts::prices(&config)?;
     let home = std::env::home_dir();
     let found = match repo.filter(|_| !args.all) {
-        None => transcripts::list(args.harness, &prices, ui),
+        None => transcripts::list(args.agent, &prices, ui),
         Some(repo) => {
             let options = Options {
-                harness: args.harness,
+                agent: args.agent,
                 scope: Some(claim::checkouts(&repo, &config)),
                 // A session whose folder is gone is claimed by its edits.
                 evidence: true,
@@ -57,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             let (ledger, mut state) = (Ledger::open(&repo, &config)?, State::default());
             let ours = claim::select(&repo, &config, &ledger, &mut state, found.sessions)?;
             let mut ours = run::own_work(ours, &ledger, &mut state)?;
-            ours.sort_by_key(|session| (session.harness, session.start()));
+            ours.sort_by_key(|session| (session.agent, session.start()));
             Found {
                 sessions: Vec::from_iter(ours.iter().map(|it| Listed::of(it, home.as_deref()))),
                 warnings: found.warnings,
@@ -132,12 +133,12 @@ fn nothing_found(searched: &[Searched], all: bool) -> String {
         if all { "found" } else { "in this repository" }
     );
     for Searched {
-        harness,
+        agent,
         folder,
         files,
     } in searched
     {
-        let (title, files) = (harness.title(), text::count(*files, "file"));
+        let (title, files) = (agent.title(), text::count(*files, "file"));
         let _ = write!(note, "\n  {title}: {} ({files})", folder.display());
     }
     if !all && searched.iter().any(|it| it.files > 0) {
@@ -173,7 +174,7 @@ fn table(mut rows: Vec<Summary>, prices: &Prices) -> String {
                 .strftime("%Y-%m-%d %H:%M")
                 .to_string(),
             cell(&row.session_id, 14),
-            row.harness.title().to_owned(),
+            row.agent.title().to_owned(),
             cell(&row.project, 20),
             cell(model.map_or("", |(name, _)| name), 20),
             row.calls.to_string(),

@@ -4,8 +4,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::error::{Error, Result};
+use crate::query::{Period, Report};
 use crate::report::markdown::{self, Extras};
-use crate::report::{Period, Report, html, json, terminal};
+use crate::report::{html, json, terminal};
 use crate::review::Assessment;
 use crate::text;
 use crate::ui::Ui;

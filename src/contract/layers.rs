@@ -6,7 +6,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// Lowest first. A module may use its own layer and those below, and no cycle is allowed.
-const LAYERS: [&[&str]; 5] = [BASE, LOGIC, EDGES, JOBS, &["cli", "serve", "fuzzing"]];
+const LAYERS: [&[&str]; 7] = [BASE, LOGIC, EDGES, &["query"], &["report"], JOBS, COMMANDS];
 const BASE: &[&str] = &["digest", "error", "text"];
 const LOGIC: &[&str] = &["analysis", "decide", "link", "points", "policy", "usage"];
 const EDGES: &[&str] = &[
@@ -21,7 +21,10 @@ const EDGES: &[&str] = &[
     "ui",
     "vendors",
 ];
-const JOBS: &[&str] = &["ci", "hooks", "issue", "report", "review", "run", "stage"];
+const JOBS: &[&str] = &[
+    "ci", "demo", "doctor", "hooks", "issue", "linker", "review", "run", "stage",
+];
+const COMMANDS: &[&str] = &["cli", "serve", "fuzzing"];
 
 /// Edges that any other edge may use. Of the rest, only `ledger` may use `git`.
 const SHARED_EDGES: &[&str] = &["config", "files", "http", "process", "ui"];

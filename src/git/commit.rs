@@ -25,7 +25,7 @@ pub struct Commit {
     pub author: String,
     pub committed: Timestamp,
     pub is_merge: bool,
-    /// The agent that the message credits: a harness id, where we have one.
+    /// The agent that the message credits: an agent id, where we have one.
     pub agent_trailer: Option<String>,
     pub paths: Vec<String>,
     pub lines: Vec<FileLines>,

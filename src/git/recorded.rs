@@ -15,7 +15,7 @@ const ENTIRE_BRANCHES: [&str; 2] = [
 ];
 
 impl Repo {
-    /// The harnesses' own ids of those sessions. A record that cannot be read names none.
+    /// The agents' own ids of those sessions. A record that cannot be read names none.
     pub fn recorded_sessions(&self, commit: &git2::Commit<'_>) -> BTreeSet<String> {
         let note = self.raw().find_note(Some(GIT_AI_NOTES), commit.id()).ok();
         let note = note
@@ -63,7 +63,7 @@ impl Repo {
     }
 }
 
-/// Early versions of Entire put the day before the harness's id.
+/// Early versions of Entire put the day before the agent's id.
 fn without_date(id: &str) -> &str {
     match id.split_at_checked("2026-01-01-".len()) {
         Some((day, rest))

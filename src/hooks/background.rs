@@ -7,8 +7,8 @@ use std::fs;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::diary::{self, Task};
 use super::rewrites;
+use super::run_log::{self, Task};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::files;
@@ -35,7 +35,7 @@ pub(super) fn is_our_own_doing() -> bool {
     std::env::var_os(INSIDE).is_some()
 }
 
-pub(super) fn is_running(repo: &Repo) -> bool {
+pub fn is_running(repo: &Repo) -> bool {
     matches!(Lock::attempt(repo, RUNNING), Ok(None))
 }
 
@@ -89,14 +89,14 @@ pub fn record_when_quiet(
     let _running = Lock::wait(repo, RUNNING)?;
     files::remove(&waiter)?;
     drop(waiting);
-    diary::keep(repo, Task::Record, || record(repo, &config()?, ui))
+    run_log::keep(repo, Task::Record, || record(repo, &config()?, ui))
 }
 
 /// The body of the process that `pre-push` starts.
 pub fn record_and_share(repo: &Repo, config: &Config, ui: &Ui) -> Result<()> {
     let running = Lock::wait(repo, RUNNING)?;
     // What was recorded earlier is worth sending even if this fails.
-    let recorded = diary::keep(repo, Task::Record, || record(repo, config, ui));
+    let recorded = run_log::keep(repo, Task::Record, || record(repo, config, ui));
     drop(running);
     share(repo, config).and(recorded)
 }
@@ -106,7 +106,7 @@ pub fn share(repo: &Repo, config: &Config) -> Result<()> {
     if config.ledger.share != Some(true) {
         return Ok(());
     }
-    diary::keep(repo, Task::Sync, || {
+    run_log::keep(repo, Task::Sync, || {
         let team = Team::of(repo, config)?;
         Ledger::open(repo, config)?
             .sync(&team, &SyncOptions::default())

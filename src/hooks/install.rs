@@ -19,14 +19,14 @@ pub struct Installed {
     pub is_new: bool,
 }
 
-pub(super) enum Site {
+pub enum Site {
     Script(Script),
     /// With the root of the work tree.
     Lefthook(PathBuf),
 }
 
 /// The folder where git looks for hooks.
-pub(super) struct Folder {
+pub struct Folder {
     pub path: PathBuf,
     /// Named by the user's or the system's config, so other repositories use it too.
     pub is_global: bool,

@@ -1,16 +1,15 @@
 //! Git hooks that keep the ledger up to date without being noticed, and the checks on them.
 //!
 //! A hook only leaves a request and returns. The work is done by a `background` process, which
-//! nobody waits for, and which leaves an account of itself in the `diary` for `doctor`.
+//! nobody waits for, and which leaves an account of itself in the `run_log` for `doctor`.
 
 pub mod background;
 mod block;
-mod diary;
-pub mod doctor;
-mod install;
+pub mod install;
 mod lefthook;
 mod rewrites;
-mod script;
+pub mod run_log;
+pub mod script;
 pub mod sharing;
 mod trigger;
 
@@ -27,9 +26,9 @@ pub enum Hook {
 }
 
 impl Hook {
-    const ALL: [Self; 3] = [Self::PostCommit, Self::PostRewrite, Self::PrePush];
+    pub const ALL: [Self; 3] = [Self::PostCommit, Self::PostRewrite, Self::PrePush];
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::PostCommit => "post-commit",
             Self::PostRewrite => "post-rewrite",

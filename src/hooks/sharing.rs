@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::diary::{self, Task};
+use super::run_log::{self, Task};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::files;
@@ -69,7 +69,7 @@ pub fn sync(
     let sync = || ledger.sync(team, options);
     match options.dry_run {
         true => sync(),
-        false => diary::keep(repo, Task::Sync, sync),
+        false => run_log::keep(repo, Task::Sync, sync),
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::diary::{self, Task};
+use super::run_log::{self, Task};
 use super::{Hook, background, rewrites};
 use crate::config::Config;
 use crate::error::Result;
@@ -41,7 +41,7 @@ pub fn fire(
         Hook::PrePush => config().and_then(|config| before_push(repo, &config)),
     };
     if let Err(error) = outcome {
-        diary::write(repo, Task::Record, Some(Err(&error)));
+        run_log::write(repo, Task::Record, Some(Err(&error)));
     }
 }
 

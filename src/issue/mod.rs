@@ -9,12 +9,12 @@ mod edit;
 mod evidence;
 mod file;
 mod folder;
-mod outcome;
 mod rationale;
 mod read;
 mod record;
 mod render;
 mod report;
+mod resolution;
 mod vendor;
 
 use jiff::Timestamp;
@@ -26,12 +26,12 @@ pub use self::file::IssueFile;
 pub use self::folder::Folder;
 #[cfg(test)]
 pub use self::folder::IssueList;
-pub use self::outcome::Outcome;
-use self::outcome::Settlement;
 pub use self::read::Label;
 use self::read::{Document, Reading};
 pub use self::render::list as render_list;
 pub use self::report::Report;
+pub use self::resolution::Resolution;
+use self::resolution::Settlement;
 use crate::config::Config;
 use crate::decide::Policy;
 use crate::error::{Error, Result};
@@ -64,7 +64,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Settles the issue as far as it can be settled, and prints the report.
-    pub fn run(&self) -> Result<Outcome> {
+    pub fn run(&self) -> Result<Resolution> {
         let document = Document::parse(&self.file.text);
         let reading = Reading::of(&document);
         self.check_pick(&reading)?;
@@ -72,14 +72,14 @@ impl Job<'_> {
         let mut report = Report::of(self, &document, &reading);
         let mut page = Page::new(self);
 
-        let mut settlement = match outcome::without_contest(&document, &reading, self.task, &policy)
-        {
-            Some(settlement) => {
-                page.add(render::findings(&report));
-                settlement
-            }
-            None => self.hold_contest(&document, &reading, &policy, &mut report, &mut page)?,
-        };
+        let mut settlement =
+            match resolution::without_contest(&document, &reading, self.task, &policy) {
+                Some(settlement) => {
+                    page.add(render::findings(&report));
+                    settlement
+                }
+                None => self.hold_contest(&document, &reading, &policy, &mut report, &mut page)?,
+            };
         if !settlement.edits.is_empty() {
             settlement.edits.log(local_time());
         }
@@ -145,7 +145,11 @@ impl Job<'_> {
             page.flush()?;
             choice = self.ask(report, reason)?.ok_or_else(|| reason.clone());
         }
-        Ok(outcome::of_contest(&contest, choice, local_time().date()))
+        Ok(resolution::of_contest(
+            &contest,
+            choice,
+            local_time().date(),
+        ))
     }
 
     /// Nothing is preselected and nothing is recommended: the evidence has just failed to decide.

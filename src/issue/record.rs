@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::choice::Ground;
 use super::report::Report;
-use super::{Job, Outcome};
+use super::{Job, Resolution};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -54,7 +54,7 @@ fn enter_in_ledger(
 ) -> Result<()> {
     let is_from_stub =
         matches!(&report.ground, Some(Ground::Vendor { vendor, .. }) if vendor == STUB);
-    if report.outcome != Outcome::Decided || is_from_stub {
+    if report.outcome != Resolution::Decided || is_from_stub {
         return Ok(());
     }
     let ledger = Ledger::open(repo, job.config)?;

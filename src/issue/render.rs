@@ -3,8 +3,8 @@
 use super::choice::Ground;
 use super::evidence::{DIMENSIONS, Evidence, Sightings};
 use super::folder::IssueList;
-use super::outcome::Outcome;
 use super::report::{Mode, Report};
+use super::resolution::Resolution;
 use crate::text::{count, terminal};
 use crate::ui::{BAD, FAINT, GOOD, STRONG};
 
@@ -135,8 +135,8 @@ pub fn result(report: &Report) -> String {
         "git decide issue {} --auto --pick LABEL",
         quoted(&report.file)
     );
-    let was_open = matches!(report.outcome, Outcome::Unresolved) && !report.options.is_empty()
-        || report.outcome == Outcome::Abstained
+    let was_open = matches!(report.outcome, Resolution::Unresolved) && !report.options.is_empty()
+        || report.outcome == Resolution::Abstained
             && report.options.iter().any(|it| it.evidence.is_some());
     let advice = match report.mode {
         _ if report.changed => Some("The edits were written.".to_owned()),
@@ -150,7 +150,7 @@ pub fn result(report: &Report) -> String {
         .map(|advice| format!("{}\n", terminal(&advice)))
         .collect();
     lines.push(format!("## RESULT: {}", report.outcome));
-    if report.outcome == Outcome::OptionsMissing {
+    if report.outcome == Resolution::OptionsMissing {
         lines.extend([
             format!(
                 "reason: {}; write `**Option A**` and `**Option B**` under `## Proposed Solution`",

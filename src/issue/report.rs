@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::choice::{Contest, Ground};
 use super::edit::Edit;
 use super::evidence::Evidence;
-use super::outcome::{Outcome, Settlement};
 use super::read::{Document, Label, Reading};
+use super::resolution::{Resolution, Settlement};
 use super::{Job, Task, folder};
 
 /// The result of `git decide issue FILE --json`.
@@ -19,7 +19,7 @@ pub struct Report {
     pub id: Option<String>,
     pub title: Option<String>,
     pub mode: Mode,
-    pub outcome: Outcome,
+    pub outcome: Resolution,
     /// Why, in words for a person.
     pub reason: String,
     pub options: Vec<ReportedOption>,
@@ -84,7 +84,7 @@ impl Report {
             id: folder::id_of(document, &job.file.real),
             title: document.title().map(str::to_owned),
             mode: Mode::of(job.task),
-            outcome: Outcome::Abstained,
+            outcome: Resolution::Abstained,
             reason: String::new(),
             options: options.collect(),
             scored_by: None,

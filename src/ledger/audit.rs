@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::shelf::ROOT;
+use super::partition::ROOT;
 use super::state::Reading;
 use super::store::newer_formats;
-use super::{Ledger, Shelf, Skipped, State, row, tree};
+use super::{Ledger, Partition, Skipped, State, row, tree};
 use crate::error::Result;
 
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Audit {
     pub first_skipped: Option<String>,
     /// Files whose names do not match their content.
     pub edited: Vec<String>,
-    /// Files that are on no shelf, and so are never read.
+    /// Files that are on no partition, and so are never read.
     pub astray: Vec<String>,
 }
 
@@ -36,7 +36,7 @@ impl Ledger<'_> {
             if folder.split('/').next() != Some(ROOT) || !name.ends_with(".jsonl") {
                 continue;
             }
-            if Shelf::of_folder(folder).is_none() {
+            if Partition::of_folder(folder).is_none() {
                 audit.astray.push(path);
                 continue;
             }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Shelf;
+use super::Partition;
 use crate::analysis::SessionKey;
 
 /// The payload of one kind of row. Its fields share an object with the row's own, so none may be
@@ -19,7 +19,7 @@ pub trait Fact: Serialize + DeserializeOwned + JsonSchema + PartialEq + Send {
 
     fn key(&self) -> String;
 
-    fn shelf(&self) -> Shelf;
+    fn partition(&self) -> Partition;
 
     /// Of rows with one key the highest rank counts, then the highest revision, then the row hash.
     fn rank(&self) -> Self::Rank;

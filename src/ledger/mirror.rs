@@ -6,8 +6,8 @@ use std::time::Duration;
 use git2::Oid;
 use tempfile::TempDir;
 
+use super::partition::{PULLS, ROOT};
 use super::peer::{Peer, QUIET_FETCH};
-use super::shelf::{PULLS, ROOT};
 use super::{Ledger, reference, tree};
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -62,7 +62,7 @@ impl Mirror {
     }
 
     /// Pushes only if nobody else has since our fetch. If somebody has, it returns false, and the
-    /// mirror holds their rows and none of our unpushed ones on pull requests' shelves: load a
+    /// mirror holds their rows and none of our unpushed ones on pull requests' partitions: load a
     /// new state, number the questions again, and retry. Our other rows are kept.
     pub fn push_once(&self) -> Result<bool> {
         let peer = self.peer();

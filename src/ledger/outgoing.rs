@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::state::{AnyRow, Reading};
 use super::tree::{self, Files};
-use super::{Fact, Ledger, Retract, Shelf, State, row};
+use super::{Fact, Ledger, Partition, Retract, State, row};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Default)]
@@ -68,13 +68,13 @@ impl Ledger<'_> {
         Ok(Outgoing { files, rows })
     }
 
-    /// Those of a stranger's `files` that are on a day's shelf and named after their content, and
+    /// Those of a stranger's `files` that are on a day's partition and named after their content, and
     /// so can replace nothing.
     pub(super) fn true_batches(&self, files: Files) -> Result<Files> {
         let mut kept = Files::new();
         self.each_batch(&files, |path, batch| {
             let (folder, name) = path.rsplit_once('/').unwrap_or_default();
-            if matches!(Shelf::of_folder(folder), Some(Shelf::Day(_)))
+            if matches!(Partition::of_folder(folder), Some(Partition::Day(_)))
                 && name == tree::file_name(batch)
             {
                 kept.insert(path.to_owned(), files[path]);

@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use git2::{ErrorCode, ObjectType, Oid, Reference, Repository};
 
-use super::shelf::{PULLS, ROOT};
+use super::partition::{PULLS, ROOT};
 use super::{Lock, tree};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -76,10 +76,11 @@ pub(super) fn check_tip(repo: &Repository, name: &str, tip: Oid) -> Result<()> {
     let folders = tree::entries(&root, ObjectType::Tree);
     let versions = folders.iter().filter_map(|(name, _)| version(name)).count();
     let readme = usize::from(root.get_name("README.md").is_some());
-    let shelves = tree::subtree(repo, Some(&root), ROOT)?;
-    let shelves = shelves.map_or_else(Vec::new, |ours| tree::entries(&ours, ObjectType::Tree));
+    let partitions = tree::subtree(repo, Some(&root), ROOT)?;
+    let partitions =
+        partitions.map_or_else(Vec::new, |ours| tree::entries(&ours, ObjectType::Tree));
     let is_shelved = |(name, _): &(String, Oid)| name == PULLS || name.parse::<u16>().is_ok();
-    if versions + readme == root.len() && shelves.iter().any(is_shelved) {
+    if versions + readme == root.len() && partitions.iter().any(is_shelved) {
         return Ok(());
     }
     Err(not_a_ledger(name))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Ledger, Retract, Shelf, State};
+use super::{Ledger, Partition, Retract, State};
 use crate::analysis::SessionKey;
 use crate::error::{Error, Result};
 
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 const MIN_PREFIX: usize = 6;
 
 impl Ledger<'_> {
-    /// `name` is a session's id or the start of it, with or without its harness.
+    /// `name` is a session's id or the start of it, with or without its agent.
     pub fn retract(&self, name: &str) -> Result<SessionKey> {
         let found = self.find_sessions(name.trim())?;
         let sessions: BTreeSet<_> = found.iter().map(|found| &found.session).collect();
@@ -47,7 +47,7 @@ impl Ledger<'_> {
         let mut found = Vec::new();
         for day in self.days_mentioning(name)? {
             let mut state = State::default();
-            self.load(&mut state, [Shelf::Day(day)])?;
+            self.load(&mut state, [Partition::Day(day)])?;
             let shown = state.sessions.values().map(|snapshot| &snapshot.session);
             let hidden = state.retractions.values().map(|retract| &retract.session);
             let matching = shown

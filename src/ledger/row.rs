@@ -54,7 +54,7 @@ impl<T: Fact> Row<T> {
         if fact.key() != envelope.key {
             return Err(Flaw::Malformed);
         }
-        if !(fact.shelf().is_plausible() && fact.is_plausible()) {
+        if !(fact.partition().is_plausible() && fact.is_plausible()) {
             return Err(Flaw::Absurd);
         }
         Ok(Self {

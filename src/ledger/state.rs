@@ -8,7 +8,7 @@ use super::row::{Envelope, Row, VERSION};
 use super::rows::{Continued, Event, IssueDecision, Merged, Question, Retract, Ruling};
 use super::skipped::Flaw;
 use super::table::AnyTable;
-use super::{Fact, Shelf, Skipped, Table};
+use super::{Fact, Partition, Skipped, Table};
 use crate::analysis::{SessionKey, Snapshot};
 use crate::link::{Link, Rewrite};
 use crate::points::Answer;
@@ -29,7 +29,7 @@ macro_rules! tables {
             /// Hashes of the skipped rows, so that a repeated one counts once.
             skipped_rows: HashSet<u128>,
             skipped_keys: BTreeSet<String>,
-            pub(super) loaded: BTreeSet<Shelf>,
+            pub(super) loaded: BTreeSet<Partition>,
         }
 
         pub(super) enum AnyRow {
@@ -161,15 +161,15 @@ impl State {
 
     /// The number of rows that wait for `Ledger::commit`.
     pub fn pending(&self) -> usize {
-        self.pending_shelves().len()
+        self.pending_partitions().len()
     }
 
-    /// The number of retracted sessions on the loaded shelves.
+    /// The number of retracted sessions on the loaded partitions.
     pub fn retracted(&self) -> usize {
         self.retractions.values().count()
     }
 
-    /// Such an answer stays in its table, since it names no harness that could hide it.
+    /// Such an answer stays in its table, since it names no agent that could hide it.
     pub fn is_about_retracted(&self, answer: &Answer) -> bool {
         let mut retractions = self.retractions.values();
         retractions.any(|retraction| answer.is_about(&retraction.session.id))
@@ -204,20 +204,20 @@ impl State {
         self.skipped.stale = self.skipped_keys.iter().filter(is_known).cloned().collect();
     }
 
-    pub(super) fn pending_shelves(&self) -> Vec<Shelf> {
+    pub(super) fn pending_partitions(&self) -> Vec<Partition> {
         self.tables()
             .into_iter()
             .flat_map(AnyTable::pending)
             .collect()
     }
 
-    /// The queued rows of each shelf, sorted.
-    pub(super) fn pending_lines(&self) -> BTreeMap<Shelf, BTreeSet<String>> {
-        let mut shelves = BTreeMap::<_, BTreeSet<_>>::new();
-        for (shelf, line) in self.tables().into_iter().flat_map(AnyTable::pending_lines) {
-            shelves.entry(shelf).or_default().insert(line);
+    /// The queued rows of each partition, sorted.
+    pub(super) fn pending_lines(&self) -> BTreeMap<Partition, BTreeSet<String>> {
+        let mut partitions = BTreeMap::<_, BTreeSet<_>>::new();
+        for (partition, line) in self.tables().into_iter().flat_map(AnyTable::pending_lines) {
+            partitions.entry(partition).or_default().insert(line);
         }
-        shelves
+        partitions
     }
 
     /// Empties the queue, whose `lines` are now in the ledger.

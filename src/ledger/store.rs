@@ -1,4 +1,4 @@
-//! Reads shelves of the ledger into a state, and commits what was added to it. No network.
+//! Reads partitions of the ledger into a state, and commits what was added to it. No network.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
@@ -8,12 +8,12 @@ use git2::{ObjectType, Oid, Tree};
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+use super::partition::{PULLS, ROOT};
 use super::reference::{self, DEFAULT_REF};
-use super::shelf::{PULLS, ROOT};
 use super::skipped::Flaw;
 use super::state::Reading;
 use super::tree::{self, Files};
-use super::{Mirror, Shelf, State, row};
+use super::{Mirror, Partition, State, row};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -66,9 +66,9 @@ impl<'r> Ledger<'r> {
         let tip = self.tip();
         let mut listed = self.listed_days.borrow_mut();
         if listed.0 != tip {
-            let shelves = self.shelves(|top| top != PULLS)?.into_iter();
-            let days = shelves.filter_map(|shelf| match shelf {
-                Shelf::Day(day) if shelf.is_plausible() => Some(day),
+            let partitions = self.partitions(|top| top != PULLS)?.into_iter();
+            let days = partitions.filter_map(|partition| match partition {
+                Partition::Day(day) if partition.is_plausible() => Some(day),
                 _ => None,
             });
             *listed = (tip, days.collect());
@@ -88,7 +88,7 @@ impl<'r> Ledger<'r> {
         };
         let (root, mut days) = (self.root()?, Vec::new());
         for day in self.days()? {
-            for file in self.files_on(root.as_ref(), Shelf::Day(day))? {
+            for file in self.files_on(root.as_ref(), Partition::Day(day))? {
                 if self
                     .content(file)?
                     .is_some_and(|rows| search.is_match(&rows))
@@ -101,22 +101,26 @@ impl<'r> Ledger<'r> {
         Ok(days)
     }
 
-    /// Reads those of `shelves` that `state` has not loaded before.
-    pub fn load(&self, state: &mut State, shelves: impl IntoIterator<Item = Shelf>) -> Result<()> {
-        let wanted = shelves.into_iter();
+    /// Reads those of `partitions` that `state` has not loaded before.
+    pub fn load(
+        &self,
+        state: &mut State,
+        partitions: impl IntoIterator<Item = Partition>,
+    ) -> Result<()> {
+        let wanted = partitions.into_iter();
         let wanted: BTreeSet<_> = wanted.filter(|new| !state.loaded.contains(new)).collect();
         if wanted.is_empty() {
             return Ok(());
         }
         let root = self.root()?;
         let mut files = Vec::new();
-        for &shelf in &wanted {
-            files.extend(self.files_on(root.as_ref(), shelf)?);
+        for &partition in &wanted {
+            files.extend(self.files_on(root.as_ref(), partition)?);
         }
         let mut seen = HashSet::new();
         files.retain(|id| seen.insert(*id));
         tracing::debug!(
-            shelves = wanted.len(),
+            partitions = wanted.len(),
             files = files.len(),
             "loading the ledger"
         );
@@ -130,26 +134,30 @@ impl<'r> Ledger<'r> {
     }
 
     pub fn load_all(&self, state: &mut State) -> Result<()> {
-        self.load(state, self.shelves(|_| true)?)?;
+        self.load(state, self.partitions(|_| true)?)?;
         state.absorb(self.root()?.iter().flat_map(newer_formats));
         Ok(())
     }
 
     /// Writes the rows that were added to `state`. `None`: there was nothing new.
     pub fn commit(&self, state: &mut State) -> Result<Option<Oid>> {
-        self.load(state, state.pending_shelves())?;
-        let shelves = state.pending_lines();
-        if shelves.is_empty() {
+        self.load(state, state.pending_partitions())?;
+        let partitions = state.pending_lines();
+        if partitions.is_empty() {
             return Ok(None);
         }
         let mut files = Files::new();
-        for (shelf, lines) in &shelves {
+        for (partition, lines) in &partitions {
             for batch in batches(lines) {
-                let path = format!("{}/{}", shelf.folder(), tree::file_name(batch.as_bytes()));
+                let path = format!(
+                    "{}/{}",
+                    partition.folder(),
+                    tree::file_name(batch.as_bytes())
+                );
                 files.insert(path, self.repo.raw().blob(batch.as_bytes())?);
             }
         }
-        let rows: usize = shelves.values().map(BTreeSet::len).sum();
+        let rows: usize = partitions.values().map(BTreeSet::len).sum();
         let message = format!("Record {}", text::count(rows, "row"));
         let commit = reference::update(self.repo, &self.name, |tip| {
             tree::commit(
@@ -159,12 +167,12 @@ impl<'r> Ledger<'r> {
                 &message,
             )
         })?;
-        state.settle(shelves.values().flatten());
+        state.settle(partitions.values().flatten());
         Ok(commit)
     }
 
-    fn files_on(&self, root: Option<&Tree<'_>>, shelf: Shelf) -> Result<Vec<Oid>> {
-        let folder = tree::subtree(self.repo.raw(), root, &shelf.folder())?;
+    fn files_on(&self, root: Option<&Tree<'_>>, partition: Partition) -> Result<Vec<Oid>> {
+        let folder = tree::subtree(self.repo.raw(), root, &partition.folder())?;
         let blobs = folder
             .iter()
             .flat_map(|it| tree::entries(it, ObjectType::Blob));
@@ -176,12 +184,12 @@ impl<'r> Ledger<'r> {
         tree::of_commit(self.repo.raw(), self.tip())
     }
 
-    /// The shelves in those folders of `v1` whose names pass `wanted`, in order.
-    fn shelves(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Shelf>> {
+    /// The partitions in those folders of `v1` whose names pass `wanted`, in order.
+    fn partitions(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Partition>> {
         let repo = self.repo.raw();
-        let mut shelves = Vec::new();
+        let mut partitions = Vec::new();
         let Some(ours) = tree::subtree(repo, self.root()?.as_ref(), ROOT)? else {
-            return Ok(shelves);
+            return Ok(partitions);
         };
         let open =
             |id| (repo.find_tree(id)).map_err(|cause| reference::damaged(&self.name, &cause));
@@ -189,11 +197,12 @@ impl<'r> Ledger<'r> {
         for (top, id) in folders(&ours).iter().filter(|(top, _)| wanted(top)) {
             for (middle, id) in folders(&open(*id)?) {
                 let lasts = folders(&open(id)?).into_iter();
-                shelves.extend(lasts.filter_map(|(last, _)| Shelf::of_names(top, &middle, &last)));
+                partitions
+                    .extend(lasts.filter_map(|(last, _)| Partition::of_names(top, &middle, &last)));
             }
         }
-        shelves.sort_unstable();
-        Ok(shelves)
+        partitions.sort_unstable();
+        Ok(partitions)
     }
 
     fn read(&self, state: &mut State, files: &[Oid]) -> Result<()> {

@@ -5,7 +5,7 @@ use std::ops::Bound;
 
 use super::row::{self, Row};
 use super::skipped::Flaw;
-use super::{Fact, Shelf};
+use super::{Fact, Partition};
 use crate::analysis::SessionKey;
 
 #[derive(Debug, Clone)]
@@ -16,7 +16,7 @@ pub struct Table<T> {
 }
 
 /// An added fact is kept apart from the stored one until it is committed, so that it comes to the
-/// same whether its shelf is loaded before or after.
+/// same whether its partition is loaded before or after.
 #[derive(Debug, Clone)]
 struct Slot<T> {
     stored: Option<Row<T>>,
@@ -78,10 +78,10 @@ impl<T: Fact> Table<T> {
 pub(super) trait AnyTable {
     fn has(&self, key: &str) -> bool;
 
-    /// The shelf of each fact that is waiting to be written.
-    fn pending(&self) -> Vec<Shelf>;
+    /// The partition of each fact that is waiting to be written.
+    fn pending(&self) -> Vec<Partition>;
 
-    fn pending_lines(&self) -> Vec<(Shelf, String)>;
+    fn pending_lines(&self) -> Vec<(Partition, String)>;
 
     fn forget_added(&mut self);
 
@@ -93,19 +93,19 @@ impl<T: Fact> AnyTable for Table<T> {
         self.get(key).is_some()
     }
 
-    fn pending(&self) -> Vec<Shelf> {
+    fn pending(&self) -> Vec<Partition> {
         let facts = (self.added.iter()).filter_map(|key| self.slots.get(key)?.pending());
-        facts.map(Fact::shelf).collect()
+        facts.map(Fact::partition).collect()
     }
 
-    fn pending_lines(&self) -> Vec<(Shelf, String)> {
+    fn pending_lines(&self) -> Vec<(Partition, String)> {
         let line = |key| {
             let slot: &Slot<T> = self.slots.get(key)?;
             let fact = slot.pending()?;
             let tied = (slot.stored.as_ref()).filter(|row| row.fact.rank() == fact.rank());
             let revision = tied.map_or(0, |row| row.revision.saturating_add(1));
             // `add` has encoded it once already.
-            Some((fact.shelf(), row::encode(fact, revision).ok()?))
+            Some((fact.partition(), row::encode(fact, revision).ok()?))
         };
         self.added.iter().filter_map(line).collect()
     }

@@ -4,14 +4,15 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 /// One row of `impact.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ImpactRow {
     pub v: u32,
     pub session_id: String,
-    pub harness: Harness,
+    #[serde(rename = "harness")]
+    pub agent: AgentId,
     /// The name of the repository's folder.
     pub repo_label: String,
     pub link: ImpactLink,
@@ -28,7 +29,7 @@ pub struct ImpactRow {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ImpactLink {
-    /// The commits' messages name the session's harness.
+    /// The commits' messages name the session's agent.
     Trailer,
     Window,
 }

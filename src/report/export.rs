@@ -6,29 +6,30 @@ use jiff::tz::Offset;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::questions::{self, Fallback};
-use super::{Books, stage_impact};
+use super::stage_impact;
 use crate::analysis::{self, Advice, Outlier, Snapshot, WINDOW_DAYS};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::State;
 use crate::points::json::{self, Style};
 use crate::points::{self, Answer, Item, Point, Verdict};
+use crate::query::questions::{self, Fallback};
+use crate::query::{self, SettledLinks};
 
 pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
     let project = project(repo);
     let mut sessions: Vec<&Snapshot> = state.sessions.values().collect();
-    sessions.sort_by_key(|session| (session.session.harness, session.start));
+    sessions.sort_by_key(|session| (session.session.agent, session.start));
     let summaries = sessions.iter().map(|session| session.summary(&project));
     let impact = stage_impact::rows(
         repo,
-        &Books::new(state, &Fallback::default()),
+        &SettledLinks::new(state, &Fallback::default()),
         &sessions,
         &project,
     )?;
     let (outliers, advice) = (
         analysis::outliers(&sessions, &sessions),
-        super::team_advice(state),
+        query::team_advice(state),
     );
     let analysis = analysis::document(&sessions, &project, &outliers, &advice);
 
@@ -102,7 +103,7 @@ fn question(answer: &Answer, advice: &[Advice]) -> Item {
         Point::CommitLink => Item::link(subject, Value::Null, day),
         Point::OutlierExplanation => Item::outlier(subject, Value::Null, day),
         Point::Recommendation => {
-            let (id, harness) = answer
+            let (id, agent) = answer
                 .subject
                 .split_once('/')
                 .unwrap_or((&answer.subject, "all"));
@@ -110,14 +111,7 @@ fn question(answer: &Answer, advice: &[Advice]) -> Item {
                 .iter()
                 .find(|advice| advice.id == id)
                 .map_or(id, |advice| advice.title);
-            Item::recommendation(
-                subject,
-                Value::Null,
-                day,
-                title,
-                harness,
-                WINDOW_DAYS as u32,
-            )
+            Item::recommendation(subject, Value::Null, day, title, agent, WINDOW_DAYS as u32)
         }
     };
     item.state_sha.clone_from(&answer.state_sha);

@@ -5,12 +5,12 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Basis, Fate, Report};
 use crate::analysis::{self, Cause, Saving};
 use crate::ledger::{AdviceChoice, Skipped};
 use crate::link::MatchedBy;
 use crate::points::Verdict;
-use crate::usage::{Harness, Tokens, Usd};
+use crate::query::{self, Basis, Fate, Report};
+use crate::usage::{AgentId, Tokens, Usd};
 
 /// The output of `git decide report --format json`. Money is US dollars at list prices.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -25,7 +25,7 @@ pub struct Document {
     shipped_usd: Usd,
     unmerged_usd: Usd,
     reverted_usd: Usd,
-    /// An estimate of output that harnesses did not record. It is not in the total.
+    /// An estimate of output that agents did not record. It is not in the total.
     unrecorded_output_usd: Usd,
     /// The first and last UTC day with work.
     from: Option<String>,
@@ -108,7 +108,8 @@ struct Commit {
 #[derive(Debug, Serialize, JsonSchema)]
 struct Share {
     session_id: String,
-    harness: Harness,
+    #[serde(rename = "harness")]
+    agent: AgentId,
     usd: Usd,
     link_p: f64,
     unsure: bool,
@@ -119,7 +120,8 @@ struct Share {
 #[derive(Debug, Serialize, JsonSchema)]
 struct Session {
     session_id: String,
-    harness: Harness,
+    #[serde(rename = "harness")]
+    agent: AgentId,
     /// The part of the session that the report covers.
     usd: Usd,
     start: String,
@@ -147,7 +149,8 @@ struct Day {
 #[derive(Debug, Serialize, JsonSchema)]
 struct Outlier {
     session_id: String,
-    harness: Harness,
+    #[serde(rename = "harness")]
+    agent: AgentId,
     /// The whole session's cost.
     usd: Usd,
     usual_usd: Usd,
@@ -163,7 +166,8 @@ struct Outlier {
 #[derive(Debug, Serialize, JsonSchema)]
 struct Recommendation {
     id: &'static str,
-    harness: Harness,
+    #[serde(rename = "harness")]
+    agent: AgentId,
     title: &'static str,
     action: String,
     /// Null while the question is open. Advice that a person has settled is `skip`.
@@ -222,7 +226,7 @@ pub fn document(report: &Report) -> Document {
     }
 }
 
-pub fn usual(comparison: &super::Comparison) -> Usual {
+pub fn usual(comparison: &query::Comparison) -> Usual {
     Usual {
         basis: match comparison.basis {
             Basis::MergedPulls => "merged_pulls",
@@ -242,7 +246,7 @@ fn causes(causes: &[(Cause, Usd)]) -> IndexMap<&'static str, Usd> {
         .collect()
 }
 
-fn range(range: &super::RangeFacts) -> Range {
+fn range(range: &query::RangeFacts) -> Range {
     Range {
         commits: range.commits,
         unrecorded: range.unrecorded.clone(),
@@ -253,10 +257,10 @@ fn range(range: &super::RangeFacts) -> Range {
     }
 }
 
-fn commit(commit: &super::CommitCost) -> Commit {
-    let share = |share: &super::SessionShare| Share {
+fn commit(commit: &query::CommitCost) -> Commit {
+    let share = |share: &query::SessionShare| Share {
         session_id: share.link.session.id.clone(),
-        harness: share.link.session.harness,
+        agent: share.link.session.agent,
         usd: share.work.usd(),
         link_p: share.p,
         unsure: share.is_unsure(),
@@ -278,10 +282,10 @@ fn commit(commit: &super::CommitCost) -> Commit {
     }
 }
 
-fn session(session: &super::SessionCost) -> Session {
+fn session(session: &query::SessionCost) -> Session {
     Session {
         session_id: session.key.id.clone(),
-        harness: session.key.harness,
+        agent: session.key.agent,
         usd: session.work.usd(),
         start: session.start.to_string(),
         requests: session.work.requests,
@@ -290,7 +294,7 @@ fn session(session: &super::SessionCost) -> Session {
     }
 }
 
-fn branch(branch: &super::BranchCost) -> Branch {
+fn branch(branch: &query::BranchCost) -> Branch {
     Branch {
         name: branch.name.clone(),
         usd: branch.work.usd(),
@@ -300,10 +304,10 @@ fn branch(branch: &super::BranchCost) -> Branch {
     }
 }
 
-fn outlier(super::ExplainedOutlier { outlier, answer }: &super::ExplainedOutlier) -> Outlier {
+fn outlier(query::ExplainedOutlier { outlier, answer }: &query::ExplainedOutlier) -> Outlier {
     Outlier {
         session_id: outlier.session.id.clone(),
-        harness: outlier.session.harness,
+        agent: outlier.session.agent,
         usd: outlier.usd,
         usual_usd: outlier.usual,
         score: outlier.score,
@@ -314,11 +318,11 @@ fn outlier(super::ExplainedOutlier { outlier, answer }: &super::ExplainedOutlier
     }
 }
 
-fn recommendation(one: &super::Recommendation) -> Recommendation {
+fn recommendation(one: &query::Recommendation) -> Recommendation {
     let advice = &one.advice;
     Recommendation {
         id: advice.id,
-        harness: advice.harness,
+        agent: advice.agent,
         title: advice.title,
         action: advice.action.clone(),
         verdict: one.verdict(),

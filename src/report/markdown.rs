@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Recommendation, Report, words};
+use super::words;
 use crate::points::Verdict;
+use crate::query::{Recommendation, Report};
 use crate::text::{self, count};
 use crate::usage::Usd;
 
@@ -189,7 +190,7 @@ fn sessions_and_commits(report: &Report, limit: usize) -> String {
             format!(
                 "{} | {} | {} | {} | {}",
                 text::markdown(words::short_session(&session.key.id)),
-                session.key.harness.title(),
+                session.key.agent.title(),
                 text::markdown(session.model.as_deref().unwrap_or_default()),
                 session.work.requests,
                 words::cost(&session.work, usd),

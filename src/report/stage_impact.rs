@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::Books;
 use crate::analysis::Snapshot;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::link::{ImpactCommit, ImpactLink, ImpactRow};
+use crate::query::SettledLinks;
 
 pub fn rows(
     repo: &Repo,
-    books: &Books,
+    settled: &SettledLinks,
     sessions: &[&Snapshot],
     project: &str,
 ) -> Result<Vec<ImpactRow>> {
-    let attribution = books.attribute(sessions);
+    let attribution = settled.attribute(sessions);
     let users: HashMap<_, _> = sessions
         .iter()
         .filter_map(|one| Some((&one.session, one.user.as_ref()?)))
@@ -26,14 +26,14 @@ pub fn rows(
         .zip(repo.whereabouts(&attribution)?)
     {
         for share in &change.shares {
-            let link = books.weights[share.link].link;
-            let named = now.agent_trailer.as_deref() == Some(share.session.harness.id());
+            let link = settled.weights[share.link].link;
+            let named = now.agent_trailer.as_deref() == Some(share.session.agent.as_str());
             // A revert is listed, and counts towards no total.
             let counted = |number: u64| if now.is_revert { 0 } else { number };
             rows.push(ImpactRow {
                 v: 1,
                 session_id: share.session.id.clone(),
-                harness: share.session.harness,
+                agent: share.session.agent,
                 repo_label: project.to_owned(),
                 link: if named {
                     ImpactLink::Trailer

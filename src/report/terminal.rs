@@ -3,8 +3,9 @@
 use anstyle::Style;
 
 use super::screen::{Row, Screen};
-use super::{BranchCost, CommitCost, Fate, Report, words};
+use super::words;
 use crate::points::Verdict;
+use crate::query::{BranchCost, CommitCost, Fate, Report};
 use crate::text::{self, count};
 use crate::ui::{CAUTION, FAINT, GOOD, STRONG};
 use crate::usage::Usd;

@@ -2,11 +2,11 @@
 
 use jiff::civil::Date;
 
-use super::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
 use crate::analysis::{self, Cause, Saving, WINDOW_DAYS, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
 use crate::points::{UNSURE, Verdict};
+use crate::query::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
 use crate::text::count;
 use crate::usage::Usd;
 
@@ -216,18 +216,18 @@ pub fn probability(p: f64) -> String {
     format!("{:.2}", if p < 1.0 { p.min(0.99) } else { p })
 }
 
-/// The advice's title, with its harness where the report covers several.
+/// The advice's title, with its agent where the report covers several.
 pub fn advice_title(report: &Report, recommendation: &Recommendation) -> String {
     let advice = &recommendation.advice;
     let title = capitalise(advice.title);
     if report
         .recommendations
         .iter()
-        .all(|other| other.advice.harness == advice.harness)
+        .all(|other| other.advice.agent == advice.agent)
     {
         return title;
     }
-    format!("{title} ({})", advice.harness.title())
+    format!("{title} ({})", advice.agent.title())
 }
 
 /// "9.3× the usual: the agent went round and round (0.91)".

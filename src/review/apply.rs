@@ -11,8 +11,8 @@ use super::questions::options::{self, Answer};
 use super::reply::{self, Command};
 use crate::error::Result;
 use crate::ledger::{
-    Basis, Choice, Event, Happening, Ledger, Reason, Ruling, Shelf, State, Status, Subject,
-    TEAM_SHELF, Topic,
+    Basis, Choice, Event, Happening, Ledger, Partition, Reason, Ruling, State, Status, Subject,
+    TEAM_PARTITION, Topic,
 };
 use crate::text;
 
@@ -90,7 +90,7 @@ impl Acknowledgement {
     }
 }
 
-/// `state` must hold the pull request's shelf.
+/// `state` must hold the pull request's partition.
 pub fn is_applied(state: &State, pull: u64, comment: u64) -> bool {
     replies(state, pull).any(|(id, _)| id == comment)
 }
@@ -102,7 +102,7 @@ pub fn apply_reply(
     reply: &Reply,
 ) -> Result<Option<Acknowledgement>> {
     let Reply { pull, comment, .. } = *reply;
-    ledger.load(state, [Shelf::Pull(pull), TEAM_SHELF])?;
+    ledger.load(state, [Partition::Pull(pull), TEAM_PARTITION])?;
     if is_applied(state, pull, comment) {
         return Ok(None);
     }
@@ -182,7 +182,10 @@ impl Speaker<'_> {
                 continue;
             };
             // A new ruling must outrank any that is filed with its subject.
-            ledger.load(state, options::subjects(topic).iter().map(Subject::shelf))?;
+            ledger.load(
+                state,
+                options::subjects(topic).iter().map(Subject::partition),
+            )?;
             match answer.and_then(|answer| self.rule(state, topic, answer)) {
                 Ok(what) => {
                     acknowledgement.recorded.push(format!("Q{number}: {what}"));

@@ -8,13 +8,13 @@ use super::assessment::Assessment;
 use super::case::Case;
 use super::guardrail::Guardrail;
 use super::scope::{Delivery, ScopeReview};
-use super::{hearsay, outgrown};
+use super::{outgrown, unverified};
 use crate::config::Config;
 use crate::digest;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Basis, Ruling, State, Workflow};
-use crate::report::{Fallback, Report, Scope};
+use crate::query::{Fallback, Report, Scope};
 
 /// What the guardrail and the scope review would say on a pull request of the range that `report`
 /// covers. `None` if it covers none, or if neither is configured.
@@ -64,7 +64,7 @@ pub fn assess_branch(
     let guardrail = guardrail.as_ref().filter(|_| !commits.is_empty());
     let stricter = if guardrail.is_some() {
         let upholds = |ruling: &Ruling| Ok(ruling.basis != Basis::Terminal);
-        hearsay::dearer_without(state, report, upholds, |trusted| {
+        unverified::dearer_without(state, report, upholds, |trusted| {
             Report::new(repo, trusted, covered, &Fallback::embedded())
         })?
     } else {
@@ -79,7 +79,7 @@ pub fn assess_branch(
         rulings,
     };
     let mut assessment = case.assess(&[])?;
-    hearsay::note(&mut assessment, report, "only at a terminal");
+    unverified::note(&mut assessment, report, "only at a terminal");
     Ok(Some(assessment))
 }
 

@@ -7,7 +7,7 @@ use crate::config::ReviewConfig;
 use crate::error::Result;
 use crate::ledger::{Basis, Choice, Finding, Ruling, State, Subject};
 use crate::policy::Verdict;
-use crate::report::Report;
+use crate::query::Report;
 use crate::usage::Usd;
 
 /// All that an assessment rests on.

@@ -2,45 +2,45 @@
 //!
 //! Nothing here knows of a forge. A CI job, with config from the default branch, does this:
 //!
-//! 1. `report::load` the pull request's rows.
+//! 1. `query::load` the pull request's rows.
 //! 2. For each comment, oldest first, for which [`is_applied`] is false and [`Command::find`]
 //!    finds a command: check that it is unedited and that its author may write, then
 //!    [`apply_reply`], and pass on the [`Acknowledgement`].
 //! 3. Build the `Report`, which now reflects those rulings.
-//! 4. [`review_pull`], and carry out its [`Outcome`].
+//! 4. [`review_pull`], and carry out its [`PullReview`].
 //! 5. Commit and sync the ledger before commenting, so that a number that is shown is kept.
 //!
-//! At a terminal, [`assess_branch`] shows what the guardrail would say, and [`Desk`] asks.
+//! At a terminal, [`assess_branch`] shows what the guardrail would say, and [`TerminalReview`] asks.
 
 mod apply;
 mod assessment;
 mod branch;
 mod case;
-mod desk;
 mod guardrail;
-mod hearsay;
 mod history;
 mod outgrown;
 mod pull;
 mod questions;
 mod reply;
 mod scope;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod unverified;
 
 pub use apply::{Acknowledgement, Reply, apply_reply, is_applied};
 pub use assessment::Assessment;
 pub use branch::assess_branch;
-#[cfg(test)]
-pub use desk::Agenda;
-pub use desk::Desk;
 pub use guardrail::{Guardrail, unknown_names};
-pub use pull::{Label, Outcome, Pull, review_pull};
+pub use pull::{Label, Pull, PullReview, review_pull};
 pub use questions::{Asked, Select, form};
 pub use reply::Command;
 pub use scope::check_path_rules;
-pub use trust::Witness;
+#[cfg(test)]
+pub use terminal::Agenda;
+pub use terminal::TerminalReview;
+pub use trust::VerifiedComment;
 
 /// Makes other people's text safe for the medium that will show it.
 type Escape = fn(&str) -> String;

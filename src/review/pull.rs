@@ -6,16 +6,16 @@ use jiff::civil::Date;
 use super::assessment::{Assessment, Decision};
 use super::case::Case;
 use super::guardrail::{Action, Guardrail};
-use super::hearsay;
 use super::history::{History, Look};
 use super::questions::{Asked, Asking, Numbers, form};
 use super::scope::{self, ScopeReview};
-use super::trust::{Court, Verify};
+use super::trust::{Verifier, Verify};
+use super::unverified;
 use crate::config::{Config, ReviewConfig};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Event, State, Workflow};
-use crate::report::{Fallback, Report, Scope};
+use crate::query::{Fallback, Report, Scope};
 use crate::text;
 
 /// The longest description that a commit status takes.
@@ -41,7 +41,7 @@ pub struct Pull<'a> {
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct PullReview {
     /// The guardrail's news, to stand near the top of the comment. Often empty.
     pub notice: String,
     /// The open questions and how to reply, as Markdown. Often empty.
@@ -58,7 +58,7 @@ pub struct Outcome {
     pub assessment: Option<Assessment>,
 }
 
-impl Outcome {
+impl PullReview {
     /// Leaves out the form and the open questions' numbers, for when a reply could not find them.
     pub fn withhold_numbers(&mut self) {
         self.form.clear();
@@ -118,7 +118,7 @@ pub fn review_pull(
     state: &mut State,
     pull: &Pull,
     verify: Verify,
-) -> Result<Outcome> {
+) -> Result<PullReview> {
     let config = &config.review;
     let guardrail = Guardrail::of(config)?;
     let mut assessment = assess(repo, config, guardrail.as_ref(), state, pull, verify)?;
@@ -163,7 +163,7 @@ pub fn review_pull(
     };
     let sets_status =
         can(Action::Block) || History::of(state, pull.number).has_blocked(&pull.head.to_string());
-    Ok(Outcome {
+    Ok(PullReview {
         needs_comment: gates > 0 || !notice.is_empty(),
         notice,
         form: form::markdown(&asked),
@@ -195,11 +195,11 @@ fn assess(
     if let Some(scope) = &scope {
         scope.invalidate_rulings(state, &workflow);
     }
-    let mut court = Court::new(state, pull.number, verify);
-    let rulings = court.gate_rulings(state)?;
+    let mut verifier = Verifier::new(state, pull.number, verify);
+    let rulings = verifier.gate_rulings(state)?;
     let stricter = if guardrail.is_some() {
-        let upholds = |ruling: &_| court.upholds(state, ruling);
-        hearsay::dearer_without(state, pull.report, upholds, |trusted| {
+        let upholds = |ruling: &_| verifier.upholds(state, ruling);
+        unverified::dearer_without(state, pull.report, upholds, |trusted| {
             Report::new(repo, trusted, pull.scope, pull.fallback)
         })?
     } else {
@@ -218,7 +218,7 @@ fn assess(
     let (head, usd, findings) = (pull.head.to_string(), report.usd(), case.findings());
     let history = History::of(state, pull.number);
     let mut assessment = case.assess(&history.pushes_before(&head))?;
-    hearsay::note(&mut assessment, pull.report, "not in a comment here");
+    unverified::note(&mut assessment, pull.report, "not in a comment here");
     let blocked = assessment.decisions.iter().any(Decision::blocks);
     let look = Look {
         head,

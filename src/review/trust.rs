@@ -15,35 +15,35 @@ use crate::ledger::{Basis, Choice, Reason, Ruling, State, Status, Topic};
 
 /// A comment, as the forge has it now.
 #[derive(Debug, Clone)]
-pub struct Witness {
+pub struct VerifiedComment {
     pub login: String,
     pub text: String,
 }
 
 /// Fetches a comment by its id. It gives `None` unless the comment is on this pull request, was
 /// never edited, and is by a person who has write permission. An error ends the review.
-pub type Verify<'a> = &'a mut dyn FnMut(u64) -> Result<Option<Witness>>;
+pub type Verify<'a> = &'a mut dyn FnMut(u64) -> Result<Option<VerifiedComment>>;
 
 /// What a comment, fetched again, says to one question.
-struct Testimony {
+struct VerifiedAnswer {
     login: String,
     answer: Answer,
 }
 
-pub(super) struct Court<'a> {
+pub(super) struct Verifier<'a> {
     pull: u64,
     numbers: Numbers,
     verify: Verify<'a>,
-    heard: BTreeMap<u64, Option<Witness>>,
+    fetched: BTreeMap<u64, Option<VerifiedComment>>,
 }
 
-impl<'a> Court<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(state: &State, pull: u64, verify: Verify<'a>) -> Self {
         Self {
             pull,
             numbers: Numbers::of_pull(state, pull),
             verify,
-            heard: BTreeMap::new(),
+            fetched: BTreeMap::new(),
         }
     }
 
@@ -68,7 +68,8 @@ impl<'a> Court<'a> {
         let mut rulings = Vec::new();
         for (number, row) in rows {
             for (age, comment) in self.replies_to(state, number).into_iter().enumerate() {
-                let Some(Testimony { login, answer }) = self.hear(comment, number)? else {
+                let Some(VerifiedAnswer { login, answer }) = self.answer_in(comment, number)?
+                else {
                     continue;
                 };
                 // Past a reply that cannot be heard, an objection still stands but no approval
@@ -113,10 +114,10 @@ impl<'a> Court<'a> {
                     }
             });
             if let Some(comment) = cited
-                && let Some(Testimony {
+                && let Some(VerifiedAnswer {
                     answer: Answer::Rule(choices),
                     ..
-                }) = self.hear(comment, number)?
+                }) = self.answer_in(comment, number)?
             {
                 return Ok(choices.get(position) == Some(&ruling.choice));
             }
@@ -133,18 +134,20 @@ impl<'a> Court<'a> {
         comments.into_iter().rev().collect()
     }
 
-    fn hear(&mut self, comment: u64, number: u32) -> Result<Option<Testimony>> {
-        let witness = match self.heard.entry(comment) {
-            Entry::Occupied(heard) => heard.into_mut(),
-            Entry::Vacant(unheard) => unheard.insert((self.verify)(comment)?),
+    fn answer_in(&mut self, comment: u64, number: u32) -> Result<Option<VerifiedAnswer>> {
+        let comment_now = match self.fetched.entry(comment) {
+            Entry::Occupied(fetched) => fetched.into_mut(),
+            Entry::Vacant(unfetched) => unfetched.insert((self.verify)(comment)?),
         };
-        Ok(witness.as_ref().and_then(|Witness { login, text }| {
-            let mut answers = apply::read(&self.numbers, &Command::find(text)?.reply);
-            let answer = answers.remove(&Some(number))?.ok()?;
-            Some(Testimony {
-                login: login.clone(),
-                answer,
-            })
-        }))
+        Ok(comment_now
+            .as_ref()
+            .and_then(|VerifiedComment { login, text }| {
+                let mut answers = apply::read(&self.numbers, &Command::find(text)?.reply);
+                let answer = answers.remove(&Some(number))?.ok()?;
+                Some(VerifiedAnswer {
+                    login: login.clone(),
+                    answer,
+                })
+            }))
     }
 }

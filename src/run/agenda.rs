@@ -11,8 +11,8 @@ use crate::git::Repo;
 use crate::ledger::State;
 use crate::link::Link;
 use crate::points::Item;
-use crate::report::{self, Scope, questions};
-use crate::usage::{Harness, Usd};
+use crate::query::{self, Scope, questions};
+use crate::usage::{AgentId, Usd};
 
 /// A session's facts change while it runs, so a paid answer about it would not last.
 const IDLE_AFTER: SignedDuration = SignedDuration::from_mins(30);
@@ -31,7 +31,7 @@ pub fn items(
     state: &State,
     scope: Option<&Scope>,
     own: &BTreeSet<SessionKey>,
-    harness: Option<Harness>,
+    agent: Option<AgentId>,
     now: Timestamp,
 ) -> Vec<Item> {
     let at_hand = AtHand::new(repo, state, scope);
@@ -41,7 +41,7 @@ pub fn items(
         .filter(|link| at_hand.holds(link))
         .map(|link| &link.session)
         .collect();
-    let wanted = |key: &SessionKey| harness.is_none_or(|harness| harness == key.harness);
+    let wanted = |key: &SessionKey| agent.is_none_or(|agent| agent == key.agent);
     let session = |key: &SessionKey| state.sessions.get(&key.to_string());
     let mut agenda: Vec<(Urgency, Usd, Item)> = Vec::new();
     let mut add = |urgency, stake, about: Option<&Snapshot>, mut item: Item| {
@@ -100,11 +100,11 @@ pub fn items(
         );
     }
 
-    for advice in report::team_advice(state) {
+    for advice in query::team_advice(state) {
         let settled = state
             .advice_ruling(&advice.subject)
             .is_some_and(|ruling| ruling.silences(advice.saving.high));
-        if !settled && harness.is_none_or(|harness| harness == advice.harness) {
+        if !settled && agent.is_none_or(|agent| agent == advice.agent) {
             add(
                 Urgency::Other,
                 advice.saving.high,

@@ -4,28 +4,25 @@
 //! [`record`] and [`record_and_report`] run them all on the repository's own.
 
 mod agenda;
-pub mod claim;
-pub mod demo;
 mod job;
-pub mod links;
-mod outcome;
 mod replay;
 mod shrunk;
 mod stage_files;
+mod summary;
 
 use std::path::PathBuf;
 
 pub use job::Job;
-pub use outcome::Outcome;
 pub use replay::own_work;
+pub use summary::RunSummary;
 
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{self, Ledger, Lock};
-use crate::report::{Report, Scope};
+use crate::query::{Report, Scope};
 use crate::ui::Ui;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -33,8 +30,8 @@ pub struct Options {
     pub vendor: Option<String>,
     /// In place of the configured budget.
     pub max_calls: Option<u64>,
-    /// Read only this harness's sessions.
-    pub harness: Option<Harness>,
+    /// Read only this agent's sessions.
+    pub agent: Option<AgentId>,
     /// Ask nothing and write nothing.
     pub dry_run: bool,
     /// Ask anew what the named vendor has answered.
@@ -46,9 +43,9 @@ pub struct Options {
 }
 
 /// Brings the ledger up to date with this machine's sessions.
-pub fn record(repo: &Repo, config: &Config, options: &Options, ui: &Ui) -> Result<Outcome> {
+pub fn record(repo: &Repo, config: &Config, options: &Options, ui: &Ui) -> Result<RunSummary> {
     let lock = wait(repo, options)?;
-    with_job(repo, config, options, ui, None, lock, |job| Ok(job.outcome))
+    with_job(repo, config, options, ui, None, lock, |job| Ok(job.summary))
 }
 
 /// The same, but `None` at once if another run is recording.
@@ -57,10 +54,10 @@ pub fn record_unless_busy(
     config: &Config,
     options: &Options,
     ui: &Ui,
-) -> Result<Option<Outcome>> {
+) -> Result<Option<RunSummary>> {
     let record = |lock| {
         with_job(repo, config, options, ui, None, Some(lock), |job| {
-            Ok(job.outcome)
+            Ok(job.summary)
         })
     };
     ledger::try_lock(repo)?.map(record).transpose()
@@ -73,11 +70,11 @@ pub fn record_and_report(
     options: &Options,
     scope: &Scope,
     ui: &Ui,
-) -> Result<(Outcome, Report)> {
+) -> Result<(RunSummary, Report)> {
     let lock = wait(repo, options)?;
     with_job(repo, config, options, ui, Some(scope), lock, |job| {
         let report = job.report(scope)?;
-        Ok((job.outcome, report))
+        Ok((job.summary, report))
     })
 }
 

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use crate::analysis::{self, SessionKey, Snapshot, Source};
 use crate::error::Result;
 use crate::ledger::{Ledger, State};
-use crate::report;
+use crate::query;
 use crate::usage::{Session, day_of};
 
 /// Reads the days around `sessions` into `state`, and leaves each session its own work.
@@ -20,7 +20,7 @@ pub fn own_work(
     state: &mut State,
 ) -> Result<Vec<Session>> {
     let span = |session: &Session| day_of(session.start())..=day_of(session.end());
-    report::load_around(ledger, state, sessions.iter().map(span))?;
+    query::load_around(ledger, state, sessions.iter().map(span))?;
     Ok(keep_own_work(sessions, state))
 }
 
@@ -30,10 +30,7 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
     let mut owners: HashMap<&str, Vec<&Snapshot>> = HashMap::new();
     let mut beginners = HashMap::new();
     for snapshot in state.sessions.values() {
-        beginners.insert(
-            (snapshot.session.harness, snapshot.start),
-            &snapshot.session,
-        );
+        beginners.insert((snapshot.session.agent, snapshot.start), &snapshot.session);
         for mark in &snapshot.marks {
             owners.entry(mark).or_default().push(snapshot);
         }
@@ -58,7 +55,7 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
         {
             // A fork from the middle of a turn ends on no mark.
             let rest = split_off_until(&mut session, |at| at < start);
-            let began_here = beginners.get(&(key.harness, rest.start())).copied();
+            let began_here = beginners.get(&(key.agent, rest.start())).copied();
             let owner = began_here.or(turns.last().map(|&(_, owner)| owner));
             returned.extend(owner.map(|owner| (owner, rest)));
         }
@@ -93,7 +90,7 @@ fn foreign_turns<'a>(
         let owner = recorded
             .iter()
             .filter(was_running)
-            .find(|s| s.session.harness == key.harness);
+            .find(|s| s.session.agent == key.agent);
         turns.extend(owner.map(|snapshot| (request.time, &snapshot.session)));
     }
     turns

@@ -19,7 +19,8 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::http;
 use crate::points::LOCAL;
-use crate::report::{self, Scope};
+use crate::query::{self, Scope};
+use crate::report;
 use crate::run;
 use crate::ui::Ui;
 
@@ -116,7 +117,7 @@ impl Server {
                 Some(range) => Scope::range(&repo, range)?,
             };
             let report = if server.record(&repo, &config)? {
-                report::build(&repo, &config, &scope)?
+                query::build(&repo, &config, &scope)?
             } else {
                 let options = run::Options {
                     dry_run: true,

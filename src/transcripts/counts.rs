@@ -36,7 +36,7 @@ fn is_overlooked(name: &str, count: u64, tokens: &Tokens) -> bool {
         };
         bucket == 0 && says(&["creat", "writ", "read", "cached", "hit"])
     } else if says(&["input", "prompt"]) {
-        // Some harnesses count cached tokens as input, and all of it may have been cached.
+        // Some agents count cached tokens as input, and all of it may have been cached.
         tokens.input == 0 && count != tokens.context()
     } else {
         tokens.output == 0 && says(&["output", "completion", "candidates"])

@@ -13,8 +13,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::faults::Fault;
 use super::json::Json;
 use super::log::{
-    Change, Conversation, Depth, Effects, Key, Log, Mark, MarkKind, Millis, Name, Outcome, Place,
-    Request, Tool, Total, key,
+    Change, Conversation, Depth, Effects, Key, Log, Mark, MarkKind, Millis, Name, Place, Request,
+    Tool, ToolStatus, Total, key,
 };
 use super::{counts, time};
 use crate::usage::{CommitCall, Tokens};
@@ -52,7 +52,7 @@ impl<'a> Draft<'a> {
         let (mut requests, mut tools) = (HashMap::default(), HashMap::default());
         for (index, request) in log.requests.iter().enumerate() {
             let place = request.place;
-            requests.insert((request.key, place.conversation, place.agent), index);
+            requests.insert((request.key, place.conversation, place.subagent), index);
             let calls = request.tools.iter().enumerate();
             tools.extend(calls.map(|(call, tool)| (tool.key, (index, call))));
         }
@@ -208,7 +208,9 @@ impl Draft<'_> {
     /// The index in the log of the request with this key, which is added if it is new.
     pub fn request(&mut self, key: Key) -> usize {
         let place = self.place();
-        let known = self.requests.entry((key, place.conversation, place.agent));
+        let known = self
+            .requests
+            .entry((key, place.conversation, place.subagent));
         *known.or_insert_with(|| {
             self.log.requests.push(Request {
                 key,
@@ -380,7 +382,7 @@ impl Draft<'_> {
     }
 
     /// The call's result, as a string or a list of blocks.
-    pub fn result(&mut self, call: Key, outcome: Outcome, content: Json) {
+    pub fn result(&mut self, call: Key, outcome: ToolStatus, content: Json) {
         if let Some(tool) = self.tool(call) {
             tool.outcome = Some(outcome);
             tool.result_chars = content.content_chars();
@@ -391,11 +393,11 @@ impl Draft<'_> {
     }
 
     /// Output of the call's command, which may also come apart from the call's result.
-    pub fn command_output(&mut self, call: Key, outcome: Outcome, content: Json) {
+    pub fn command_output(&mut self, call: Key, outcome: ToolStatus, content: Json) {
         let time = self.bookmark.place.time;
         let effects = self.tool(call).and_then(|tool| tool.effects.as_mut());
         if let Some(commit) = effects.and_then(|effects| effects.commit.as_mut()) {
-            let failed = outcome != Outcome::Done;
+            let failed = outcome != ToolStatus::Done;
             commit.record_output(time::timestamp(time), &content.content(), failed);
         }
     }

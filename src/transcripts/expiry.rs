@@ -8,23 +8,23 @@ use super::Options;
 use super::json::Parser;
 use super::sources::Sources;
 use crate::text;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 const DEFAULT_DAYS_KEPT: i64 = 30;
 const NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Expiring {
-    pub harness: Harness,
+    pub agent: AgentId,
     pub session_id: String,
     pub on: Timestamp,
 }
 
 /// The machine's sessions that will be deleted within a week of `now`, soonest first.
 pub fn expiring(now: Timestamp) -> Vec<Expiring> {
-    let harness = Harness::ClaudeCode;
+    let agent = AgentId::CLAUDE_CODE;
     let sources = Sources::find(&Options {
-        harness: Some(harness),
+        agent: Some(agent),
         ..Options::default()
     });
     let mut expiring = Vec::new();
@@ -40,7 +40,7 @@ pub fn expiring(now: Timestamp) -> Vec<Expiring> {
                 .ok()?;
             let session_id = name.to_owned();
             (is_session && on.duration_since(now) <= NOTICE).then_some(Expiring {
-                harness,
+                agent,
                 session_id,
                 on,
             })

@@ -1,6 +1,6 @@
 //! Finds one's way round a JSON record without decoding it.
 //!
-//! Nearly all of a transcript is long strings that nobody needs, and no harness promises its
+//! Nearly all of a transcript is long strings that nobody needs, and no agent promises its
 //! field types. So one pass checks the structure and notes where each value lies, jumping over
 //! strings; a value is decoded only when asked for, and one of the wrong type reads as absent.
 //! A typed parser would look at every escape, and lose a whole record to one changed field.

@@ -116,7 +116,7 @@ pub fn list(
         cache.remember(&settings, &standing);
     }
     sessions.sort_by_cached_key(|Listed { summary: it, .. }| {
-        (it.harness, it.start, it.session_id.clone())
+        (it.agent, it.start, it.session_id.clone())
     });
     Found {
         sessions,

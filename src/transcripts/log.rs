@@ -1,4 +1,4 @@
-//! What one file says, in terms that every harness shares.
+//! What one file says, in terms that every agent shares.
 //!
 //! A log knows nothing of other files or of prices, so it can be cached for as long as its file
 //! stands. `merge` turns logs into sessions.
@@ -39,7 +39,7 @@ pub struct Log {
     pub depth: Depth,
     /// The hash of the first record, which a copy of the file shares.
     pub origin: Key,
-    /// From a store that the harness has left behind: any other copy's counts are better.
+    /// From a store that the agent has left behind: any other copy's counts are better.
     pub superseded: bool,
     pub names: Vec<String>,
     pub folders: Vec<Name>,
@@ -62,7 +62,7 @@ impl Log {
     }
 }
 
-/// A session, or a subagent that its harness gives an id of its own.
+/// A session, or a subagent that its agent gives an id of its own.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Conversation {
     pub id: String,
@@ -108,7 +108,7 @@ pub struct Place {
     /// An index into `Log::conversations`.
     pub conversation: u32,
     /// A subagent that shares its parent's conversation id.
-    pub agent: Option<Key>,
+    pub subagent: Option<Key>,
     /// Quoted inside another thread's record.
     pub quoted: bool,
     /// The position of the record in its file.
@@ -146,20 +146,20 @@ pub struct Tool {
     pub name: Name,
     pub mcp_server: Option<Name>,
     /// `None` until a result arrives.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<ToolStatus>,
     pub result_chars: u32,
     pub effects: Option<Box<Effects>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Outcome {
+pub enum ToolStatus {
     /// Refused or cancelled, through no fault of the tool.
     NotRun,
     Failed,
     Done,
 }
 
-impl Outcome {
+impl ToolStatus {
     pub fn failed_if(failed: bool) -> Self {
         if failed { Self::Failed } else { Self::Done }
     }
@@ -199,7 +199,7 @@ pub enum MarkKind {
     },
 }
 
-/// The harness's own sum for a conversation, which may exceed the requests that it wrote down.
+/// The agent's own sum for a conversation, which may exceed the requests that it wrote down.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Total {
     pub place: Place,

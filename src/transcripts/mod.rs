@@ -39,7 +39,7 @@ use self::sources::{Source, Sources};
 use crate::config;
 use crate::error::{Error, Result};
 use crate::ui::Ui;
-use crate::usage::{Harness, Prices, Session};
+use crate::usage::{AgentId, Prices, Session};
 
 /// Raise it whenever the same files would give other logs or other sessions.
 pub const PARSER_VERSION: u32 = 1;
@@ -47,7 +47,7 @@ pub const PARSER_VERSION: u32 = 1;
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Read only this one's transcripts.
-    pub harness: Option<Harness>,
+    pub agent: Option<AgentId>,
     /// More files or folders, each in whatever format its content shows.
     pub extra: Vec<PathBuf>,
     /// A repository's checkouts. Sessions that plainly worked elsewhere are left out.
@@ -58,16 +58,16 @@ pub struct Options {
 
 #[derive(Debug, Default)]
 pub struct Found<T = Session> {
-    /// Sorted by harness, start and id.
+    /// Sorted by agent, start and id.
     pub sessions: Vec<T>,
     pub warnings: Vec<Error>,
     pub searched: Vec<Searched>,
 }
 
-/// A folder where a harness keeps transcripts. It need not exist.
+/// A folder where an agent keeps transcripts. It need not exist.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Searched {
-    pub harness: Harness,
+    pub agent: AgentId,
     pub folder: PathBuf,
     pub files: usize,
 }
@@ -79,9 +79,9 @@ pub fn read(options: &Options, prices: &Prices, ui: &Ui) -> Found {
 }
 
 /// Every session on the machine in totals, which is quicker than to `read` them.
-pub fn list(harness: Option<Harness>, prices: &Prices, ui: &Ui) -> Found<Listed> {
+pub fn list(agent: Option<AgentId>, prices: &Prices, ui: &Ui) -> Found<Listed> {
     let options = Options {
-        harness,
+        agent,
         ..Options::default()
     };
     with_sources(&options, ui, |sources, cache| {
@@ -93,7 +93,7 @@ fn with_sources<T>(options: &Options, ui: &Ui, job: impl FnOnce(Sources, &Cache)
     let _progress = ui.progress("Reading transcripts", None);
     let cache = Cache::new(config::cache_folder().map(|folder| folder.join("transcripts")));
     let sources = Sources::find(options);
-    if options.harness.is_none() {
+    if options.agent.is_none() {
         cache.prune(&sources.list);
     }
     job(sources, &cache)
@@ -133,7 +133,7 @@ fn read_sources(sources: Sources, cache: &Cache, options: &Options, prices: &Pri
         warnings.extend(more);
     }
     sessions.retain(|session| scope.as_ref().is_none_or(|scope| scope.may_own(session)));
-    sessions.sort_by_cached_key(|it| (it.harness, it.start(), it.id.clone()));
+    sessions.sort_by_cached_key(|it| (it.agent, it.start(), it.id.clone()));
     Found {
         sessions,
         warnings: faults::abridge(warnings),

@@ -152,7 +152,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
         if discarding || (!buffer.trim_ascii().is_empty() && self.record(&buffer)) {
             return Ok((read, true));
         }
-        // The harness is still writing this line.
+        // The agent is still writing this line.
         Ok((read - buffer.len() as u64, false))
     }
 

@@ -20,7 +20,7 @@ const SNIFF_RECORDS: usize = 50;
 pub struct Source {
     pub path: PathBuf,
     pub format: &'static Format,
-    /// It lies in its harness's own folder, so later runs will meet it again.
+    /// It lies in its agent's own folder, so later runs will meet it again.
     pub lasting: bool,
 }
 
@@ -28,7 +28,7 @@ impl Source {
     pub fn id(&self) -> u64 {
         xxh3_64_with_seed(
             self.path.as_os_str().as_encoded_bytes(),
-            self.format.harness as u64,
+            self.format.agent.seed(),
         )
     }
 }
@@ -43,7 +43,7 @@ pub struct Sources {
 impl Sources {
     pub fn find(options: &Options) -> Self {
         let mut sources = Self::default();
-        let wanted = |format: &&Format| options.harness.is_none_or(|it| it == format.harness);
+        let wanted = |format: &&Format| options.agent.is_none_or(|it| it == format.agent);
         for format in FORMATS.iter().copied().filter(wanted) {
             let mut seen = HashSet::new();
             for folder in (format.folders)() {
@@ -77,7 +77,7 @@ impl Sources {
             }
         }
         self.searched.push(Searched {
-            harness: format.harness,
+            agent: format.agent,
             folder,
             files: self.list.len() - before,
         });

@@ -106,7 +106,7 @@ impl CommitCall {
         (!call.folders.is_empty()).then_some(call)
     }
 
-    /// For a command that its harness began in a folder other than the session's.
+    /// For a command that its agent began in a folder other than the session's.
     pub fn begun_in(mut self, start: &str) -> Self {
         for folder in self.folders.iter_mut().flatten() {
             if !folder.starts_with("~") {

@@ -1,8 +1,8 @@
-//! What agents did and what it cost, in one model that every harness is read into.
+//! What agents did and what it cost, in one model that every agent is read into.
 
+mod agent;
 mod commit_call;
 pub mod fingerprint;
-mod harness;
 mod model_id;
 mod money;
 mod prices;
@@ -10,8 +10,8 @@ mod session;
 mod summary;
 mod tokens;
 
+pub use agent::AgentId;
 pub use commit_call::CommitCall;
-pub use harness::Harness;
 pub use model_id::plain_model_id;
 pub use money::{Usd, apportion};
 pub use prices::{Extras, Prices, Rates, Tariff};

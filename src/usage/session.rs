@@ -7,17 +7,17 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::{CommitCall, Cost, Harness, Rates, Tokens};
+use super::{AgentId, CommitCall, Cost, Rates, Tokens};
 
 /// A top-level conversation with at least one request of its own. Its subagents belong to it.
 /// Every list is in order of time, and holds nothing that was replayed from another session.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Session {
-    pub harness: Harness,
+    pub agent: AgentId,
     pub id: String,
     /// Working directories, in order of first use.
     pub folders: Vec<Arc<Path>>,
-    /// The SHA-256 of the working directory, from a harness that records nothing better.
+    /// The SHA-256 of the working directory, from an agent that records nothing better.
     pub folder_hash: Option<String>,
     /// Source records read, understood or not. It only grows as the transcript does.
     pub records: u64,
@@ -61,7 +61,7 @@ pub enum Thread {
 /// One billed model call.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Request {
-    /// A hash of the harness's own id: the same in every copy, on every machine.
+    /// A hash of the agent's own id: the same in every copy, on every machine.
     pub id: u64,
     pub time: Timestamp,
     pub thread: Thread,
@@ -108,7 +108,7 @@ pub struct Edit {
     pub removed: Vec<u64>,
 }
 
-/// The harness's own record that the session opened or worked on a pull request.
+/// The agent's own record that the session opened or worked on a pull request.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PullRequestLink {
     pub time: Timestamp,

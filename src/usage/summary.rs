@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Harness, Session, Thread, Tokens, Usd};
+use super::{AgentId, Cost, Session, Thread, Tokens, Usd};
 
 /// A longer pause between two events counts as this long.
 const LONGEST_ACTIVE_GAP_MILLIS: i64 = 300_000;
@@ -17,7 +17,8 @@ const LONGEST_ACTIVE_GAP_MILLIS: i64 = 300_000;
 pub struct Summary {
     pub v: u32,
     pub session_id: String,
-    pub harness: Harness,
+    #[serde(rename = "harness")]
+    pub agent: AgentId,
     pub project: String,
     /// A local path, with the home folder written as `~`.
     pub repo: Option<String>,
@@ -74,7 +75,7 @@ impl Summary {
         Self {
             v: 1,
             session_id: session.id.clone(),
-            harness: session.harness,
+            agent: session.agent,
             project: Self::project(session, None),
             repo: None,
             user: None,

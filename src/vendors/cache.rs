@@ -30,7 +30,7 @@ pub struct Cache {
 }
 
 /// One vendor's answers about one state, by their question's fingerprint.
-pub(super) struct Shelf<'a> {
+pub(super) struct StateAnswers<'a> {
     cache: &'a Cache,
     path: PathBuf,
 }
@@ -59,14 +59,18 @@ impl Cache {
         }
     }
 
-    pub(super) fn shelf(&self, remote: &Remote, state: &str) -> Option<Shelf<'_>> {
+    pub(super) fn answers_of_state(
+        &self,
+        remote: &Remote,
+        state: &str,
+    ) -> Option<StateAnswers<'_>> {
         let file = format!("{}.jsonl", remote.cache_name(state));
         let path = self.folder.as_ref()?.join(file);
-        Some(Shelf { cache: self, path })
+        Some(StateAnswers { cache: self, path })
     }
 }
 
-impl Shelf<'_> {
+impl StateAnswers<'_> {
     pub fn answers(&self) -> HashMap<String, Scoring> {
         let lines = Lines::<Kept>::peek(&self.path).ok();
         let rows = lines

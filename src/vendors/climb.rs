@@ -46,17 +46,17 @@ impl Climb<'_> {
     }
 
     fn score_remotely(&self, remote: &Remote, questions: &[&Question]) -> Vec<Result<Scoring>> {
-        let shelf = self
+        let answers_of_state = self
             .cache
-            .and_then(|cache| cache.shelf(remote, &self.state));
+            .and_then(|cache| cache.answers_of_state(remote, &self.state));
         let keys: Vec<String> = questions
             .iter()
             .map(|question| question.fingerprint())
             .collect();
         let look_up = || -> Vec<Option<Result<Scoring>>> {
-            let kept = shelf
+            let kept = answers_of_state
                 .as_ref()
-                .map(|shelf| shelf.answers())
+                .map(|answers_of_state| answers_of_state.answers())
                 .unwrap_or_default();
             keys.iter()
                 .map(|key| kept.get(key).cloned().map(Ok))
@@ -64,9 +64,12 @@ impl Climb<'_> {
         };
         let mut scorings = look_up();
         let mut _turn = None;
-        if let Some(shelf) = shelf.as_ref().filter(|_| scorings.contains(&None)) {
+        if let Some(answers_of_state) = answers_of_state
+            .as_ref()
+            .filter(|_| scorings.contains(&None))
+        {
             // If the time runs out meanwhile, the round below sends nothing and says why.
-            _turn = shelf.wait_for_turn(&keys, self.deadline);
+            _turn = answers_of_state.wait_for_turn(&keys, self.deadline);
             scorings = look_up();
         }
 
@@ -79,8 +82,8 @@ impl Climb<'_> {
         };
         let jobs: Vec<Job> = open.iter().map(job).collect();
         let mut arrived = |job: usize, scoring: Scoring| {
-            if let Some(shelf) = &shelf {
-                shelf.keep(&keys[open[job]], &scoring);
+            if let Some(answers_of_state) = &answers_of_state {
+                answers_of_state.keep(&keys[open[job]], &scoring);
             }
             scorings[open[job]] = Some(Ok(scoring));
             Ok(())

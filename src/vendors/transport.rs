@@ -32,7 +32,7 @@ pub struct Transport {
     runtime: tokio::runtime::Runtime,
 }
 
-struct Setback {
+struct FailedAttempt {
     error: Error,
     may_pass: bool,
     requested_wait: Option<Duration>,
@@ -114,29 +114,28 @@ impl Transport {
             .build();
         loop {
             allowance.spend()?;
-            let setback = match self.attempt(body).await {
+            let failed = match self.attempt(body).await {
                 Ok(reply) => return Ok(reply),
-                Err(setback) => setback,
+                Err(failed) => failed,
             };
-            let Some(wait) = waits.next().filter(|_| setback.may_pass) else {
-                return Err(setback.error);
+            let Some(wait) = waits.next().filter(|_| failed.may_pass) else {
+                return Err(failed.error);
             };
-            let wait =
-                (setback.requested_wait).unwrap_or(wait.mul_f64(1.0 - fastrand::f64() / 4.0));
+            let wait = (failed.requested_wait).unwrap_or(wait.mul_f64(1.0 - fastrand::f64() / 4.0));
             tracing::debug!(
                 vendor = self.wire.name,
-                code = setback.error.code(),
+                code = failed.error.code(),
                 ?wait,
                 "may retry"
             );
             if !allowance.wait_to_retry(wait).await {
-                return Err(setback.error);
+                return Err(failed.error);
             }
         }
     }
 
-    async fn attempt(&self, body: &Value) -> Result<Value, Setback> {
-        let broken = |cause| Setback {
+    async fn attempt(&self, body: &Value) -> Result<Value, FailedAttempt> {
+        let broken = |cause| FailedAttempt {
             error: failure::broken(&self.url, cause),
             may_pass: true,
             requested_wait: None,
@@ -146,7 +145,7 @@ impl Transport {
             .post(self.url.clone())
             .headers(self.headers.clone());
         let mut response = request.json(body).send().await.map_err(broken)?;
-        let lasting = |error| Setback {
+        let lasting = |error| FailedAttempt {
             error,
             may_pass: false,
             requested_wait: None,
@@ -166,14 +165,14 @@ impl Transport {
             Ok(body) if status.is_success() => (status_within(&body).unwrap_or(status), body),
             Ok(body) => (status, body),
             Err(cause) if status.is_success() => {
-                return Err(Setback {
+                return Err(FailedAttempt {
                     may_pass: cause.is_eof(),
                     ..lasting(not_a_reply("its reply is not whole JSON"))
                 });
             }
             Err(_) => (status, String::from_utf8_lossy(&bytes).into()),
         };
-        Err(Setback {
+        Err(FailedAttempt {
             may_pass: (self.wire.may_pass)(&Refusal {
                 status: status.as_u16(),
                 headers,

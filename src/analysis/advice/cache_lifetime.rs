@@ -2,7 +2,7 @@
 
 use super::recommendation::{Recommendation, Replay, Tally};
 use crate::analysis::trace::{LONG_LIFETIME, MILLION, Trace};
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-cache-lifetime",
@@ -19,13 +19,13 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     }),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    match harness {
-        Harness::ClaudeCode => Some(
+fn action(agent: AgentId) -> Option<&'static str> {
+    match agent {
+        AgentId::CLAUDE_CODE => Some(
             "Set `\"promptCacheTtl\": \"1h\"` in `.claude/settings.json` (before 2.1.242, export \
              `ENABLE_PROMPT_CACHING_1H=1`).",
         ),
-        Harness::Pi => Some("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
+        AgentId::PI => Some("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
         _ => None,
     }
 }

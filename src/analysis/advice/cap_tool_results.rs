@@ -3,7 +3,7 @@
 
 use super::recommendation::{Recommendation, Replay, Tally};
 use crate::analysis::trace::{Step, Trace};
-use crate::usage::{Harness, Prices, apportion};
+use crate::usage::{AgentId, Prices, apportion};
 
 const CAP_TOKENS: u64 = 5000;
 
@@ -16,26 +16,26 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: None,
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "Export `CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS=5000` and \
              `MAX_MCP_OUTPUT_TOKENS=5000`; set `\"bashOutputMaxChars\": 15000` in \
              `.claude/settings.json`."
         }
-        Harness::Codex => "Set `tool_output_token_limit = 5000` in `~/.codex/config.toml`.",
-        Harness::Gemini => {
+        AgentId::CODEX => "Set `tool_output_token_limit = 5000` in `~/.codex/config.toml`.",
+        AgentId::GEMINI => {
             "Set `tools.truncateToolOutputThreshold` to `15000` in `.gemini/settings.json`; it \
              caps only shell and MCP results."
         }
-        Harness::Opencode => {
+        AgentId::OPENCODE => {
             "Set `tool_output.max_bytes` to `15000` in `opencode.json`; file reads may keep their \
              own limit."
         }
-        Harness::Pi => {
+        AgentId::PI => {
             "In `AGENTS.md`, ask for large files to be read in parts, with `offset` and `limit`."
         }
-        Harness::Antigravity => return None,
+        _ => return None,
     })
 }
 

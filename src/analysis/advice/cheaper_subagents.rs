@@ -4,7 +4,7 @@ use super::cheaper;
 use super::recommendation::{Recommendation, Replay, Tally, Totals};
 use crate::analysis::stats::ratio;
 use crate::analysis::trace::Trace;
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-cheaper-subagents",
@@ -15,26 +15,26 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: Some(from_totals),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "Export `CLAUDE_CODE_SUBAGENT_MODEL=sonnet` (or `haiku`) and \
              `CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1`."
         }
-        Harness::Codex => {
+        AgentId::CODEX => {
             "Set `agents.default_subagent_model` to a smaller model, such as `gpt-6-luna`, in \
              `~/.codex/config.toml`."
         }
-        Harness::Gemini => {
+        AgentId::GEMINI => {
             "Set `agents.overrides.NAME.modelConfig.model` to a Flash model in \
              `.gemini/settings.json`, for `generalist`, `codebase_investigator` and your own \
              agents."
         }
-        Harness::Opencode => {
+        AgentId::OPENCODE => {
             "Set `agent.general.model` and `agent.explore.model` to a smaller model in \
              `opencode.json`."
         }
-        Harness::Antigravity | Harness::Pi => return None,
+        _ => return None,
     })
 }
 

@@ -3,7 +3,7 @@
 use super::compaction::{self, Moment};
 use super::recommendation::{Recommendation, Replay, Totals};
 use crate::analysis::trace::Step;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 const THRESHOLD: f64 = 120_000.0;
 /// A typical context just after a compaction.
@@ -24,25 +24,25 @@ fn due(_: &Step<'_>, context: f64) -> bool {
     context > THRESHOLD
 }
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "Set `\"autoCompactWindow\": 150000` in `.claude/settings.json`; it compacts about 30k \
              short of that."
         }
-        Harness::Codex => {
+        AgentId::CODEX => {
             "Set `model_auto_compact_token_limit = 120000` in `~/.codex/config.toml`."
         }
-        Harness::Gemini => {
+        AgentId::GEMINI => {
             "Set `model.compressionThreshold` to `0.12` (of a 1M window) in \
              `.gemini/settings.json`."
         }
-        Harness::Opencode => "Run `/compact` when the context passes 120k tokens.",
-        Harness::Pi => {
+        AgentId::OPENCODE => "Run `/compact` when the context passes 120k tokens.",
+        AgentId::PI => {
             "Set `compaction.reserveTokens` to the model's window less 120000 in \
              `.pi/settings.json`."
         }
-        Harness::Antigravity => return None,
+        _ => return None,
     })
 }
 

@@ -21,7 +21,7 @@ pub enum Moment {
 
 /// What a compaction leaves.
 #[derive(Clone, Copy)]
-struct Outcome {
+struct Remainder {
     context: f64,
     /// The part of that context that is not yet in the cache.
     fresh: f64,
@@ -38,7 +38,7 @@ pub fn replay(
     let Some(likely) = outcome(steps) else {
         return;
     };
-    let cautious = Outcome {
+    let cautious = Remainder {
         context: likely.context + CAUTIOUS_TOKENS,
         fresh: likely.fresh + CAUTIOUS_TOKENS,
         extra_requests: CAUTIOUS_REQUESTS,
@@ -50,7 +50,7 @@ pub fn replay(
 }
 
 /// As at the session's own first compaction, or else as its opening prompt suggests.
-fn outcome(steps: &[Step<'_>]) -> Option<Outcome> {
+fn outcome(steps: &[Step<'_>]) -> Option<Remainder> {
     let mut pairs = steps.iter().zip(steps.iter().skip(1));
     // Trimming a few old tool results is recorded as a compaction too, but leaves most in place.
     let own = pairs.find(|(before, after)| {
@@ -67,7 +67,7 @@ fn outcome(steps: &[Step<'_>]) -> Option<Outcome> {
             (opening + RELOADED_TOKENS, RELOADED_TOKENS)
         }
     };
-    Some(Outcome {
+    Some(Remainder {
         context,
         fresh,
         extra_requests: 0.0,
@@ -75,14 +75,14 @@ fn outcome(steps: &[Step<'_>]) -> Option<Outcome> {
 }
 
 struct Run {
-    outcome: Outcome,
+    outcome: Remainder,
     moment: Moment,
     /// Tokens of the real context that this replay no longer carries.
     dropped: f64,
 }
 
 impl Run {
-    fn new(outcome: Outcome, moment: Moment) -> Self {
+    fn new(outcome: Remainder, moment: Moment) -> Self {
         Self {
             outcome,
             moment,

@@ -5,7 +5,7 @@ use super::cap_tool_results::result_tokens;
 use super::recommendation::{Recommendation, Replay, Tally, Totals};
 use crate::analysis::stats::ratio;
 use crate::analysis::trace::Trace;
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 /// The low figure allows for calls that failed on the agent's arguments, which no repair mends.
 const SERVERS_FAULT: f64 = 0.5;
@@ -19,23 +19,23 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: Some(from_totals),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "Check each server in `/mcp`; drop a broken one with `claude mcp remove NAME`."
         }
-        Harness::Codex => {
+        AgentId::CODEX => {
             "Check each server in `/mcp`; drop a broken one with `codex mcp remove NAME`."
         }
-        Harness::Gemini => {
+        AgentId::GEMINI => {
             "Check each server in `/mcp`; drop a broken one with `gemini mcp remove NAME`."
         }
-        Harness::Opencode => {
+        AgentId::OPENCODE => {
             "Run `opencode mcp list`; set `mcp.NAME.enabled` to `false` in `opencode.json` for a \
              broken one."
         }
-        Harness::Antigravity => "Repair or disable each server that fails.",
-        Harness::Pi => return None,
+        AgentId::ANTIGRAVITY => "Repair or disable each server that fails.",
+        _ => return None,
     })
 }
 

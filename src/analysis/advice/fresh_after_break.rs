@@ -4,7 +4,7 @@
 use super::compaction::{self, Moment};
 use super::recommendation::{Recommendation, Replay};
 use crate::analysis::trace::Step;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 const THRESHOLD: f64 = 80_000.0;
 
@@ -26,17 +26,18 @@ fn due(step: &Step<'_>, context: f64) -> bool {
     step.idle && step.prompted && context > THRESHOLD
 }
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "Above 80k tokens, run `/compact` before you step away, or `/clear` when you return."
         }
-        Harness::Codex | Harness::Opencode | Harness::Pi => {
+        AgentId::CODEX | AgentId::OPENCODE | AgentId::PI => {
             "Above 80k tokens, run `/compact` before you step away, or `/new` when you return."
         }
-        Harness::Gemini => {
+        AgentId::GEMINI => {
             "Above 80k tokens, run `/compress` before you step away, or `/clear` when you return."
         }
-        Harness::Antigravity => "After a break, leave a long conversation and start a new one.",
+        AgentId::ANTIGRAVITY => "After a break, leave a long conversation and start a new one.",
+        _ => return None,
     })
 }

@@ -1,4 +1,4 @@
-//! Judges the five recommendations of `stage`, whose facts are shares of a harness's bill. They
+//! Judges the five recommendations of `stage`, whose facts are shares of an agent's bill. They
 //! can rule advice out. They cannot replay it, so they never make it sure.
 
 use serde_json::Value;

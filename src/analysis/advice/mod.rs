@@ -31,7 +31,7 @@ use recommendation::{Recommendation, Replay, Tally};
 
 use super::trace::Trace;
 use super::{Saving, Snapshot, Source, Work};
-use crate::usage::{Harness, Prices, Session, Summary, Usd};
+use crate::usage::{AgentId, Prices, Session, Summary, Usd};
 
 const CATALOG: &[Recommendation] = &[
     compact_earlier::RECOMMENDATION,
@@ -48,12 +48,12 @@ const CATALOG: &[Recommendation] = &[
 
 pub const WINDOW_DAYS: i64 = 30;
 
-/// One recommendation, priced for one harness's sessions in the window.
+/// One recommendation, priced for one agent's sessions in the window.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Advice {
     pub id: &'static str,
-    pub harness: Harness,
-    /// `<id>/<harness>`.
+    pub agent: AgentId,
+    /// `<id>/<agent>`.
     pub subject: String,
     pub title: &'static str,
     /// The setting or habit. It may hold Markdown code spans.
@@ -89,16 +89,16 @@ pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {
         return Vec::new();
     };
     let first_day = day.saturating_sub(Span::new().days(WINDOW_DAYS - 1));
-    let mut teams: BTreeMap<Harness, Vec<Sample<'_>>> = BTreeMap::new();
+    let mut teams: BTreeMap<AgentId, Vec<Sample<'_>>> = BTreeMap::new();
     for sample in sessions.iter().filter_map(|s| Sample::since(first_day, s)) {
-        let harness = sample.session.session.harness;
-        teams.entry(harness).or_default().push(sample);
+        let agent = sample.session.session.agent;
+        teams.entry(agent).or_default().push(sample);
     }
     let mut advice = Vec::new();
-    for (harness, mut team) in teams {
+    for (agent, mut team) in teams {
         team.sort_by_key(|sample| (sample.session.start, &sample.session.session));
         let resamples = Resamples::of(&team);
-        let priced = |recommendation| price(recommendation, harness, &team, &resamples, day);
+        let priced = |recommendation| price(recommendation, agent, &team, &resamples, day);
         advice.extend(CATALOG.iter().filter_map(priced));
     }
     advice.sort_by_key(|advice| Reverse((advice.saving.low.max(Usd::ZERO), advice.saving.high)));
@@ -107,13 +107,13 @@ pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {
 
 fn price(
     recommendation: &Recommendation,
-    harness: Harness,
+    agent: AgentId,
     team: &[Sample<'_>],
     resamples: &Resamples,
     day: Date,
 ) -> Option<Advice> {
     let id = recommendation.id;
-    let action = (recommendation.action)(harness)?;
+    let action = (recommendation.action)(agent)?;
     let coarse = |sample: &Sample<'_>| sample.session.source == Source::Analyze;
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
@@ -144,8 +144,8 @@ fn price(
     let ceiling = recommendation.ceiling || mostly_totals;
     Some(Advice {
         id,
-        harness,
-        subject: format!("{id}/{harness}"),
+        agent,
+        subject: format!("{id}/{agent}"),
         title: recommendation.title,
         action: action.to_owned(),
         saving,
@@ -162,7 +162,7 @@ pub(super) fn replay<'a>(
     trace: &'a Trace<'a>,
     prices: &'a Prices,
 ) -> impl Iterator<Item = (&'static str, Tally)> + 'a {
-    applicable(session.harness).filter_map(|recommendation| {
+    applicable(session.agent).filter_map(|recommendation| {
         let Replay::Requests(replay) = recommendation.replay else {
             return None;
         };
@@ -191,11 +191,9 @@ pub(super) fn ceilings(
         };
         (high > Usd::ZERO).then(|| (recommendation.id.to_owned(), saving))
     };
-    applicable(summary.harness).filter_map(ceiling).collect()
+    applicable(summary.agent).filter_map(ceiling).collect()
 }
 
-fn applicable(harness: Harness) -> impl Iterator<Item = &'static Recommendation> {
-    CATALOG
-        .iter()
-        .filter(move |r| (r.action)(harness).is_some())
+fn applicable(agent: AgentId) -> impl Iterator<Item = &'static Recommendation> {
+    CATALOG.iter().filter(move |r| (r.action)(agent).is_some())
 }

@@ -4,7 +4,7 @@
 use super::cheaper;
 use super::recommendation::{Recommendation, Replay, Tally, Totals};
 use crate::analysis::trace::Trace;
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 const SHORT_SESSION: usize = 20;
 
@@ -17,14 +17,15 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: Some(from_totals),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => "Start a small job with `claude --model sonnet`.",
-        Harness::Codex => "Start a small job with `codex --model gpt-6.1-terra`.",
-        Harness::Gemini => "Start a small job with `gemini --model flash`.",
-        Harness::Opencode => "Pick a smaller model with `/models` before a small job.",
-        Harness::Pi => "Pick a smaller model with `/model` before a small job.",
-        Harness::Antigravity => "Pick a smaller model before a small job.",
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => "Start a small job with `claude --model sonnet`.",
+        AgentId::CODEX => "Start a small job with `codex --model gpt-6.1-terra`.",
+        AgentId::GEMINI => "Start a small job with `gemini --model flash`.",
+        AgentId::OPENCODE => "Pick a smaller model with `/models` before a small job.",
+        AgentId::PI => "Pick a smaller model with `/model` before a small job.",
+        AgentId::ANTIGRAVITY => "Pick a smaller model before a small job.",
+        _ => return None,
     })
 }
 

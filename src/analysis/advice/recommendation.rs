@@ -5,13 +5,13 @@ use jiff::Timestamp;
 use crate::analysis::stats::{ratio, round};
 use crate::analysis::trace::{MILLION, Step, Trace};
 use crate::analysis::{Saving, Snapshot, Work};
-use crate::usage::{Harness, Prices, Summary, Usd};
+use crate::usage::{AgentId, Prices, Summary, Usd};
 
 pub struct Recommendation {
     pub id: &'static str,
     pub title: &'static str,
-    /// What to do in that harness. `None`: it is not offered there.
-    pub action: fn(Harness) -> Option<&'static str>,
+    /// What to do in that agent. `None`: it is not offered there.
+    pub action: fn(AgentId) -> Option<&'static str>,
     /// Transcripts show the most that it could save, and not how much of that can be had.
     pub ceiling: bool,
     pub replay: Replay,

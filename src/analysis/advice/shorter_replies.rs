@@ -2,7 +2,7 @@
 
 use super::recommendation::{Recommendation, Replay, Tally};
 use crate::analysis::trace::{CHARS_PER_TOKEN, Trace};
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 /// How much shorter replies might become.
 const LEAST: f64 = 0.1;
@@ -17,18 +17,19 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: Some(|totals| MOST * totals.work.cost.output.dollars()),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => "In `CLAUDE.md`, ask for brief replies with no closing summary.",
-        Harness::Codex => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => "In `CLAUDE.md`, ask for brief replies with no closing summary.",
+        AgentId::CODEX => {
             "In `AGENTS.md`, ask for brief replies with no closing summary, and leave \
              `model_verbosity` at `low`."
         }
-        Harness::Antigravity => "In the project's rules, ask for brief replies.",
-        Harness::Gemini => "In `GEMINI.md`, ask for brief replies with no closing summary.",
-        Harness::Opencode | Harness::Pi => {
+        AgentId::ANTIGRAVITY => "In the project's rules, ask for brief replies.",
+        AgentId::GEMINI => "In `GEMINI.md`, ask for brief replies with no closing summary.",
+        AgentId::OPENCODE | AgentId::PI => {
             "In `AGENTS.md`, ask for brief replies with no closing summary."
         }
+        _ => return None,
     })
 }
 

@@ -3,7 +3,7 @@
 
 use super::recommendation::{Recommendation, Replay, Tally};
 use crate::analysis::trace::Trace;
-use crate::usage::{Harness, Prices};
+use crate::usage::{AgentId, Prices};
 
 const SMALL_RUN: usize = 3;
 
@@ -16,16 +16,16 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
     from_totals: Some(|totals| totals.work.subagents.dollars()),
 };
 
-fn action(harness: Harness) -> Option<&'static str> {
-    Some(match harness {
-        Harness::ClaudeCode => {
+fn action(agent: AgentId) -> Option<&'static str> {
+    Some(match agent {
+        AgentId::CLAUDE_CODE => {
             "In `CLAUDE.md`, ask for single look-ups to be done without a subagent."
         }
-        Harness::Gemini => "In `GEMINI.md`, ask for single look-ups to be done without a subagent.",
-        Harness::Codex | Harness::Opencode => {
+        AgentId::GEMINI => "In `GEMINI.md`, ask for single look-ups to be done without a subagent.",
+        AgentId::CODEX | AgentId::OPENCODE => {
             "In `AGENTS.md`, ask for single look-ups to be done without a subagent."
         }
-        Harness::Antigravity | Harness::Pi => return None,
+        _ => return None,
     })
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::metrics::Group;
 use crate::analysis::stats::ratio;
 use crate::analysis::{Snapshot, Source};
-use crate::usage::{CostBasis, Harness, Usd, day_of};
+use crate::usage::{AgentId, CostBasis, Usd, day_of};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Coverage {
@@ -62,7 +62,8 @@ impl Coverage {
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Breakdowns {
     day: Vec<Day>,
-    harness: Vec<Part>,
+    #[serde(rename = "harness")]
+    agent: Vec<Part>,
     model: Vec<Part>,
     project: Vec<Part>,
     /// A session's cost is shared evenly among its tool calls.
@@ -75,7 +76,7 @@ struct Day {
     #[schemars(with = "String")]
     day: Date,
     #[serde(flatten)]
-    cost: BTreeMap<Harness, Usd>,
+    cost: BTreeMap<AgentId, Usd>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
@@ -101,7 +102,7 @@ impl Breakdowns {
         let models = sessions.iter().flat_map(|session| &session.models);
         Self {
             day: days(sessions),
-            harness: parts(sessions.iter().map(|s| whole(s.session.harness.id(), s))),
+            agent: parts(sessions.iter().map(|s| whole(s.session.agent.as_str(), s))),
             model: parts(
                 models.map(|(name, used)| {
                     (name.as_str(), used.usd.unwrap_or_default(), used.requests)
@@ -115,11 +116,11 @@ impl Breakdowns {
 }
 
 fn days(sessions: &[&Snapshot]) -> Vec<Day> {
-    let mut days: BTreeMap<Date, BTreeMap<Harness, Usd>> = BTreeMap::new();
+    let mut days: BTreeMap<Date, BTreeMap<AgentId, Usd>> = BTreeMap::new();
     for session in sessions {
         for segment in &session.segments {
             let day = days.entry(day_of(segment.end)).or_default();
-            *day.entry(session.session.harness).or_default() += segment.work.usd();
+            *day.entry(session.session.agent).or_default() += segment.work.usd();
         }
     }
     days.into_iter()

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::analysis::stats::{median, ratio};
 use crate::analysis::{Snapshot, Work};
-use crate::usage::{Harness, Usd};
+use crate::usage::{AgentId, Usd};
 
 const LISTED_SESSIONS: usize = 5;
 
@@ -21,7 +21,7 @@ pub struct Metric {
     value: Option<f64>,
     unit: &'static str,
     group_by: Option<&'static str>,
-    group: Option<Harness>,
+    group: Option<AgentId>,
     n: usize,
     /// The costliest sessions.
     session_ids: Vec<String>,
@@ -97,7 +97,7 @@ impl<'a> Group<'a> {
         (from.unwrap_or_default(), to.unwrap_or_default())
     }
 
-    pub fn metrics(&self, group: Option<Harness>) -> Vec<Metric> {
+    pub fn metrics(&self, group: Option<AgentId>) -> Vec<Metric> {
         let listed = self.sessions.iter().take(LISTED_SESSIONS);
         let session_ids: Vec<String> = listed.map(|session| session.session.id.clone()).collect();
         let metric = |(id, unit, name, definition, value): Definition| Metric {

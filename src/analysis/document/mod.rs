@@ -16,7 +16,7 @@ use self::metrics::{Group, Metric};
 use super::coarse::summary_tokens;
 use super::stats::round;
 use super::{Advice, Outlier, Snapshot};
-use crate::usage::{Harness, SummaryCost, SummaryTokens, Usd};
+use crate::usage::{AgentId, SummaryCost, SummaryTokens, Usd};
 
 /// `analysis.json`.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub struct Document {
     period: Period,
     filters: Map<String, Value>,
     totals: Totals,
-    coverage: BTreeMap<Harness, Coverage>,
+    coverage: BTreeMap<AgentId, Coverage>,
     by: Breakdowns,
     metrics: Vec<Metric>,
     pub outliers: Vec<OutlierRow>,
@@ -58,7 +58,7 @@ struct Totals {
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct OutlierRow {
     metric: &'static str,
-    group: Harness,
+    group: AgentId,
     session_id: String,
     value: f64,
     baseline: f64,
@@ -75,7 +75,8 @@ pub struct OutlierRow {
 pub struct RecommendationRow {
     id: String,
     candidate: &'static str,
-    harness: Harness,
+    #[serde(rename = "harness")]
+    agent: AgentId,
     evidence: Vec<Evidence>,
     pub p_yes: Option<f64>,
     /// `suggest`, `skip` or `unsure`.
@@ -96,22 +97,22 @@ pub fn document(
     advice: &[Advice],
 ) -> Document {
     let all = Group::of(sessions.to_vec());
-    let mut by_harness: BTreeMap<Harness, Vec<&Snapshot>> = BTreeMap::new();
+    let mut by_agent: BTreeMap<AgentId, Vec<&Snapshot>> = BTreeMap::new();
     for &session in sessions {
-        by_harness
-            .entry(session.session.harness)
+        by_agent
+            .entry(session.session.agent)
             .or_default()
             .push(session);
     }
-    let groups = by_harness
+    let groups = by_agent
         .into_iter()
-        .map(|(harness, sessions)| (harness, Group::of(sessions)));
-    let groups: BTreeMap<Harness, Group<'_>> = groups.collect();
+        .map(|(agent, sessions)| (agent, Group::of(sessions)));
+    let groups: BTreeMap<AgentId, Group<'_>> = groups.collect();
     let mut metrics = all.metrics(None);
     metrics.extend(
         groups
             .iter()
-            .flat_map(|(&harness, group)| group.metrics(Some(harness))),
+            .flat_map(|(&agent, group)| group.metrics(Some(agent))),
     );
     let (from, to) = all.span();
     Document {
@@ -134,7 +135,7 @@ pub fn document(
         },
         coverage: groups
             .iter()
-            .map(|(&harness, group)| (harness, Coverage::of(group)))
+            .map(|(&agent, group)| (agent, Coverage::of(group)))
             .collect(),
         by: Breakdowns::of(sessions, project),
         metrics,
@@ -147,7 +148,7 @@ fn outlier_row(outlier: &Outlier) -> OutlierRow {
     let standing = &outlier.standing;
     OutlierRow {
         metric: standing.metric,
-        group: outlier.session.harness,
+        group: outlier.session.agent,
         session_id: outlier.session.id.clone(),
         value: standing.value,
         baseline: standing.median,
@@ -168,7 +169,7 @@ fn recommendation_row(advice: &Advice) -> RecommendationRow {
     RecommendationRow {
         id: advice.subject.clone(),
         candidate: advice.title,
-        harness: advice.harness,
+        agent: advice.agent,
         evidence: evidence
             .map(|(metric, value)| Evidence { metric, value })
             .into(),

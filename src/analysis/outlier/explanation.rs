@@ -66,7 +66,7 @@ pub fn facts(session: &Snapshot, work: &Work, usual: Usd, causes: &[(Cause, Usd)
         _ => (times / 5.0).round() * 5.0,
     });
     json!({
-        "harness": session.session.harness,
+        "harness": session.session.agent,
         "main_model": session.main_model(),
         "cost_usd": round(usd, 100.0),
         "prompts": work.prompts,

@@ -18,7 +18,7 @@ use measure::{MIN_PEERS, Measures};
 
 use super::stats::median;
 use super::{Cause, SessionKey, Snapshot, Usual, WINDOW_DAYS, Work, causes};
-use crate::usage::{Harness, Usd};
+use crate::usage::{AgentId, Usd};
 
 /// The latest this many are plenty for a median, and keep the work linear for a large team.
 const MAX_PEERS: usize = 200;
@@ -59,21 +59,21 @@ pub fn outliers(subjects: &[&Snapshot], all: &[&Snapshot]) -> Vec<Outlier> {
         })
         .collect();
     peers.sort_by_key(|peer| (peer.snapshot.start, &peer.snapshot.session));
-    let any_harness: Vec<&Peer<'_>> = peers.iter().collect();
-    let mut by_harness: BTreeMap<Harness, Vec<&Peer<'_>>> = BTreeMap::new();
+    let any_agent: Vec<&Peer<'_>> = peers.iter().collect();
+    let mut by_agent: BTreeMap<AgentId, Vec<&Peer<'_>>> = BTreeMap::new();
     for peer in &peers {
-        let harness = peer.snapshot.session.harness;
-        by_harness.entry(harness).or_default().push(peer);
+        let agent = peer.snapshot.session.agent;
+        by_agent.entry(agent).or_default().push(peer);
     }
 
     let judge_among_peers = |&subject: &&Snapshot| {
-        let own_harness = by_harness.get(&subject.session.harness);
-        let peers = own_harness
+        let own_agent = by_agent.get(&subject.session.agent);
+        let peers = own_agent
             .map(|candidates| before(subject, candidates))
             .filter(|peers| peers.len() >= MIN_PEERS);
         judge(
             subject,
-            peers.unwrap_or_else(|| before(subject, &any_harness)),
+            peers.unwrap_or_else(|| before(subject, &any_agent)),
         )
     };
     let mut outliers: Vec<Outlier> = subjects.iter().filter_map(judge_among_peers).collect();
@@ -102,7 +102,7 @@ fn judge(subject: &Snapshot, peers: &[&Peer<'_>]) -> Option<Outlier> {
     let works: Vec<Work> = peers.iter().map(|peer| peer.snapshot.work()).collect();
     let usual = Usual::of(&works)?;
     let causes = causes(&work, &usual);
-    let SessionKey { harness, id } = &subject.session;
+    let SessionKey { agent, id } = &subject.session;
     Some(Outlier {
         session: subject.session.clone(),
         day: subject.day(),
@@ -110,7 +110,7 @@ fn judge(subject: &Snapshot, peers: &[&Peer<'_>]) -> Option<Outlier> {
         usual: usual.usd(),
         score: standing.z.abs(),
         peers: peers.len(),
-        subject: format!("{}:{harness}:{id}", standing.metric),
+        subject: format!("{}:{agent}:{id}", standing.metric),
         facts: explanation::facts(subject, &work, usual.usd(), &causes),
         causes,
         standing,

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::script::{OPUS, PRICES};
 use super::team::{FOUR_WEEKS, Habits, refs};
 use crate::analysis::{Advice, Snapshot, advice, advice_p_yes, before_and_after, outliers};
-use crate::usage::{Harness, Usd};
+use crate::usage::{AgentId, Usd};
 
 /// A large context, a break before every prompt, and subagents on the premium model.
 const WASTEFUL: Habits = Habits {
@@ -67,16 +67,16 @@ fn waste_is_found_but_not_from_a_few_sessions_or_from_totals() {
 }
 
 #[test]
-fn advice_is_offered_only_where_the_harness_can_follow_it() {
+fn advice_is_offered_only_where_the_agent_can_follow_it() {
     let mut script = WASTEFUL.session("s", 0, 1);
-    let mut offered = |harness| {
-        script.session.harness = harness;
+    let mut offered = |agent| {
+        script.session.agent = agent;
         let advice = advice(&[&script.snapshot()]);
         advice.iter().map(|advice| advice.id).collect::<Vec<_>>()
     };
-    assert_eq!(offered(Harness::ClaudeCode).len(), 10);
-    assert!(!offered(Harness::Codex).contains(&"rec-cache-lifetime"));
-    assert!(!offered(Harness::Pi).contains(&"rec-cheaper-subagents"));
+    assert_eq!(offered(AgentId::CLAUDE_CODE).len(), 10);
+    assert!(!offered(AgentId::CODEX).contains(&"rec-cache-lifetime"));
+    assert!(!offered(AgentId::PI).contains(&"rec-cheaper-subagents"));
 }
 
 #[test]
@@ -126,9 +126,9 @@ fn the_facts_of_stage_rule_advice_out_but_never_make_it_sure() {
 fn a_change_is_reported_only_with_enough_sessions_on_each_side() {
     let mut team = WASTEFUL.team(12, 0.1, 1);
     let adopted = "2026-03-29".parse().unwrap();
-    let compare = |team: &[Snapshot], harness| before_and_after(&refs(team), harness, adopted);
+    let compare = |team: &[Snapshot], agent| before_and_after(&refs(team), agent, adopted);
     for day in 1..=10 {
-        assert_eq!(compare(&team, Harness::ClaudeCode).change, None);
+        assert_eq!(compare(&team, AgentId::CLAUDE_CODE).change, None);
         let minute = FOUR_WEEKS + day * 24 * 60;
         team.push(
             Habits::LEAN
@@ -136,8 +136,8 @@ fn a_change_is_reported_only_with_enough_sessions_on_each_side() {
                 .snapshot(),
         );
     }
-    let change = compare(&team, Harness::ClaudeCode).change.unwrap();
+    let change = compare(&team, AgentId::CLAUDE_CODE).change.unwrap();
     let shift = change.median_after - change.median_before;
     assert!(change.low <= shift && shift <= change.high && change.high < Usd::ZERO);
-    assert_eq!(compare(&team, Harness::Codex).sessions_before, 0);
+    assert_eq!(compare(&team, AgentId::CODEX).sessions_before, 0);
 }

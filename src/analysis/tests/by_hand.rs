@@ -2,7 +2,7 @@
 
 use super::script::{SONNET, Script, march};
 use crate::analysis::{Saving, advice};
-use crate::usage::{Harness, Thread, Tokens, Usd};
+use crate::usage::{AgentId, Thread, Tokens, Usd};
 
 fn script() -> Script {
     Script::new("s", march(0))
@@ -240,6 +240,6 @@ fn unrecorded_output_is_estimated_apart_and_only_for_claude_code() {
     let work = script.snapshot().work();
     assert_eq!(work.unrecorded_output, Usd::from_dollars(0.025));
     assert_eq!(work.cost.output, Usd::from_dollars(0.0025));
-    script.session.harness = Harness::Codex;
+    script.session.agent = AgentId::CODEX;
     assert_eq!(script.snapshot().work().unrecorded_output, Usd::ZERO);
 }

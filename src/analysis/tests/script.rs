@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::analysis::Snapshot;
-use crate::usage::{Compaction, Harness, Prices, Request, Session, Thread, Tokens, ToolCall};
+use crate::usage::{AgentId, Compaction, Prices, Request, Session, Thread, Tokens, ToolCall};
 
 /// Dollars for a million tokens: 5 in, 25 out, 0.50 to read, 6.25 or 10 to write.
 pub const OPUS: &str = "claude-opus-4-6";
@@ -30,7 +30,7 @@ impl Script {
     /// A Claude Code session on Opus, with its first prompt.
     pub fn new(id: &str, start: Timestamp) -> Self {
         let session = Session {
-            harness: Harness::ClaudeCode,
+            agent: AgentId::CLAUDE_CODE,
             id: id.into(),
             folders: Vec::new(),
             folder_hash: None,

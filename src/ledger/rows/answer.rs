@@ -1,7 +1,7 @@
 //! Vendors' answers.
 
 use super::plausible;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::points::Answer;
 
 impl Fact for Answer {
@@ -22,8 +22,8 @@ impl Fact for Answer {
         .join("/")
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day)
     }
 
     fn rank(&self) -> u32 {

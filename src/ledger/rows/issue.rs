@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::plausible;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 
 /// The labels of the options that were taken and left. Their text is never stored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -27,8 +27,8 @@ impl Fact for IssueDecision {
         self.id.clone()
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day)
     }
 
     fn rank(&self) -> Date {

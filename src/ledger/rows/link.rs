@@ -2,7 +2,7 @@
 
 use super::plausible;
 use crate::analysis::SessionKey;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::link::{Link, Rewrite};
 use crate::usage::day_of;
 
@@ -16,8 +16,8 @@ impl Fact for Link {
         format!("{}/{}", self.session, self.commit.sha)
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(day_of(self.commit.authored))
+    fn partition(&self) -> Partition {
+        Partition::Day(day_of(self.commit.authored))
     }
 
     fn rank(&self) -> Self::Rank {
@@ -48,8 +48,8 @@ impl Fact for Rewrite {
         format!("{}/{}", self.new, self.old)
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.new_day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.new_day)
     }
 
     fn rank(&self) {}

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plausible;
 use crate::analysis::Work;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::link::CommitKeys;
 
 /// A merged pull request: its commits, and what they became.
@@ -32,8 +32,8 @@ impl Fact for Merged {
         self.pull.to_string()
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day)
     }
 
     fn rank(&self) {}

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use crate::analysis::Work;
-use crate::ledger::Shelf;
+use crate::ledger::Partition;
 use crate::link::CommitKeys;
 use crate::usage::{Tokens, Usd, day_of};
 
@@ -30,7 +30,7 @@ pub fn name(name: &str) -> bool {
 }
 
 pub fn day(day: Date) -> bool {
-    Shelf::Day(day).is_plausible()
+    Partition::Day(day).is_plausible()
 }
 
 pub fn time(time: Timestamp) -> bool {

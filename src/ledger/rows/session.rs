@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plausible;
 use crate::analysis::{SessionKey, Snapshot, Source};
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::usage::day_of;
 
 impl Fact for Snapshot {
@@ -21,8 +21,8 @@ impl Fact for Snapshot {
         self.session.to_string()
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day())
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day())
     }
 
     fn rank(&self) -> Self::Rank {
@@ -91,8 +91,8 @@ impl Fact for Continued {
         format!("{}/{}", self.session, self.day)
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day)
     }
 
     fn rank(&self) {}
@@ -124,8 +124,8 @@ impl Fact for Retract {
         self.session.to_string()
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Day(self.day)
+    fn partition(&self) -> Partition {
+        Partition::Day(self.day)
     }
 
     fn rank(&self) {}

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::analysis::{Segment, Source};
 use crate::link::{Evidence, MatchedBy};
-use crate::usage::{CostBasis, Harness, Usd, day_of};
+use crate::usage::{AgentId, CostBasis, Usd, day_of};
 
 fn minute(minute: i64) -> Timestamp {
     Timestamp::from_second(1_772_442_000 + minute * 60).unwrap()
@@ -11,7 +11,7 @@ fn minute(minute: i64) -> Timestamp {
 
 fn key(session: usize) -> SessionKey {
     SessionKey {
-        harness: Harness::Codex,
+        agent: AgentId::CODEX,
         id: session.to_string(),
     }
 }

@@ -11,8 +11,7 @@ use serde_json::Value;
 
 use self::subject::Subject;
 pub use self::text::render;
-use super::questions::{self, Fallback};
-use super::{Basis, Books, Comparison, Report, Scope, Weight, json, words};
+use super::{json, words};
 use crate::analysis::{self, Snapshot, Usual, WINDOW_DAYS, Work};
 use crate::config::Config;
 use crate::error::Result;
@@ -20,6 +19,8 @@ use crate::git::Repo;
 use crate::ledger::State;
 use crate::link;
 use crate::points::{self, Item, Point, Verdict};
+use crate::query::questions::{self, Fallback};
+use crate::query::{self, Basis, Comparison, Report, Scope, SettledLinks, Weight};
 use crate::text::count;
 use crate::usage::Usd;
 use crate::vendors;
@@ -122,19 +123,19 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
         let answer = Fallback::embedded().answer(state, &item);
         let outcome = format!(
             "Unusually dear, {}",
-            words::outlier(&super::ExplainedOutlier { outlier, answer })
+            words::outlier(&query::ExplainedOutlier { outlier, answer })
         );
         decisions.push(decision(state, item, outcome));
     }
 
-    let books = Books::new(state, &Fallback::default());
-    let attribution = books.attribute(&[session]);
+    let settled = SettledLinks::new(state, &Fallback::default());
+    let attribution = settled.attribute(&[session]);
     let shares: Vec<_> = attribution
         .changes
         .iter()
         .flat_map(|change| &change.shares)
         .collect();
-    let mut weights: Vec<_> = books.weights.iter().enumerate().collect();
+    let mut weights: Vec<_> = settled.weights.iter().enumerate().collect();
     weights.retain(|(_, weight)| weight.link.session == session.session);
     weights.sort_by_key(|(_, weight)| weight.link.cut);
     decisions.extend(weights.into_iter().map(|(index, weight)| {
@@ -201,8 +202,8 @@ fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> 
         }));
     }
     let commits = || scope.range.iter().flat_map(|range| &range.commits);
-    let books = Books::new(state, &Fallback::default());
-    let rejected = (books.weights.iter()).filter(|weight| {
+    let settled = SettledLinks::new(state, &Fallback::default());
+    let rejected = (settled.weights.iter()).filter(|weight| {
         !weight.counts() && commits().any(|commit| commit.keys.sha == weight.link.commit.sha)
     });
     decisions.extend(rejected.map(|weight| link_decision(state, weight, None)));

@@ -6,8 +6,8 @@ use crate::analysis::Snapshot;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::ledger::{Fact, Ledger, Shelf, State};
-use crate::report::{self, Report, Scope};
+use crate::ledger::{Fact, Ledger, Partition, State};
+use crate::query::{self, Report, Scope};
 
 /// Fewer characters than this match too much by chance.
 const MIN_PARTIAL_ID: usize = 4;
@@ -32,16 +32,16 @@ impl Subject {
             Err(_) => None,
         };
         if let Some(scope) = scope {
-            report::load(&ledger, &mut state, &scope)?;
+            query::load(&ledger, &mut state, &scope)?;
             return Ok((Self::Commits(scope), state));
         }
         let lower = name.to_ascii_lowercase();
         if lower.starts_with("rec-") {
-            report::load_recent(&ledger, &mut state)?;
+            query::load_recent(&ledger, &mut state)?;
             return Ok((Self::Advice(lower), state));
         }
         let session = session(&sessions_like(&ledger, name)?, name)?.clone();
-        report::load_around(&ledger, &mut state, [session.days()])?;
+        query::load_around(&ledger, &mut state, [session.days()])?;
         Ok((Self::Session(Box::new(session)), state))
     }
 }
@@ -51,7 +51,7 @@ fn sessions_like(ledger: &Ledger, name: &str) -> Result<State> {
     let (mut found, name) = (State::default(), name.to_ascii_lowercase());
     for day in ledger.days_mentioning(&name)? {
         let mut state = State::default();
-        ledger.load(&mut state, [Shelf::Day(day)])?;
+        ledger.load(&mut state, [Partition::Day(day)])?;
         let is_like = |it: &&Snapshot| it.key().to_ascii_lowercase().contains(&name);
         for session in state.sessions.values().filter(is_like) {
             found.add(session.clone());

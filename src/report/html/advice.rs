@@ -5,7 +5,8 @@ use super::layout::{folded, note_line, row, rows, section};
 use super::markup::{Html, element, prose, text};
 use crate::analysis::WINDOW_DAYS;
 use crate::points::Verdict;
-use crate::report::{Recommendation, Report, words};
+use crate::query::{Recommendation, Report};
+use crate::report::words;
 use crate::usage::Usd;
 
 pub fn advice(report: &Report) -> Html {

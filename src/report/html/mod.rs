@@ -9,7 +9,8 @@ mod markup;
 mod sections;
 
 use self::markup::{Html, element, text};
-use super::{Report, words};
+use super::words;
+use crate::query::Report;
 
 const HEAD: &str = concat!(
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",

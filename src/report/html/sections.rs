@@ -6,9 +6,8 @@ use super::chart::{self, Part};
 use super::layout::{folded, note_line, row, rows, section};
 use super::markup::{Html, element, prose, text};
 use crate::analysis::Cause;
-use crate::report::{
-    Basis, BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Report, words,
-};
+use crate::query::{Basis, BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Report};
+use crate::report::words;
 use crate::text::count;
 use crate::usage::Usd;
 

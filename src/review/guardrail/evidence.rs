@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use crate::error::Result;
 use crate::ledger::{Finding, State};
 use crate::policy::Check;
-use crate::report::{Report, words};
+use crate::query::Report;
+use crate::report::words;
 use crate::text;
 use crate::usage::Usd;
 

@@ -12,7 +12,8 @@ use crate::ledger::{AdviceChoice, State, Topic};
 use crate::points;
 use crate::points::SUGGEST_FROM;
 use crate::policy::{Check, Graph, Verdict};
-use crate::report::{Recommendation, Report, words};
+use crate::query::{Recommendation, Report};
+use crate::report::words;
 use crate::text;
 use crate::usage::Usd;
 
@@ -93,7 +94,7 @@ fn word(
     let advice = &recommendation.advice;
     let since = advice.day.saturating_sub(WINDOW_DAYS.days());
     let sessions: Vec<&Snapshot> = (state.sessions.values())
-        .filter(|session| session.session.harness == advice.harness)
+        .filter(|session| session.session.agent == advice.agent)
         .filter(|session| since < session.last_day())
         .collect();
     let checks = checks(
@@ -115,7 +116,7 @@ fn word(
             "Over {WINDOW_DAYS} days it would have saved the team {}, across {} in {}.",
             words::saving(advice.saving, advice.ceiling),
             text::count(sessions.len(), "session"),
-            advice.harness,
+            advice.agent,
         ),
         recommended: is_sound.then_some('A'),
         reason: match is_sound {

@@ -9,8 +9,8 @@ use super::{Asked, Asking, Numbers, options};
 use crate::analysis::SessionKey;
 use crate::ledger::{State, Topic};
 use crate::link::CommitKeys;
+use crate::query::{Report, UnsureLink};
 use crate::report::words::{short_session, short_sha};
-use crate::report::{Report, UnsureLink};
 use crate::text;
 use crate::usage::Usd;
 
@@ -112,7 +112,7 @@ fn word(number: u32, topic: &Topic, links: &[&UnsureLink], asking: &Asking) -> A
     let link = &links[0].link;
     let session = format!(
         "{} session {} of {}",
-        link.session.harness,
+        link.session.agent,
         escape(short_session(&link.session.id)),
         link.session_day
     );

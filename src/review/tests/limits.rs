@@ -237,8 +237,8 @@ fn a_forge_that_cannot_be_asked_ends_the_review() {
     let mut story = blocked();
     story.reply("Q1: A");
     let mut down = |_| Err(crate::error::Error::new("io.read", "down"));
-    let mut court = trust::Court::new(&story.state, story.pull, &mut down);
-    assert!(court.gate_rulings(&story.state).is_err());
+    let mut verifier = trust::Verifier::new(&story.state, story.pull, &mut down);
+    assert!(verifier.gate_rulings(&story.state).is_err());
 }
 
 #[test]

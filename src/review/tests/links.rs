@@ -112,12 +112,12 @@ fn only_a_link_ruled_out_in_a_comment_lowers_what_the_guardrail_sees() {
         .rulings
         .values()
         .find(|ruling| ruling.session().is_some());
-    let hearsay = Ruling {
+    let unverified = Ruling {
         basis: Basis::Terminal,
         generation: 5,
         ..on_link.unwrap().clone()
     };
-    story.state.add(hearsay);
+    story.state.add(unverified);
     assert_eq!(story.report().usd().dollars(), 20.0);
     let outcome = story.run();
     assert!(

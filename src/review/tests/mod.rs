@@ -19,7 +19,7 @@ use crate::config::Config;
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, Ruling, State};
 use crate::link::Link;
-use crate::report::{Fallback, Report, Scope};
+use crate::query::{Fallback, Report, Scope};
 use crate::usage::day_of;
 
 const MAINTAINER: &str = "maintainer";
@@ -36,7 +36,7 @@ struct Story {
     clock: Timestamp,
     today: Date,
     /// Those that the forge would vouch for.
-    comments: BTreeMap<u64, Witness>,
+    comments: BTreeMap<u64, VerifiedComment>,
     last_comment: u64,
 }
 
@@ -149,7 +149,7 @@ impl Story {
     }
 
     /// One run of CI, after which the state is what the next would read from git.
-    fn run(&mut self) -> Outcome {
+    fn run(&mut self) -> PullReview {
         let pull = Pull {
             number: self.pull,
             is_open: true,
@@ -194,7 +194,7 @@ impl Story {
         self.last_comment += 1;
         let (login, text) = (MAINTAINER.into(), format!("/decide {reply}"));
         self.comments
-            .insert(self.last_comment, Witness { login, text });
+            .insert(self.last_comment, VerifiedComment { login, text });
         self.apply(self.last_comment).unwrap()
     }
 

@@ -12,9 +12,10 @@ use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
 use crate::ledger::{Continued, Fact, State};
 use crate::link::{ImpactRow, Link};
-use crate::report;
+use crate::linker::{self, claim};
+use crate::query;
 use crate::run::shrunk::Shrunk;
-use crate::run::{claim, links, replay, stage_files};
+use crate::run::{replay, stage_files};
 use crate::text::count;
 use crate::transcripts::{self, PARSER_VERSION};
 use crate::usage::{Session, day_of};
@@ -33,7 +34,7 @@ impl Job<'_> {
     fn take_in_transcripts(&mut self) -> Result<()> {
         let prices = transcripts::prices(self.config)?;
         let wanted = transcripts::Options {
-            harness: self.options.harness,
+            agent: self.options.agent,
             extra: self.options.transcripts.clone(),
             scope: Some(claim::checkouts(self.repo, self.config)),
             evidence: true,
@@ -51,22 +52,22 @@ impl Job<'_> {
             &mut self.state,
             found.sessions,
         )?;
-        self.outcome.searched = found.searched;
-        self.outcome.other_sessions = read - sessions.len();
+        self.summary.searched = found.searched;
+        self.summary.other_sessions = read - sessions.len();
         self.add_sessions(sessions)
     }
 
     /// Adds sessions that are known to be this repository's, and their links.
     pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
         let mut sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
-        self.outcome.sessions += sessions.len();
+        self.summary.sessions += sessions.len();
         self.own.extend(sessions.iter().map(SessionKey::of));
         let shrunk = Shrunk::among(&mut sessions, &self.state, PARSER);
 
         // A recent link can be followed into a squash merge even when its transcript is gone.
-        report::load_recent(self.ledger, &mut self.state)?;
+        query::load_recent(self.ledger, &mut self.state)?;
         let known: Vec<&Link> = self.state.links.values().collect();
-        let mut linked = links::find(self.repo, self.config, &sessions, &known, self.ui)?;
+        let mut linked = linker::find(self.repo, self.config, &sessions, &known, self.ui)?;
         tracing::debug!(
             sessions = sessions.len(),
             links = linked.links.len(),
@@ -97,17 +98,15 @@ impl Job<'_> {
 
     fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {
         let mut files = stage_files::read(folder)?;
-        files.sessions.retain(|row| {
-            self.options
-                .harness
-                .is_none_or(|harness| harness == row.harness)
-        });
+        files
+            .sessions
+            .retain(|row| self.options.agent.is_none_or(|agent| agent == row.agent));
         let read = files.sessions.len();
         files
             .sessions
             .retain(|row| claim::is_ours(self.repo, self.config, row, &files.impact));
-        self.outcome.sessions += files.sessions.len();
-        self.outcome.other_sessions = read - files.sessions.len();
+        self.summary.sessions += files.sessions.len();
+        self.summary.other_sessions = read - files.sessions.len();
         if files.sessions.is_empty() && read > 0 {
             let cause = format!(
                 "none of its {} is this repository's",
@@ -127,7 +126,7 @@ impl Job<'_> {
             .sessions
             .iter()
             .map(|row| day_of(row.start)..=day_of(row.end));
-        report::load_around(self.ledger, &mut self.state, spans)?;
+        query::load_around(self.ledger, &mut self.state, spans)?;
         let prices = transcripts::prices(self.config)?;
         let mut snapshots = Vec::new();
         // What a transcript has told already is finer than these totals, links included.
@@ -139,7 +138,7 @@ impl Job<'_> {
             snapshots.extend(is_news.then_some(snapshot));
             is_news
         });
-        let mut links = links::from_stage(self.repo, self.config, &files.sessions, &files.impact)?;
+        let mut links = linker::from_stage(self.repo, self.config, &files.sessions, &files.impact)?;
         if !files.impact.is_empty() {
             let said = &files.impact;
             links.extend(withdrawn(self.repo, &self.state, &snapshots, said, &links));
@@ -169,7 +168,7 @@ impl Job<'_> {
 
     fn warn(&mut self, warning: Error) {
         self.ui.warn(&warning);
-        self.outcome.warnings.push(warning);
+        self.summary.warnings.push(warning);
     }
 }
 
@@ -189,13 +188,13 @@ fn withdrawn(
         .filter(|link| sessions.contains(&link.session));
     let mut named: HashMap<_, Vec<&str>> = HashMap::new();
     for row in impact {
-        let commits = named.entry((row.harness, &row.session_id)).or_default();
+        let commits = named.entry((row.agent, &row.session_id)).or_default();
         commits.extend(row.commits.iter().map(|commit| commit.sha.as_str()));
     }
     // `links` says nothing of a commit that this clone lacks, as a shallow one lacks most.
     let may_stand_unseen = |link: &Link| {
         let sha = &link.commit.sha;
-        let named = named.get(&(link.session.harness, &link.session.id));
+        let named = named.get(&(link.session.agent, &link.session.id));
         repo.commit_by_id(sha).is_none()
             && named.is_none_or(|named| {
                 named

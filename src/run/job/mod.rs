@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::outcome::Planned;
-use super::{Options, Outcome, agenda};
+use super::summary::Planned;
+use super::{Options, RunSummary, agenda};
 use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, State, Tabled};
 use crate::points::{Answer, Item, STUB};
-use crate::report::{self, Fallback, Report, Scope, questions};
+use crate::query::{self, Fallback, Report, Scope, questions};
 use crate::ui::Ui;
 use crate::usage::Usd;
 use crate::vendors::{Journal, Ladder, Lines};
@@ -34,7 +34,7 @@ pub struct Job<'a> {
     own: BTreeSet<SessionKey>,
     fallback: Fallback,
     pub state: State,
-    pub outcome: Outcome,
+    pub summary: RunSummary,
 }
 
 impl<'a> Job<'a> {
@@ -60,15 +60,15 @@ impl<'a> Job<'a> {
                 ..Fallback::default()
             },
             state: State::default(),
-            outcome: Outcome::default(),
+            summary: RunSummary::default(),
         })
     }
 
     /// Asks what is open about the sessions taken in and about `scope`, whose range goes first.
     pub fn decide(&mut self, scope: Option<&Scope>) -> Result<()> {
         match scope {
-            Some(scope) => report::load(self.ledger, &mut self.state, scope)?,
-            None => report::load_recent(self.ledger, &mut self.state)?,
+            Some(scope) => query::load(self.ledger, &mut self.state, scope)?,
+            None => query::load_recent(self.ledger, &mut self.state)?,
         }
         self.recover_answers()?;
         let items = agenda::items(
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
             &self.state,
             scope,
             &self.own,
-            self.options.harness,
+            self.options.agent,
             Timestamp::now(),
         );
         tracing::debug!(questions = items.len(), "deciding");
@@ -95,7 +95,7 @@ impl<'a> Job<'a> {
                 question: items[planned.item].question.clone(),
                 state: items[planned.item].state.clone(),
             });
-            self.outcome.planned = planned.collect();
+            self.summary.planned = planned.collect();
             return Ok(());
         }
 
@@ -114,11 +114,11 @@ impl<'a> Job<'a> {
             .warnings
             .iter()
             .for_each(|warning| self.ui.warn(warning));
-        self.outcome.answered = asked.answers.len();
-        self.outcome.remote_calls = budget.spent().calls;
-        self.outcome.remote_usd = budget.spent().usd().map(Usd::from_dollars);
-        self.outcome.unanswered = asked.unanswered;
-        self.outcome.failure = asked.failure;
+        self.summary.answered = asked.answers.len();
+        self.summary.remote_calls = budget.spent().calls;
+        self.summary.remote_usd = budget.spent().usd().map(Usd::from_dollars);
+        self.summary.unanswered = asked.unanswered;
+        self.summary.failure = asked.failure;
         // The stub's noise must never reach a ledger. The other rungs' answers must.
         let (noise, real) = (asked.answers.into_iter()).partition(|answer| answer.vendor == STUB);
         self.fallback.unsaved = noise;
@@ -127,11 +127,11 @@ impl<'a> Job<'a> {
 
     /// Commits the new rows, if there are any.
     pub fn commit(&mut self) -> Result<()> {
-        self.outcome.rows += self.state.pending();
+        self.summary.rows += self.state.pending();
         if self.options.dry_run {
             return Ok(());
         }
-        self.outcome.commit = self.ledger.commit(&mut self.state)?.or(self.outcome.commit);
+        self.summary.commit = self.ledger.commit(&mut self.state)?.or(self.summary.commit);
         self.journal
             .take()
             .map_or(Ok(()), |mut journal| journal.clear())
@@ -158,10 +158,10 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// A row is new only if its own shelf lacks it, so that shelf is read first.
+    /// A row is new only if its own partition lacks it, so that partition is read first.
     fn add_all<T: Tabled>(&mut self, facts: Vec<T>) -> Result<()> {
         self.ledger
-            .load(&mut self.state, facts.iter().map(Fact::shelf))?;
+            .load(&mut self.state, facts.iter().map(Fact::partition))?;
         for fact in facts {
             self.state.add(fact);
         }

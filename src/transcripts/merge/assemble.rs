@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::copies::{Merged, Share};
 use super::family::Family;
 use super::{File, Held, UNKNOWN_MODEL, totals};
-use crate::transcripts::log::{self, Copies, Key, MarkKind, Outcome, Tool};
+use crate::transcripts::log::{self, Copies, Key, MarkKind, Tool, ToolStatus};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
     Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, ToolCall,
@@ -23,7 +23,7 @@ pub fn session(
 ) -> Option<Session> {
     let member = &family.members[root];
     let mut session = Session {
-        harness: member.harness,
+        agent: member.agent,
         id: member.id.to_owned(),
         folders: Vec::new(),
         folder_hash: member.folder_hash.map(str::to_owned),
@@ -109,7 +109,7 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
     let tool_call = |&(file, tool): &(&File, &Tool)| ToolCall {
         name: file.text(tool.name),
         mcp_server: tool.mcp_server.map(|server| file.text(server)),
-        failed: tool.outcome == Some(Outcome::Failed),
+        failed: tool.outcome == Some(ToolStatus::Failed),
         result_chars: tool.result_chars,
     };
     Request {
@@ -154,7 +154,7 @@ fn add_evidence(session: &mut Session, merged: &Merged, tools: &[(&File, &Tool)]
             }
             session.commit_calls.push(call);
         }
-        if tool.outcome == Some(Outcome::Done) {
+        if tool.outcome == Some(ToolStatus::Done) {
             session
                 .edits
                 .extend(effects.changes.iter().map(|change| Edit {

@@ -75,14 +75,14 @@ pub fn share_out<'a>(
     shares
 }
 
-/// Visits together the items of one harness that have one key.
+/// Visits together the items of one agent that have one key.
 fn for_each_group<'a, T>(
     items: &[Held<'a, T>],
     key: fn(&T) -> Key,
     mut visit: impl FnMut(&[Held<'a, T>]),
 ) {
     // Sorting bare numbers is several times faster than following a reference in each comparison.
-    let group_of = |it: &Held<T>| key(it.item) ^ it.file.harness as u64;
+    let group_of = |it: &Held<T>| key(it.item) ^ it.file.agent.seed();
     let mut order: Vec<(Key, usize)> = items.iter().map(group_of).zip(0..).collect();
     order.sort_unstable();
     let mut group = Vec::new();
@@ -99,7 +99,13 @@ fn claim<T>(held: &Held<T>, family: &Family) -> impl Ord + use<T> {
     let member = &family.members[held.member];
     let aside = (family.thread(held) != Thread::Main, held.place.quoted);
     let age = (held.time(), member.began, member.last);
-    (aside, age, held.member, held.place.agent, held.place.record)
+    (
+        aside,
+        age,
+        held.member,
+        held.place.subagent,
+        held.place.record,
+    )
 }
 
 fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>> {
@@ -128,7 +134,7 @@ fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>>
 
 /// Drops the requests that were copied from another conversation under a new key.
 fn drop_lookalikes(requests: &mut Vec<Merged>, family: &Family) {
-    let likeness = |it: &Merged| Some((it.owner.file.harness, it.counts.item.likeness?));
+    let likeness = |it: &Merged| Some((it.owner.file.agent, it.counts.item.likeness?));
     let mut originals: HashMap<_, Held<Request>> = HashMap::new();
     for request in requests.iter() {
         if let Some(likeness) = likeness(request) {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::{File, Held};
 use crate::transcripts::log::{Conversation, Copies, Key, Log, Millis, Place, key};
-use crate::usage::{Harness, Thread};
+use crate::usage::{AgentId, Thread};
 
-/// No harness nests subagents this deep, so a longer line of parents is a loop.
+/// No agent nests subagents this deep, so a longer line of parents is a loop.
 const MAX_GENERATIONS: usize = 64;
 
 pub struct Member<'a> {
-    pub harness: Harness,
+    pub agent: AgentId,
     pub id: &'a str,
     parent: Option<usize>,
     pub source: Option<usize>,
@@ -25,7 +25,7 @@ pub struct Member<'a> {
     pub records: u64,
 }
 
-/// Members are in order of harness and id.
+/// Members are in order of agent and id.
 pub struct Family<'a> {
     pub members: Vec<Member<'a>>,
     /// For each file, the member that each of its conversations is.
@@ -37,7 +37,7 @@ impl<'a> Family<'a> {
         let mut ids = Vec::new();
         for file in files {
             let named = file.log.conversations.iter().flat_map(Conversation::ids);
-            ids.extend(named.map(|id| (file.harness, id)));
+            ids.extend(named.map(|id| (file.agent, id)));
         }
         ids.sort_unstable();
         ids.dedup();
@@ -45,7 +45,7 @@ impl<'a> Family<'a> {
         let mut records: BTreeMap<(usize, Key), u64> = BTreeMap::new();
         let mut by_file = Vec::with_capacity(files.len());
         for file in files {
-            let find = |id: &String| ids.partition_point(|it| *it < (file.harness, id.as_str()));
+            let find = |id: &String| ids.partition_point(|it| *it < (file.agent, id.as_str()));
             let indices: Vec<usize> = file
                 .log
                 .conversations
@@ -104,7 +104,7 @@ impl<'a> Family<'a> {
 
     pub fn thread<T>(&self, held: &Held<T>) -> Thread {
         let member = &self.members[held.member];
-        match held.place.agent {
+        match held.place.subagent {
             Some(agent) => Thread::Subagent(agent),
             None if member.root == held.member => Thread::Main,
             None => Thread::Subagent(key(&[member.id])),
@@ -118,9 +118,9 @@ impl<'a> Family<'a> {
 }
 
 impl<'a> Member<'a> {
-    fn unseen((index, &(harness, id)): (usize, &(Harness, &'a str))) -> Self {
+    fn unseen((index, &(agent, id)): (usize, &(AgentId, &'a str))) -> Self {
         Self {
-            harness,
+            agent,
             id,
             parent: None,
             source: None,

@@ -1,6 +1,6 @@
 //! Turns the logs of all files into sessions in which every request counts once.
 //!
-//! The rules are the same for every harness, and none depends on the order of files:
+//! The rules are the same for every agent, and none depends on the order of files:
 //! `family` decides which session a conversation belongs to, `copies` which record of a request
 //! stands, and `assemble` builds each session from what is left.
 
@@ -21,13 +21,13 @@ use super::faults;
 use super::log::{Log, Millis, Name, Place};
 use super::sources::Source;
 use crate::error::Error;
-use crate::usage::{Harness, Prices, Session};
+use crate::usage::{AgentId, Prices, Session};
 
 const UNKNOWN_MODEL: &str = "unknown";
 
 pub struct File<'a> {
     pub source: &'a Source,
-    harness: Harness,
+    agent: AgentId,
     log: Log,
     texts: Vec<OnceLock<Arc<str>>>,
     folders: Vec<OnceLock<Arc<Path>>>,
@@ -38,7 +38,7 @@ impl<'a> File<'a> {
     pub fn new(source: &'a Source, log: Log) -> Self {
         Self {
             source,
-            harness: source.format.harness,
+            agent: source.format.agent,
             texts: vec![OnceLock::new(); log.names.len()],
             folders: vec![OnceLock::new(); log.names.len()],
             undated: OnceLock::new(),

@@ -1,4 +1,4 @@
-//! Adds whatever a harness's own totals hold beyond the requests that it wrote down.
+//! Adds whatever an agent's own totals hold beyond the requests that it wrote down.
 //!
 //! A CI job's output has such totals, and often too little else. The job's transcript may be
 //! there as well, so only the difference is ever added.

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::{Format, from_variable, under};
 use crate::transcripts::draft::Draft;
 use crate::transcripts::json::Json;
-use crate::transcripts::log::{Change, Key, MarkKind, Outcome, key};
+use crate::transcripts::log::{Change, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
-use crate::usage::{Extras, Harness, Tokens};
+use crate::usage::{AgentId, Extras, Tokens};
 
 pub const FORMAT: Format = Format {
-    harness: Harness::ClaudeCode,
+    agent: AgentId::CLAUDE_CODE,
     folders,
     may_hold: |folder| !folder.ends_with("tool-results"),
     is_source: |file| records::has_extension(file, "jsonl"),
@@ -77,7 +77,7 @@ impl RecordReader for Reader {
         draft.set_folder(&record.get("cwd").text());
         draft.set_branch(&record.get("gitBranch").text());
         let place = draft.place_mut();
-        (place.agent, place.quoted) = (agent(record), false);
+        (place.subagent, place.quoted) = (subagent(record), false);
         match kind {
             "assistant" => assistant(record, draft),
             "user" => user(record, draft),
@@ -93,7 +93,7 @@ impl RecordReader for Reader {
     }
 }
 
-fn agent(record: Json) -> Option<Key> {
+fn subagent(record: Json) -> Option<Key> {
     let sidechain = record.get("isSidechain");
     let id = match sidechain.exists() {
         true if !sidechain.is_true() => return None,
@@ -153,7 +153,7 @@ fn assistant(record: Json, draft: &mut Draft) {
     let advice = iterations.filter(|it| it.get("type").word() == "advisor_message");
     for (index, usage) in advice.enumerate() {
         let advisor = key(&["advisor", &id.to_string(), &index.to_string()]);
-        draft.place_mut().agent = Some(advisor);
+        draft.place_mut().subagent = Some(advisor);
         let request = draft.reply(advisor, &usage.get("model").text());
         bill(request, usage, draft);
     }
@@ -247,16 +247,20 @@ fn user(record: Json, draft: &mut Draft) {
             .replace("</bash-input>", "");
         draft.command(call, &command);
     } else if start.starts_with("<bash-stdout>") {
-        draft.result(key(&[record.get("parentUuid").word()]), Outcome::Done, text);
+        draft.result(
+            key(&[record.get("parentUuid").word()]),
+            ToolStatus::Done,
+            text,
+        );
     }
     if !NOT_TYPED.iter().any(|prefix| start.starts_with(prefix)) {
         draft.mark(identity(record), MarkKind::Prompt);
     }
 }
 
-fn outcome(result: Json) -> Outcome {
+fn outcome(result: Json) -> ToolStatus {
     if !result.get("is_error").is_true() {
-        return Outcome::Done;
+        return ToolStatus::Done;
     }
     let text = result
         .get("content")
@@ -268,9 +272,9 @@ fn outcome(result: Json) -> Outcome {
         || text.starts_with("[Request interrupted")
         || text.contains("Sibling tool call errored");
     if blameless {
-        Outcome::NotRun
+        ToolStatus::NotRun
     } else {
-        Outcome::Failed
+        ToolStatus::Failed
     }
 }
 
@@ -290,7 +294,7 @@ fn subagent_progress(record: Json, draft: &mut Draft) {
     let data = record.get("data");
     let (inner, agent) = (data.get("message"), data.get("agentId"));
     let place = draft.place_mut();
-    place.agent = Some(key(&[agent.or(record.get("parentToolUseID")).word()]));
+    place.subagent = Some(key(&[agent.or(record.get("parentToolUseID")).word()]));
     place.quoted = true;
     draft.set_time(inner.get("timestamp"));
     match inner.get("type").word() {

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::{Format, under};
 use crate::transcripts::draft::Draft;
 use crate::transcripts::json::{Json, Parser};
-use crate::transcripts::log::{Change, Copies, Key, MarkKind, Outcome, key};
+use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader, has_extension};
 use crate::transcripts::time;
-use crate::usage::{Harness, Tokens};
+use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
-    harness: Harness::Gemini,
+    agent: AgentId::GEMINI,
     folders: || under("GEMINI_CLI_HOME", "", ".gemini/tmp"),
     may_hold: |folder| folder.iter().nth(1).is_none_or(|name| name == CHATS),
     is_source: |file| {
@@ -224,10 +224,10 @@ fn tool_call(request: usize, record: Json, draft: &mut Draft) {
     let content = response.get("output").or(response.get("error"));
     let outcome = match record.get("status").word() {
         "success" => {
-            Outcome::failed_if(name == "run_shell_command" && exited_badly(content.word()))
+            ToolStatus::failed_if(name == "run_shell_command" && exited_badly(content.word()))
         }
-        "error" => Outcome::Failed,
-        "cancelled" => Outcome::NotRun,
+        "error" => ToolStatus::Failed,
+        "cancelled" => ToolStatus::NotRun,
         _ => return,
     };
     draft.set_time(record.get("timestamp"));

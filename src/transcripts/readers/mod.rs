@@ -1,4 +1,4 @@
-//! One reader for each harness. A new one is a file here and a line in `FORMATS`.
+//! One reader for each agent. A new one is a file here and a line in `FORMATS`.
 
 mod claude;
 mod codex;
@@ -13,7 +13,7 @@ use super::json::Json;
 use super::records::Position;
 use crate::config;
 use crate::error::Result;
-use crate::usage::Harness;
+use crate::usage::AgentId;
 
 pub const FORMATS: &[&Format] = &[
     &claude::FORMAT,
@@ -24,8 +24,8 @@ pub const FORMATS: &[&Format] = &[
 ];
 
 pub struct Format {
-    pub harness: Harness,
-    /// Where the harness keeps its transcripts on this machine.
+    pub agent: AgentId,
+    /// Where the agent keeps its transcripts on this machine.
     pub folders: fn() -> Vec<PathBuf>,
     /// Whether to look inside a folder, given relative to one of `folders`.
     pub may_hold: fn(&Path) -> bool,

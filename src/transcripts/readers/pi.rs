@@ -12,13 +12,13 @@ use super::{Format, from_variable, under};
 use crate::transcripts::draft::Draft;
 use crate::transcripts::faults::Fault;
 use crate::transcripts::json::Json;
-use crate::transcripts::log::{Change, Copies, Key, MarkKind, Outcome, key};
+use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{Harness, Tokens};
+use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
-    harness: Harness::Pi,
+    agent: AgentId::PI,
     folders,
     // An extension keeps copies of its subagents' sessions there.
     may_hold: |folder| !folder.ends_with("subagent-artifacts"),
@@ -49,7 +49,7 @@ impl RecordReader for Reader {
         }
         let message = entry.get("message");
         draft.set_time(entry.get("timestamp").or(message.get("timestamp")));
-        draft.place_mut().agent = None;
+        draft.place_mut().subagent = None;
         match kind {
             "message" => self.message(entry, draft),
             "model_change" => self.model = entry.get("modelId").text().into_owned(),
@@ -107,7 +107,7 @@ impl Reader {
             "assistant" => self.reply(entry, draft),
             "toolResult" => {
                 let call = key(&[message.get("toolCallId").word()]);
-                let outcome = Outcome::failed_if(message.get("isError").is_true());
+                let outcome = ToolStatus::failed_if(message.get("isError").is_true());
                 draft.result(call, outcome, message.get("content"));
                 self.side_usage(entry, message, draft);
             }
@@ -117,7 +117,7 @@ impl Reader {
                 let call = draft.call(request, "", "bash", message);
                 draft.command(call, &message.get("command").text());
                 let failed = message.get("exitCode").integer() != Some(0);
-                draft.result(call, Outcome::failed_if(failed), message.get("output"));
+                draft.result(call, ToolStatus::failed_if(failed), message.get("output"));
             }
             _ => draft.unknown(message),
         }
@@ -152,7 +152,7 @@ impl Reader {
     fn side_usage(&self, entry: Json, holder: Json, draft: &mut Draft) {
         let usage = holder.get("usage");
         if usage.exists() {
-            draft.place_mut().agent = Some(identity(entry));
+            draft.place_mut().subagent = Some(identity(entry));
             let model = holder.get("model").text();
             let request = draft.reply(
                 identity(entry),

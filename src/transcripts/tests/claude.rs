@@ -102,7 +102,7 @@ pub fn sample() -> Vec<Value> {
 }
 
 fn store() -> Store {
-    Store::of(Harness::ClaudeCode)
+    Store::of(AgentId::CLAUDE_CODE)
 }
 
 #[test]

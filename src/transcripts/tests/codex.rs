@@ -82,7 +82,7 @@ pub fn sample() -> Vec<Value> {
 }
 
 fn store() -> Store {
-    Store::of(Harness::Codex)
+    Store::of(AgentId::CODEX)
 }
 
 #[test]
@@ -285,7 +285,7 @@ fn a_commit_is_made_in_the_folder_that_its_call_names() {
         json!({"cmd": COMMIT, "workdir": "/demo/blog"}),
     );
     let records = [header(0, "a", json!({})), commit, count(3, 10, None)];
-    let sessions = Store::of(Harness::Codex)
+    let sessions = Store::of(AgentId::CODEX)
         .write("a.jsonl", &records)
         .sessions();
     assert_eq!(
@@ -302,7 +302,7 @@ fn a_thread_that_continues_a_history_is_not_billed_for_the_total_that_it_inherit
         count(9, 30, Some(20)),
         count(12, 35, Some(5)),
     ];
-    let sessions = Store::of(Harness::Codex)
+    let sessions = Store::of(AgentId::CODEX)
         .write("b.jsonl", &records)
         .sessions();
     assert_eq!(outputs(&sessions), [("b", vec![5])]);

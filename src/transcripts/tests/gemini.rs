@@ -65,7 +65,7 @@ pub fn sample() -> Vec<Value> {
 
 #[test]
 fn a_whole_session_is_read() {
-    let store = Store::of(Harness::Gemini);
+    let store = Store::of(AgentId::GEMINI);
     fs::write(store.path("shop/.project_root"), "/demo/shop\n").unwrap();
     store.write("shop/logs.json", &[json!([{"tokens": 1}])]);
     let sessions = store.write("shop/chats/a.jsonl", &sample()).sessions();
@@ -84,7 +84,7 @@ fn a_whole_session_is_read() {
 
 #[test]
 fn twins_count_once_and_subagents_join_their_parent() {
-    let store = Store::of(Harness::Gemini);
+    let store = Store::of(AgentId::GEMINI);
     let mut old = header("a");
     old["messages"] = json!([reply(1, 900, 9, json!([])), reply(2, 900, 99, json!([]))]);
     fs::write(store.path("shop/chats/a.json"), format!("{old:#}")).unwrap();
@@ -104,7 +104,7 @@ fn twins_count_once_and_subagents_join_their_parent() {
 fn cached_tokens_counted_on_top_are_not_taken_off() {
     let mut message = reply(1, 900, 9, json!([]));
     message["tokens"]["total"] = (900 + 600 + 9 + 1 + 2).into();
-    let sessions = Store::of(Harness::Gemini)
+    let sessions = Store::of(AgentId::GEMINI)
         .write("shop/chats/a.jsonl", &[header("a"), message])
         .sessions();
     assert_eq!(buckets(sessions[0].requests[0].tokens), [902, 10, 600, 0]);

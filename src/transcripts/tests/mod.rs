@@ -17,16 +17,16 @@ use super::readers::FORMATS;
 use super::*;
 use crate::usage::{Tokens, fingerprint};
 
-/// A harness's folder.
+/// An agent's folder.
 struct Store {
     folder: TempDir,
-    harness: Harness,
+    agent: AgentId,
 }
 
 impl Store {
-    fn of(harness: Harness) -> Self {
+    fn of(agent: AgentId) -> Self {
         let folder = TempDir::new().unwrap();
-        Self { folder, harness }
+        Self { folder, agent }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -41,10 +41,7 @@ impl Store {
     }
 
     fn sources(&self) -> Sources {
-        let format = FORMATS
-            .iter()
-            .find(|it| it.harness == self.harness)
-            .unwrap();
+        let format = FORMATS.iter().find(|it| it.agent == self.agent).unwrap();
         let mut sources = Sources::default();
         sources.search(format, self.path(""));
         sources
@@ -84,7 +81,7 @@ fn read_with(sources: Sources, cache: Option<PathBuf>) -> Found {
     read_sources(sources, &Cache::new(cache), &options, &Prices::builtin())
 }
 
-/// Reads a file from outside any harness's folder.
+/// Reads a file from outside any agent's folder.
 fn read_extra(path: &Path) -> Found {
     let mut sources = Sources::default();
     sources.add_extra(path);

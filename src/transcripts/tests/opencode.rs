@@ -65,7 +65,7 @@ fn tool(name: &str, input: Value, status: &str, output: &str) -> Value {
 }
 
 fn store() -> Store {
-    Store::of(Harness::Opencode)
+    Store::of(AgentId::OPENCODE)
 }
 
 #[test]

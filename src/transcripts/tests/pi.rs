@@ -55,7 +55,7 @@ pub fn sample() -> Vec<Value> {
 
 #[test]
 fn a_whole_session_is_read() {
-    let sessions = Store::of(Harness::Pi)
+    let sessions = Store::of(AgentId::PI)
         .write("a.jsonl", &sample())
         .sessions();
     assert_eq!(outputs(&sessions), [("a", vec![10, 20])]);
@@ -74,7 +74,7 @@ fn a_whole_session_is_read() {
 #[test]
 fn a_fork_is_told_from_a_chance_match_of_ids() {
     let first = reply(1, "01", 10, json!([]));
-    let sessions = Store::of(Harness::Pi)
+    let sessions = Store::of(AgentId::PI)
         .write(
             "z.jsonl",
             &[
@@ -94,7 +94,7 @@ fn a_fork_is_told_from_a_chance_match_of_ids() {
 #[test]
 fn a_nested_session_is_a_subagent_and_its_headerless_copy_is_not_read() {
     let work = reply(2, "02", 20, json!([]));
-    let sessions = Store::of(Harness::Pi)
+    let sessions = Store::of(AgentId::PI)
         .write(
             "2026-03-02T09-00-00-000Z_a.jsonl",
             &[header(0, "a"), reply(1, "01", 10, json!([]))],
@@ -115,7 +115,7 @@ fn a_fork_that_gives_ids_to_a_first_version_file_owns_only_its_new_requests() {
     let (mut original, mut fork) = (copy.clone(), header(9, "b"));
     original.as_object_mut().unwrap().remove("id");
     fork["parentSession"] = name.into();
-    let sessions = Store::of(Harness::Pi)
+    let sessions = Store::of(AgentId::PI)
         .write(name, &[header(0, "a"), original])
         .write("b.jsonl", &[fork, copy, reply(10, "02", 30, json!([]))])
         .sessions();

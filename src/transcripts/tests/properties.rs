@@ -1,4 +1,4 @@
-//! What must hold for every harness whose files grow line by line.
+//! What must hold for every agent whose files grow line by line.
 
 use std::io::Write;
 
@@ -10,16 +10,16 @@ use super::*;
 const FILE: &str = "shop/chats/a.jsonl";
 const COPY: &str = "shop/chats/copy.jsonl";
 
-/// A harness and one of its transcripts, with some records left out and some lines spoiled.
-fn transcripts() -> impl Strategy<Value = (Harness, Vec<u8>)> {
+/// An agent and one of its transcripts, with some records left out and some lines spoiled.
+fn transcripts() -> impl Strategy<Value = (AgentId, Vec<u8>)> {
     let samples = vec![
-        (Harness::ClaudeCode, claude::sample()),
-        (Harness::Codex, codex::sample()),
-        (Harness::Gemini, gemini::sample()),
-        (Harness::Pi, pi::sample()),
+        (AgentId::CLAUDE_CODE, claude::sample()),
+        (AgentId::CODEX, codex::sample()),
+        (AgentId::GEMINI, gemini::sample()),
+        (AgentId::PI, pi::sample()),
     ];
     let fates = prop::collection::vec(0..24, 32);
-    (prop::sample::select(samples), fates).prop_map(|((harness, records), fates)| {
+    (prop::sample::select(samples), fates).prop_map(|((agent, records), fates)| {
         let line = |(index, (record, fate)): (usize, (&Value, i32))| {
             let text = record.to_string().into_bytes();
             match fate {
@@ -33,7 +33,7 @@ fn transcripts() -> impl Strategy<Value = (Harness, Vec<u8>)> {
             }
         };
         (
-            harness,
+            agent,
             records
                 .iter()
                 .zip(fates)
@@ -59,8 +59,8 @@ proptest! {
     #![proptest_config(crate::testing::seeded())]
 
     #[test]
-    fn a_file_may_be_cut_at_any_byte_between_runs((harness, bytes) in transcripts(), cuts: [Index; 2], at_line_end: bool) {
-        let store = Store::of(harness);
+    fn a_file_may_be_cut_at_any_byte_between_runs((agent, bytes) in transcripts(), cuts: [Index; 2], at_line_end: bool) {
+        let store = Store::of(agent);
         let mut cuts = cuts.map(|cut| cut.index(bytes.len()));
         if at_line_end {
             cuts[0] += bytes[cuts[0]..].iter().position(|byte| b"\r\n\xff".contains(byte)).unwrap_or(0);
@@ -73,8 +73,8 @@ proptest! {
     }
 
     #[test]
-    fn a_copy_of_a_file_or_of_its_start_changes_nothing((harness, bytes) in transcripts(), cut: Index) {
-        let store = Store::of(harness);
+    fn a_copy_of_a_file_or_of_its_start_changes_nothing((agent, bytes) in transcripts(), cut: Index) {
+        let store = Store::of(agent);
         fs::write(store.path(FILE), &bytes).unwrap();
         let alone = store.read().sessions;
         fs::write(store.path(COPY), &bytes).unwrap();
@@ -86,8 +86,8 @@ proptest! {
 
     #[test]
     fn the_order_of_files_changes_no_total(files in prop::collection::vec(transcripts(), 2..6), turn: Index) {
-        let stores: Vec<Store> = files.iter().map(|(harness, bytes)| {
-            let store = Store::of(*harness);
+        let stores: Vec<Store> = files.iter().map(|(agent, bytes)| {
+            let store = Store::of(*agent);
             fs::write(store.path(FILE), bytes).unwrap();
             store
         }).collect();
@@ -104,7 +104,7 @@ proptest! {
 
     #[test]
     fn remembered_rows_are_those_of_a_fresh_read(steps in prop::collection::vec((0..3, 0..3usize, 0..16usize), 1..6)) {
-        let store = Store::of(Harness::ClaudeCode);
+        let store = Store::of(AgentId::CLAUDE_CODE);
         // Each step rewrites one file with part of one of three histories, or deletes it.
         for (file, history, records) in steps {
             let path = store.path(&format!("{file}.jsonl"));
@@ -123,8 +123,8 @@ proptest! {
     }
 
     #[test]
-    fn a_replaced_file_is_read_afresh((harness, bytes) in transcripts(), (_, other) in transcripts(), cut: Index) {
-        let store = Store::of(harness);
+    fn a_replaced_file_is_read_afresh((agent, bytes) in transcripts(), (_, other) in transcripts(), cut: Index) {
+        let store = Store::of(agent);
         for content in [&bytes[..], &bytes[..cut.index(bytes.len())], &[&other[..], &bytes].concat()] {
             fs::write(store.path(FILE), content).unwrap();
             same(store.read_cached(), store.read())?;
@@ -132,8 +132,8 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_cache_is_rebuilt((harness, bytes) in transcripts(), spot: Index, grows: bool) {
-        let store = Store::of(harness);
+    fn a_damaged_cache_is_rebuilt((agent, bytes) in transcripts(), spot: Index, grows: bool) {
+        let store = Store::of(agent);
         fs::write(store.path(FILE), &bytes).unwrap();
         store.read_cached();
         let mut entries = fs::read_dir(store.folder.path().join("cache")).unwrap();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, hash};
 use crate::ledger::rows::plausible;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::usage::Usd;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,8 +41,8 @@ impl Fact for Event {
         format!("{}/{}", self.pull, hash(&self.happening))
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::Pull(self.pull)
+    fn partition(&self) -> Partition {
+        Partition::Pull(self.pull)
     }
 
     fn rank(&self) {}

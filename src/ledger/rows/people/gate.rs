@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::TEAM_SHELF;
-use crate::ledger::Shelf;
+use super::TEAM_PARTITION;
+use crate::ledger::Partition;
 use crate::usage::Usd;
 
 /// The piece of work that a ruling is about.
@@ -19,10 +19,10 @@ pub enum Workflow {
 }
 
 impl Workflow {
-    pub(super) fn shelf(&self) -> Shelf {
+    pub(super) fn partition(&self) -> Partition {
         match self {
-            Self::Pull(number) => Shelf::Pull(*number),
-            Self::Branch(_) => TEAM_SHELF,
+            Self::Pull(number) => Partition::Pull(*number),
+            Self::Branch(_) => TEAM_PARTITION,
         }
     }
 }

@@ -13,10 +13,10 @@ pub use question::{Question, Topic};
 pub use ruling::{AdviceChoice, AdviceRuling, Basis, Choice, Reason, Ruling, Status, Subject};
 
 use crate::digest::sha256_hex;
-use crate::ledger::Shelf;
+use crate::ledger::Partition;
 
 /// Holds what concerns the whole team, so that it is found without reading every day.
-pub const TEAM_SHELF: Shelf = Shelf::Pull(0);
+pub const TEAM_PARTITION: Partition = Partition::Pull(0);
 
 fn hash(value: &impl serde::Serialize) -> String {
     sha256_hex(serde_json::to_vec(value).unwrap_or_default(), 32)

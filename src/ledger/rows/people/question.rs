@@ -4,10 +4,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gate, TEAM_SHELF, Workflow, hash};
+use super::{Gate, TEAM_PARTITION, Workflow, hash};
 use crate::analysis::SessionKey;
 use crate::ledger::rows::plausible;
-use crate::ledger::{Fact, Shelf};
+use crate::ledger::{Fact, Partition};
 use crate::link::CommitKeys;
 use crate::usage::Usd;
 
@@ -64,10 +64,10 @@ impl Fact for Question {
         format!("{}/{}/{}", self.pull, self.number, self.topic.identity())
     }
 
-    fn shelf(&self) -> Shelf {
+    fn partition(&self) -> Partition {
         match self.topic {
-            Topic::Advice { .. } => TEAM_SHELF,
-            _ => Shelf::Pull(self.pull),
+            Topic::Advice { .. } => TEAM_PARTITION,
+            _ => Partition::Pull(self.pull),
         }
     }
 

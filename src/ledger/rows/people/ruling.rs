@@ -4,10 +4,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gate, TEAM_SHELF, Workflow, hash};
+use super::{Gate, TEAM_PARTITION, Workflow, hash};
 use crate::analysis::SessionKey;
 use crate::ledger::rows::plausible;
-use crate::ledger::{Fact, Shelf, State};
+use crate::ledger::{Fact, Partition, State};
 use crate::link::{CommitKeys, Link};
 use crate::usage::{Usd, day_of};
 
@@ -97,11 +97,11 @@ impl Subject {
         }
     }
 
-    pub fn shelf(&self) -> Shelf {
+    pub fn partition(&self) -> Partition {
         match self {
-            Self::Link { commit, .. } => Shelf::Day(day_of(commit.authored)),
-            Self::Advice { .. } => TEAM_SHELF,
-            Self::Gate { workflow, .. } => workflow.shelf(),
+            Self::Link { commit, .. } => Partition::Day(day_of(commit.authored)),
+            Self::Advice { .. } => TEAM_PARTITION,
+            Self::Gate { workflow, .. } => workflow.partition(),
         }
     }
 }
@@ -145,8 +145,8 @@ impl Fact for Ruling {
         self.subject.key()
     }
 
-    fn shelf(&self) -> Shelf {
-        self.subject.shelf()
+    fn partition(&self) -> Partition {
+        self.subject.partition()
     }
 
     fn rank(&self) -> u32 {
@@ -208,7 +208,7 @@ impl State {
         self.active_ruling(&link_key(&link.session, &link.commit))
     }
 
-    /// The team's active ruling on a recommendation. It needs `TEAM_SHELF` loaded.
+    /// The team's active ruling on a recommendation. It needs `TEAM_PARTITION` loaded.
     pub fn advice_ruling(&self, subject: &str) -> Option<AdviceRuling> {
         let ruling = self.active_ruling(&advice_key(subject))?;
         let Subject::Advice { saving, .. } = ruling.subject else {

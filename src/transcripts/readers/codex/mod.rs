@@ -17,10 +17,10 @@ use crate::transcripts::json::Json;
 use crate::transcripts::log::{Copies, MarkKind, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{Harness, Tokens};
+use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
-    harness: Harness::Codex,
+    agent: AgentId::CODEX,
     folders: || {
         let folders = ["sessions", "archived_sessions"].into_iter();
         folders

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::transcripts::draft::Draft;
 use crate::transcripts::json::{Json, Parser};
-use crate::transcripts::log::{Change, Key, Outcome, key};
+use crate::transcripts::log::{Change, Key, ToolStatus, key};
 use crate::transcripts::{changes, escapes};
 
 /// A result opens with a few lines of Codex's own; the command's output comes after.
@@ -126,11 +126,11 @@ impl Tools {
         let code = code.and_then(|code| code.trim().parse().ok());
         let reported = draft.tool(call).and_then(|tool| tool.outcome);
         let outcome = match wrapper.get("metadata").get("exit_code").integer().or(code) {
-            Some(code) => Outcome::failed_if(code != 0),
+            Some(code) => ToolStatus::failed_if(code != 0),
             None if header.contains("rejected by user") || header.contains("aborted by user") => {
-                Outcome::NotRun
+                ToolStatus::NotRun
             }
-            None => reported.unwrap_or(Outcome::failed_if(
+            None => reported.unwrap_or(ToolStatus::failed_if(
                 written.get("success").raw() == "false"
                     || after(&["apply_patch verification failed", "Script failed"]).is_some(),
             )),
@@ -183,9 +183,9 @@ impl Tools {
             || result.get("Err").exists()
             || answer.get("isError").or(answer.get("is_error")).is_true();
         let outcome = if status == "declined" {
-            Outcome::NotRun
+            ToolStatus::NotRun
         } else {
-            Outcome::failed_if(failed)
+            ToolStatus::failed_if(failed)
         };
         draft.set_server(call, &invocation.get("server").text());
         draft.changes(call, || report.get("changes").entries().filter_map(applied));

@@ -13,12 +13,12 @@ use super::{Format, from_variable, under};
 use crate::transcripts::changes;
 use crate::transcripts::draft::Draft;
 use crate::transcripts::json::Json;
-use crate::transcripts::log::{Change, Copies, Key, MarkKind, Millis, Outcome, key};
+use crate::transcripts::log::{Change, Copies, Key, MarkKind, Millis, ToolStatus, key};
 use crate::transcripts::records::has_extension;
-use crate::usage::{Harness, Tokens};
+use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
-    harness: Harness::Opencode,
+    agent: AgentId::OPENCODE,
     folders,
     may_hold: |folder| Path::new(files::MESSAGES).starts_with(folder),
     is_source: |path| {
@@ -231,9 +231,9 @@ fn tool_call(request: usize, part: Json, draft: &mut Draft) {
     ];
     let exit = state.get("metadata").get("exit").integer();
     let outcome = match state.get("status").word() {
-        "completed" => Outcome::failed_if(exit.is_some_and(|code| code != 0)),
-        "error" if refused.iter().any(|it| error.word().starts_with(it)) => Outcome::NotRun,
-        "error" => Outcome::Failed,
+        "completed" => ToolStatus::failed_if(exit.is_some_and(|code| code != 0)),
+        "error" if refused.iter().any(|it| error.word().starts_with(it)) => ToolStatus::NotRun,
+        "error" => ToolStatus::Failed,
         _ => return,
     };
     draft.set_time(times.get("end").or(times.get("completed")));

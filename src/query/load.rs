@@ -10,7 +10,7 @@ use jiff::{Timestamp, ToSpan};
 use super::{Period, Range, Scope};
 use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
-use crate::ledger::{Choice, Ledger, Shelf, State, TEAM_SHELF};
+use crate::ledger::{Choice, Ledger, Partition, State, TEAM_PARTITION};
 use crate::link::Link;
 use crate::usage::day_of;
 
@@ -85,7 +85,7 @@ pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
         let from = merged_since(state, *recent.start());
         load_days(ledger, state, |day| day >= from)?;
     }
-    ledger.load(state, [TEAM_SHELF])?;
+    ledger.load(state, [TEAM_PARTITION])?;
     let adopted = state
         .rulings
         .values()
@@ -155,27 +155,27 @@ fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
     while let days = commit_days(state, range)
         && days != loaded
     {
-        ledger.load(state, days.iter().copied().map(Shelf::Day))?;
+        ledger.load(state, days.iter().copied().map(Partition::Day))?;
         loaded = days;
     }
     let sessions: BTreeSet<_> = links_near(state, range)
         .map(|link| (link.session_day, link.session.to_string()))
         .collect();
-    ledger.load(state, sessions.iter().map(|(day, _)| Shelf::Day(*day)))?;
+    ledger.load(state, sessions.iter().map(|(day, _)| Partition::Day(*day)))?;
     let spans: Vec<_> = (sessions.iter())
         .filter_map(|(_, key)| state.sessions.get(key))
         .map(Snapshot::days)
         .collect();
     load_around(ledger, state, spans)?;
-    ledger.load(state, range.pull.map(Shelf::Pull))
+    ledger.load(state, range.pull.map(Partition::Pull))
 }
 
 /// Reads those days, and the earlier ones on which the sessions that worked on them began.
 fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) -> Result<()> {
     let days = ledger.days()?.into_iter().filter(|&day| wanted(day));
-    ledger.load(state, days.map(Shelf::Day))?;
+    ledger.load(state, days.map(Partition::Day))?;
     let continued = state.continued.values().filter(|row| wanted(row.day));
-    let first_days = Vec::from_iter(continued.map(|row| Shelf::Day(row.session_day)));
+    let first_days = Vec::from_iter(continued.map(|row| Partition::Day(row.session_day)));
     ledger.load(state, first_days)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Books, CommitCost, Fate, Range, SessionShare, UnsureLink};
+use super::{CommitCost, Fate, Range, SessionShare, SettledLinks, UnsureLink};
 use crate::analysis::Work;
 use crate::error::Result;
 use crate::git::{Repo, Whereabouts};
@@ -74,7 +74,7 @@ impl Placement {
         &self,
         repo: &Repo,
         state: &State,
-        books: &Books,
+        settled: &SettledLinks,
         range: Option<&Range>,
     ) -> Result<Vec<CommitCost>> {
         let pulls = merged_pulls(state);
@@ -107,7 +107,7 @@ impl Placement {
                 shares: Vec::new(),
             });
             for share in &change.shares {
-                let weight = &books.weights[share.link];
+                let weight = &settled.weights[share.link];
                 commit.work += &share.work;
                 commit.shares.push(SessionShare {
                     link: weight.link.clone(),
@@ -123,14 +123,14 @@ impl Placement {
     }
 
     /// Of a placement in which every unsure link was taken as true: those links.
-    pub fn unsure_links(&self, books: &Books, range: Option<&Range>) -> Vec<UnsureLink> {
+    pub fn unsure_links(&self, settled: &SettledLinks, range: Option<&Range>) -> Vec<UnsureLink> {
         let mut unsure = Vec::new();
         for (change, found) in self.changes() {
             let in_range = range
                 .zip(found)
                 .map(|(range, (index, _))| &range.commits[index].keys);
             for share in &change.shares {
-                let weight = &books.weights[share.link];
+                let weight = &settled.weights[share.link];
                 if weight.is_unsure() {
                     unsure.push(UnsureLink {
                         link: weight.link.clone(),

@@ -9,8 +9,8 @@ use crate::analysis::{SessionKey, Source};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{Ledger, Shelf, State};
-use crate::run::claim;
+use crate::ledger::{Ledger, Partition, State};
+use crate::linker::claim;
 use crate::text::count;
 use crate::transcripts;
 use crate::ui::Ui;
@@ -28,8 +28,8 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     let ours = claim::select(repo, config, &ledger, &mut State::default(), found.sessions)?;
     let (used, unused): (Vec<_>, Vec<_>) = found.searched.iter().partition(|place| place.files > 0);
     for place in &used {
-        let (harness, files) = (place.harness.title(), count(place.files, "file"));
-        notes.sound(format!("{harness}: {files} in {}", place.folder.display()));
+        let (agent, files) = (place.agent.title(), count(place.files, "file"));
+        notes.sound(format!("{agent}: {files} in {}", place.folder.display()));
     }
     if used.is_empty() {
         let places = unused
@@ -93,7 +93,7 @@ pub fn recorded(
     let mut state = State::default();
     let days = ours
         .iter()
-        .map(|session| Shelf::Day(day_of(session.start())));
+        .map(|session| Partition::Day(day_of(session.start())));
     Ledger::open(repo, config)?.load(&mut state, days)?;
     let is_behind = |key: &SessionKey, records| {
         let key = key.to_string();
@@ -115,7 +115,7 @@ pub fn recorded(
     let expiring = expiring.map(|soon| {
         (
             SessionKey {
-                harness: soon.harness,
+                agent: soon.agent,
                 id: soon.session_id,
             },
             soon.on,

@@ -57,7 +57,7 @@ pub fn about_advice(advice: &Advice) -> Item {
         advice.facts.clone(),
         advice.day,
         advice.title,
-        advice.harness.id(),
+        advice.agent.as_str(),
         WINDOW_DAYS as u32,
     )
 }

@@ -8,7 +8,7 @@ use crate::transcripts::Searched;
 use crate::usage::Usd;
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct RunSummary {
     /// Where transcripts were looked for.
     pub searched: Vec<Searched>,
     /// This repository's sessions among those read.
@@ -41,7 +41,7 @@ pub struct Planned {
     pub state: String,
 }
 
-impl Outcome {
+impl RunSummary {
     /// One line, such as "Read 3 sessions, asked 5 questions, committed 11 rows to the ledger."
     pub fn summary(&self) -> String {
         let mut parts = vec![format!("Read {}", count(self.sessions, "session"))];

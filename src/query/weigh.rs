@@ -29,12 +29,12 @@ impl Weight<'_> {
 }
 
 /// The loaded links and rewrites, ready to split any set of sessions.
-pub struct Books<'a> {
+pub struct SettledLinks<'a> {
     pub weights: Vec<Weight<'a>>,
     rewrites: Vec<&'a Rewrite>,
 }
 
-impl<'a> Books<'a> {
+impl<'a> SettledLinks<'a> {
     pub fn new(state: &'a State, fallback: &Fallback) -> Self {
         // Vendor `local` repeats the link's own figure, so only another's is worth looking up.
         let answered = (state.answers.values().chain(&fallback.unsaved))
@@ -48,12 +48,12 @@ impl<'a> Books<'a> {
                 ruled: false,
             }
         };
-        let mut books = Self {
+        let mut settled = Self {
             weights: state.links.values().map(weigh).collect(),
             rewrites: state.rewrites.values().collect(),
         };
-        books.apply_rulings(state);
-        books
+        settled.apply_rulings(state);
+        settled
     }
 
     /// `Share::link` in the result is an index into `weights`.

@@ -2,6 +2,7 @@
 
 mod blind_spots;
 mod changes;
+pub mod claim;
 mod comparison;
 mod cuts;
 mod edits;
@@ -17,9 +18,9 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-pub(super) use self::comparison::Comparison;
+use self::comparison::Comparison;
 use self::past::Past;
-pub(super) use self::places::{Place, Places};
+use self::places::{Place, Places};
 pub use self::stage::from_stage;
 use crate::analysis::SessionKey;
 use crate::config::Config;
@@ -56,7 +57,7 @@ pub fn find(
     }
     let _spinner = ui.progress("Linking sessions to commits", None);
     let mut sessions: Vec<&Session> = sessions.iter().collect();
-    sessions.sort_by_key(|session| (session.harness, &session.id));
+    sessions.sort_by_key(|session| (session.agent, &session.id));
     let comparison = Comparison::new(repo, config, &Places::new(repo, config), &sessions)?;
     let changes = &comparison.changes;
     let past = Past::new(&comparison, known);

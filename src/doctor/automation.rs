@@ -5,8 +5,8 @@ use std::io::Write;
 use super::{Health, Notes};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::hooks::diary::{self, Entry, Task};
 use crate::hooks::install::{Folder, Site};
+use crate::hooks::run_log::{self, Entry, Task};
 use crate::hooks::{Hook, background};
 
 pub fn hooks(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
@@ -42,7 +42,7 @@ pub fn hooks(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
 }
 
 pub fn last_run(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
-    match diary::read(repo, Task::Record) {
+    match run_log::read(repo, Task::Record) {
         None => notes.sound("no hook has started a run yet"),
         Some(_) if background::is_running(repo) => notes.sound("a background run is under way"),
         Some(entry) => recount(

@@ -12,12 +12,12 @@ use std::path::Path;
 use self::agent::Agent;
 use self::history::History;
 use self::story::{Ending, Task};
-use super::{Job, Options};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::Ledger;
-use crate::report::{Report, Scope};
+use crate::query::{Report, Scope};
+use crate::run::{Job, Options};
 use crate::ui::Ui;
 use crate::usage::{Prices, Session};
 

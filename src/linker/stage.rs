@@ -25,12 +25,12 @@ pub fn from_stage(
     sessions: &[Summary],
     impact: &[ImpactRow],
 ) -> Result<Vec<Link>> {
-    let by_key = sessions.iter().map(|s| (s.harness, s.session_id.as_str()));
+    let by_key = sessions.iter().map(|s| (s.agent, s.session_id.as_str()));
     let by_key: HashMap<_, usize> = by_key.zip(0..).collect();
     let mut given: BTreeMap<(usize, Oid), Option<f64>> = BTreeMap::new();
     let mut has_rows = false;
     for row in impact {
-        let Some(&session) = by_key.get(&(row.harness, row.session_id.as_str())) else {
+        let Some(&session) = by_key.get(&(row.agent, row.session_id.as_str())) else {
             continue;
         };
         has_rows = true;
@@ -107,7 +107,7 @@ fn weigh(session: &Summary, commit: Commit, given: Option<f64>) -> Link {
         files: commit.files,
         trailer_names_harness: commit
             .agent_trailer
-            .map(|agent| agent == session.harness.id()),
+            .map(|named| named == session.agent.as_str()),
         session_totals: Some(Totals::new(
             edit_calls(session),
             session.start,
@@ -120,7 +120,7 @@ fn weigh(session: &Summary, commit: Commit, given: Option<f64>) -> Link {
     Link {
         set_aside: Vec::new(),
         session: SessionKey {
-            harness: session.harness,
+            agent: session.agent,
             id: session.session_id.clone(),
         },
         session_day: day_of(session.start),

@@ -8,8 +8,8 @@ use super::commits::Placement;
 use super::peers::{self, RecentCommits};
 use super::questions::{self, Fallback};
 use super::{
-    Books, BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Range, RangeFacts,
-    Recommendation, Report, Scope, SessionCost, Weight, shelves,
+    BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Range, RangeFacts, Recommendation,
+    Report, Scope, SessionCost, SettledLinks, Weight, load,
 };
 use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
@@ -27,8 +27,8 @@ impl Report {
     pub fn new(repo: &Repo, state: &State, scope: &Scope, fallback: &Fallback) -> Result<Self> {
         let range = (scope.range.as_ref()).map(|range| range.unmerged(repo, state));
         let range = range.as_deref();
-        let books = Books::new(state, fallback);
-        let near = |range| shelves::links_near(state, range).map(|link| &link.session);
+        let settled = SettledLinks::new(state, fallback);
+        let near = |range| load::links_near(state, range).map(|link| &link.session);
         let near: Option<HashSet<_>> = range.map(|range| near(range).collect());
         let clipped: Vec<_> = state
             .sessions
@@ -37,13 +37,13 @@ impl Report {
                 near.as_ref()
                     .is_none_or(|near| near.contains(&session.session))
             })
-            .filter(|session| scope.harness.is_none_or(|it| it == session.session.harness))
+            .filter(|session| scope.agent.is_none_or(|it| it == session.session.agent))
             .filter_map(|session| scope.period.clip(session))
             .collect();
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
 
-        let placement = Placement::of(books.attribute(&in_scope), range);
-        let mut commits = placement.commits(repo, state, &books, range)?;
+        let placement = Placement::of(settled.attribute(&in_scope), range);
+        let mut commits = placement.commits(repo, state, &settled, range)?;
         if !scope.period.is_open() {
             commits.retain(|commit| commit.work != Work::default());
         }
@@ -53,10 +53,10 @@ impl Report {
 
         let if_unsure = |p: f64| {
             let settle = |weight: &Weight| if weight.is_unsure() { p } else { weight.p };
-            let any_unsure = books.weights.iter().any(Weight::is_unsure);
-            any_unsure.then(|| Placement::of(books.attribute_if(&in_scope, settle), range))
+            let any_unsure = settled.weights.iter().any(Weight::is_unsure);
+            any_unsure.then(|| Placement::of(settled.attribute_if(&in_scope, settle), range))
         };
-        let recent = RecentCommits::of(state, &books);
+        let recent = RecentCommits::of(state, &settled);
         let if_true = if_unsure(ACCEPTED_FROM);
         let range_facts = range.map(|range| {
             let costs = [&if_true, &if_unsure(0.0)]
@@ -100,7 +100,7 @@ impl Report {
             unattributed: unattributed.values().map(Work::usd).sum(),
             branches: branch_costs(&commits, &recent),
             unsure_links: if_true
-                .map(|case| case.unsure_links(&books, range))
+                .map(|case| case.unsure_links(&settled, range))
                 .unwrap_or_default(),
             outliers: outliers(state, &covered, fallback),
             recommendations: recommendations(state, &sessions, fallback),
@@ -204,20 +204,20 @@ fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<Ex
     outliers.into_iter().map(explain).collect()
 }
 
-/// Advice rests on the whole team's sessions; it is shown for the harnesses that the report covers.
+/// Advice rests on the whole team's sessions; it is shown for the agents that the report covers.
 fn recommendations(
     state: &State,
     sessions: &[SessionCost],
     fallback: &Fallback,
 ) -> Vec<Recommendation> {
     let all: Vec<_> = state.sessions.values().collect();
-    let mut by_harness: BTreeMap<_, Work> = BTreeMap::new();
+    let mut by_agent: BTreeMap<_, Work> = BTreeMap::new();
     for session in sessions {
-        *by_harness.entry(session.key.harness).or_default() += &session.work;
+        *by_agent.entry(session.key.agent).or_default() += &session.work;
     }
-    let mut recommendations: Vec<_> = (shelves::team_advice(state).into_iter())
+    let mut recommendations: Vec<_> = (load::team_advice(state).into_iter())
         .filter_map(|advice| {
-            let work = by_harness.get(&advice.harness)?;
+            let work = by_agent.get(&advice.agent)?;
             let ruling = state.advice_ruling(&advice.subject);
             let adopted = ruling
                 .as_ref()
@@ -226,7 +226,7 @@ fn recommendations(
                 saving_here: advice.saving_in(work),
                 answer: fallback.answer(state, &questions::about_advice(&advice)),
                 effect: adopted
-                    .map(|ruling| analysis::before_and_after(&all, advice.harness, ruling.day)),
+                    .map(|ruling| analysis::before_and_after(&all, advice.agent, ruling.day)),
                 ruling,
                 advice,
             })

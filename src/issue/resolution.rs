@@ -15,7 +15,8 @@ use crate::decide::Policy;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Outcome {
+#[schemars(rename = "Outcome")]
+pub enum Resolution {
     Decidable,
     OptionsMissing,
     AlreadyDecided,
@@ -28,14 +29,14 @@ pub enum Outcome {
     Decided,
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for Resolution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
 
 pub struct Settlement<'a> {
-    pub outcome: Outcome,
+    pub outcome: Resolution,
     /// The choice's ground, or why there is no choice.
     pub reason: String,
     /// Labels, or the code that a tentative phrase named.
@@ -45,7 +46,7 @@ pub struct Settlement<'a> {
 }
 
 impl<'a> Settlement<'a> {
-    fn leaving(document: &'a Document<'a>, outcome: Outcome, reason: impl Into<String>) -> Self {
+    fn leaving(document: &'a Document<'a>, outcome: Resolution, reason: impl Into<String>) -> Self {
         Self {
             outcome,
             reason: reason.into(),
@@ -57,7 +58,7 @@ impl<'a> Settlement<'a> {
 
     fn clearing_flag(
         document: &'a Document<'a>,
-        outcome: Outcome,
+        outcome: Resolution,
         reason: impl Into<String>,
     ) -> Self {
         let mut settlement = Self::leaving(document, outcome, reason);
@@ -65,7 +66,7 @@ impl<'a> Settlement<'a> {
         settlement
     }
 
-    fn choosing(document: &'a Document<'a>, outcome: Outcome, choice: &Choice) -> Self {
+    fn choosing(document: &'a Document<'a>, outcome: Resolution, choice: &Choice) -> Self {
         Self {
             selected: choice.labels.iter().map(Label::to_string).collect(),
             ground: Some(choice.ground.clone()),
@@ -86,21 +87,23 @@ pub fn without_contest<'a>(
     let leaving = |outcome, reason: &str| Settlement::leaving(document, outcome, reason);
     let count = reading.options.len();
     Some(match count {
-        0 if task.validate_only => leaving(Outcome::OptionsMissing, NO_OPTIONS),
-        _ if task.validate_only => leaving(Outcome::Decidable, "the issue lists labelled options"),
+        0 if task.validate_only => leaving(Resolution::OptionsMissing, NO_OPTIONS),
+        _ if task.validate_only => {
+            leaving(Resolution::Decidable, "the issue lists labelled options")
+        }
         _ if document.is_decided() => Settlement::clearing_flag(
             document,
-            Outcome::AlreadyDecided,
+            Resolution::AlreadyDecided,
             "the issue records a decision",
         ),
-        _ if let Some(doubt) = reading.doubt => leaving(Outcome::Abstained, &explain(doubt)),
+        _ if let Some(doubt) = reading.doubt => leaving(Resolution::Abstained, &explain(doubt)),
         _ if task.auto && task.pick.is_empty() && (count == 0 || reading.is_informal) => {
             scan(document, reading, policy)
         }
-        0 => leaving(Outcome::NoOptions, NO_OPTIONS),
+        0 => leaving(Resolution::NoOptions, NO_OPTIONS),
         1 => Settlement::clearing_flag(
             document,
-            Outcome::SingleOption,
+            Resolution::SingleOption,
             "there is nothing to choose between",
         ),
         _ => return None,
@@ -110,9 +113,9 @@ pub fn without_contest<'a>(
 pub fn of_contest<'a>(contest: &Contest<'a, '_>, choice: Verdict, today: Date) -> Settlement<'a> {
     let choice = match choice {
         Ok(choice) => choice,
-        Err(reason) => return Settlement::leaving(contest.document, Outcome::Abstained, reason),
+        Err(reason) => return Settlement::leaving(contest.document, Resolution::Abstained, reason),
     };
-    let mut settlement = Settlement::choosing(contest.document, Outcome::Decided, &choice);
+    let mut settlement = Settlement::choosing(contest.document, Resolution::Decided, &choice);
     for winner in contest.reading.each_of(&choice.labels) {
         settlement
             .edits
@@ -148,7 +151,7 @@ fn scan<'a>(document: &'a Document<'a>, reading: &Reading, policy: &Policy) -> S
     let is_flagged = document.flag() == Some(true);
     let locked_in = if is_flagged && questions.are_all_resolved() {
         let reason = "every open question is resolved, so the flag is for a person to clear";
-        return Settlement::leaving(document, Outcome::NoActionableDecisions, reason);
+        return Settlement::leaving(document, Resolution::NoActionableDecisions, reason);
     } else if reading.is_informal {
         let recommendation = Recommendation::of(document, reading, Some(&questions));
         Choice::stated(recommendation, policy)
@@ -163,7 +166,7 @@ fn scan<'a>(document: &'a Document<'a>, reading: &Reading, policy: &Policy) -> S
     } else {
         Err(format!("{NO_OPTIONS}, and asks for no decision"))
     };
-    locked_in.unwrap_or_else(|reason| Settlement::leaving(document, Outcome::Unresolved, reason))
+    locked_in.unwrap_or_else(|reason| Settlement::leaving(document, Resolution::Unresolved, reason))
 }
 
 fn lock_in_bullets<'a>(
@@ -171,7 +174,7 @@ fn lock_in_bullets<'a>(
     reading: &Reading,
     choice: &Choice,
 ) -> Settlement<'a> {
-    let mut settlement = Settlement::choosing(document, Outcome::LockedIn, choice);
+    let mut settlement = Settlement::choosing(document, Resolution::LockedIn, choice);
     for winner in reading.each_of(&choice.labels) {
         let label = winner.label.to_string().to_lowercase();
         settlement
@@ -197,7 +200,7 @@ fn lock_in_phrase<'a>(
     }
     let mut settlement = Settlement::clearing_flag(
         document,
-        Outcome::LockedIn,
+        Resolution::LockedIn,
         "it is all that the issue leans to",
     );
     settlement.selected.push(first.choice.to_owned());

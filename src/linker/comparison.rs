@@ -11,7 +11,7 @@ use super::overlap::{self, Overlap};
 use super::places::Places;
 use super::work_trees::WorkTrees;
 use super::{edits, own_commits};
-use crate::analysis::Stint;
+use crate::analysis::BranchRun;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::{History, Repo};
@@ -31,7 +31,7 @@ pub struct Comparison<'a> {
     pub(super) own: Vec<BTreeMap<usize, Timestamp>>,
     recorded: Vec<BTreeSet<usize>>,
     /// By session.
-    pub(super) stints: Vec<Vec<Stint<'a>>>,
+    pub(super) runs: Vec<Vec<BranchRun<'a>>>,
     pub(super) vanished: Vec<Vec<Timestamp>>,
     on_branch: RefCell<HashMap<&'a str, Option<HashSet<Oid>>>>,
 }
@@ -68,7 +68,10 @@ impl<'a> Comparison<'a> {
             own: own.by_change,
             vanished: own.vanished,
             overlaps,
-            stints: sessions.iter().map(|session| Stint::all(session)).collect(),
+            runs: sessions
+                .iter()
+                .map(|session| BranchRun::all(session))
+                .collect(),
             recorded: changes.iter().map(recorded).collect(),
             on_branch: RefCell::default(),
             sessions,
@@ -107,7 +110,7 @@ impl<'a> Comparison<'a> {
         let request = self.request_before(session, last_trace.unwrap_or(made));
         let last_trace = last_trace.or(request.map(|request| request.time));
 
-        let harness = self.sessions[session].harness.id();
+        let agent = self.sessions[session].agent.as_str();
         let mut pull_requests = self.sessions[session].pull_requests.iter();
         Evidence {
             recorded: self.recorded[change].contains(&session),
@@ -126,7 +129,7 @@ impl<'a> Comparison<'a> {
             minutes_to_commit: minutes_between(last_trace.unwrap_or(made), made),
             on_session_branch: request
                 .and_then(|r| self.branch_holds(r.branch.as_deref()?, change)),
-            trailer_names_harness: commit.agent_trailer.as_ref().map(|agent| agent == harness),
+            trailer_names_harness: commit.agent_trailer.as_ref().map(|named| named == agent),
             in_session_pull_request: pull_requests.any(|pull| {
                 copies
                     .iter()

@@ -11,14 +11,14 @@ use crate::error::Result;
 use crate::git::{Commit, Repo};
 use crate::ledger::{Merged, State};
 use crate::link::CommitKeys;
-use crate::usage::{Harness, day_of};
+use crate::usage::{AgentId, day_of};
 
 /// The default covers everything.
 #[derive(Debug, Default)]
 pub struct Scope {
     pub range: Option<Range>,
     pub period: Period,
-    pub harness: Option<Harness>,
+    pub agent: Option<AgentId>,
 }
 
 #[derive(Debug, Clone)]

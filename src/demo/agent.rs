@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::story::{FIRST_MORNING, Habit};
 use crate::usage::{
-    CommitCall, Compaction, Edit, Harness, Prices, Request, Session, Thread, Tokens, ToolCall,
+    AgentId, CommitCall, Compaction, Edit, Prices, Request, Session, Thread, Tokens, ToolCall,
     fingerprint,
 };
 
@@ -126,7 +126,7 @@ impl Agent {
                 .collect::<String>()
         };
         Session {
-            harness: Harness::ClaudeCode,
+            agent: AgentId::CLAUDE_CODE,
             id: format!("{}-{}-4{}-8{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12)),
             folders: vec![self.folder.clone()],
             folder_hash: None,

@@ -116,18 +116,18 @@ impl Comparison<'_> {
     /// When the session left the change's branch with some of its lines written, to come back
     /// and commit them later.
     fn departures(&self, session: usize, change: usize, cut: Timestamp) -> Vec<Timestamp> {
-        let stints = &self.stints[session];
-        let begun = &stints[..stints.partition_point(|stint| stint.first <= cut)];
+        let runs = &self.runs[session];
+        let begun = &runs[..runs.partition_point(|run| run.first <= cut)];
         let (Some(last), Some(overlap)) = (begun.last(), self.overlaps[change].get(&session))
         else {
             return Vec::new();
         };
         let pairs = begun.iter().zip(&begun[1..]);
-        let left = pairs.filter(|(stint, next)| {
-            let within = |written| (stint.first..next.first).contains(written);
-            stint.branch == last.branch && overlap.lines.iter().any(within)
+        let left = pairs.filter(|(run, next)| {
+            let within = |written| (run.first..next.first).contains(written);
+            run.branch == last.branch && overlap.lines.iter().any(within)
         });
-        left.map(|(stint, _)| stint.last).collect()
+        left.map(|(run, _)| run.last).collect()
     }
 }
 

@@ -4,7 +4,7 @@
 use super::assessment::Assessment;
 use crate::error::Result;
 use crate::ledger::{Ruling, State, Subject, Table};
-use crate::report::Report;
+use crate::query::Report;
 
 /// The report without the link rulings that are not upheld, if it is dearer than `shown`.
 pub(super) fn dearer_without(
@@ -15,14 +15,14 @@ pub(super) fn dearer_without(
 ) -> Result<Option<Report>> {
     let on_links = (state.rulings.values())
         .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }));
-    let (mut upheld, mut any_hearsay) = (Vec::new(), false);
+    let (mut upheld, mut any_unverified) = (Vec::new(), false);
     for ruling in on_links {
         match upholds(ruling)? {
             true => upheld.push(ruling.clone()),
-            false => any_hearsay = true,
+            false => any_unverified = true,
         }
     }
-    if !any_hearsay {
+    if !any_unverified {
         return Ok(None);
     }
     let mut trusted = state.clone();

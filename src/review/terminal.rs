@@ -18,8 +18,8 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
 use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic, Workflow};
+use crate::query::{self, Fallback, Period, Report, Scope};
 use crate::report::words::{short_session, short_sha};
-use crate::report::{self, Fallback, Period, Report, Scope};
 use crate::{digest, files};
 
 const NUMBERS_FILE: &str = "questions.json";
@@ -67,13 +67,13 @@ struct Branch {
 }
 
 /// Each call takes the ledger's lock for itself, so that a waiting prompt holds up no hook.
-pub struct Desk<'a> {
+pub struct TerminalReview<'a> {
     pub repo: &'a Repo,
     pub config: &'a Config,
     pub today: Date,
 }
 
-impl Desk<'_> {
+impl TerminalReview<'_> {
     /// The questions that matter most about the last 30 days of work; or `all`, and the rulings.
     pub fn agenda(&self, all: bool) -> Result<Agenda> {
         let _lock = ledger::lock(self.repo)?;
@@ -87,7 +87,7 @@ impl Desk<'_> {
 
         let period = match all {
             true => Period::default(),
-            false => report::recent_period(&ledger)?,
+            false => query::recent_period(&ledger)?,
         };
         let report = self.report(
             &ledger,
@@ -166,7 +166,7 @@ impl Desk<'_> {
     }
 
     fn report(&self, ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<Report> {
-        report::load(ledger, state, scope)?;
+        query::load(ledger, state, scope)?;
         Report::new(self.repo, state, scope, &Fallback::embedded())
     }
 

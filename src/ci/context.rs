@@ -12,12 +12,12 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Event, PullRequest, Runner, Trigger};
 use crate::ledger::{self, Ledger, Lock, State};
-use crate::report::Scope;
+use crate::query::Scope;
 use crate::run::{self, Job};
 use crate::ui::Ui;
 use crate::vendors::{self, DEFAULT_MAX_CALLS};
 
-pub struct Workplace<'a> {
+pub struct Context<'a> {
     pub runner: &'a Runner,
     pub ui: &'a Ui,
     pub options: &'a Options,
@@ -36,7 +36,7 @@ pub struct Workplace<'a> {
     _lock: Lock,
 }
 
-impl<'a> Workplace<'a> {
+impl<'a> Context<'a> {
     pub fn new(
         runner: &'a Runner,
         repo: &Repo,
@@ -98,16 +98,16 @@ impl<'a> Workplace<'a> {
         job.decide(Some(scope))?;
         job.commit()?;
 
-        let Job { state, outcome, .. } = job;
-        self.next_job.borrow_mut().max_calls = match (outcome.remote_calls, options.max_calls) {
-            _ if outcome
+        let Job { state, summary, .. } = job;
+        self.next_job.borrow_mut().max_calls = match (summary.remote_calls, options.max_calls) {
+            _ if summary
                 .failure
                 .as_ref()
                 .is_some_and(vendors::ends_the_asking) =>
             {
                 Some(0)
             }
-            (0, budget) => budget.map(|budget| budget.saturating_sub(outcome.answered as u64)),
+            (0, budget) => budget.map(|budget| budget.saturating_sub(summary.answered as u64)),
             (calls, budget) => Some(budget.unwrap_or(DEFAULT_MAX_CALLS).saturating_sub(calls)),
         };
         if self.store.fault().is_some() {
@@ -119,7 +119,7 @@ impl<'a> Workplace<'a> {
                 "The team's ledger could not be read, so sessions may be missing. {next}"
             ));
         }
-        if outcome.failure.is_some() {
+        if summary.failure.is_some() {
             notices.push(
                 "The vendor failed, so `local` stands in for it. The job's log says why.".into(),
             );

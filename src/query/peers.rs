@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Basis, Books, CommitCost, Comparison, Period, Range, shelves};
+use super::{Basis, CommitCost, Comparison, Period, Range, SettledLinks, load};
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
 
@@ -10,14 +10,14 @@ use crate::ledger::State;
 pub struct RecentCommits(Vec<(Vec<SessionKey>, Work)>);
 
 impl RecentCommits {
-    pub fn of(state: &State, books: &Books) -> Self {
+    pub fn of(state: &State, settled: &SettledLinks) -> Self {
         let period = Period {
-            since: shelves::recent_days(state).map(|days| *days.start()),
+            since: load::recent_days(state).map(|days| *days.start()),
             until: None,
         };
-        let sessions = shelves::recent_sessions(state).into_iter();
+        let sessions = load::recent_sessions(state).into_iter();
         let parts = Vec::from_iter(sessions.filter_map(|session| period.clip(session)));
-        let changes = books
+        let changes = settled
             .attribute(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))
             .changes;
         let commits = changes.into_iter().map(|change| {
@@ -47,8 +47,8 @@ impl RecentCommits {
 
 /// Against the usual merged pull request, if enough are recorded.
 pub fn compare_with_pulls(state: &State, range: &Range, work: &Work) -> Option<Comparison> {
-    let recent = shelves::recent_days(state).filter(|_| work.is_priced())?;
-    let since = shelves::merged_since(state, *recent.start());
+    let recent = load::recent_days(state).filter(|_| work.is_priced())?;
+    let since = load::merged_since(state, *recent.start());
     let commits = range.commits.iter();
     let own: HashSet<&String> = commits.map(|commit| &commit.keys.sha).collect();
     let pulls: Vec<&Work> = (state.merged.values())

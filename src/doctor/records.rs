@@ -5,7 +5,7 @@ use super::automation::recount;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::hooks::diary::{self, Task};
+use crate::hooks::run_log::{self, Task};
 use crate::ledger::{Ledger, Team};
 use crate::text::count;
 
@@ -73,7 +73,7 @@ pub fn sharing(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<()
             "your next push sends them, and so does `git decide sync`",
         ),
     }
-    if let Some(entry) = diary::read(repo, Task::Sync) {
+    if let Some(entry) = run_log::read(repo, Task::Sync) {
         recount("sync", entry, "`git decide sync` tries again", notes);
     }
     Ok(())

@@ -9,14 +9,14 @@ pub(super) const ROOT: &str = "v1";
 pub(super) const PULLS: &str = "pr";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Shelf {
+pub enum Partition {
     /// The subject's UTC day.
     Day(Date),
     /// A pull request, by number.
     Pull(u64),
 }
 
-impl Shelf {
+impl Partition {
     pub(super) fn folder(self) -> String {
         match self {
             Self::Day(day) => {
@@ -34,7 +34,7 @@ impl Shelf {
         }
     }
 
-    /// From the names of the three folders below `v1`. A shelf has only one spelling.
+    /// From the names of the three folders below `v1`. A partition has only one spelling.
     pub(super) fn of_names(top: &str, middle: &str, last: &str) -> Option<Self> {
         fn digits<N: FromStr>(name: &str, width: usize) -> Option<N> {
             let is_padded = name.len() == width && name.bytes().all(|byte| byte.is_ascii_digit());
@@ -42,8 +42,9 @@ impl Shelf {
         }
 
         if top == PULLS {
-            let shelf = Self::Pull(last.parse().ok()?);
-            return (shelf.folder() == [ROOT, top, middle, last].join("/")).then_some(shelf);
+            let partition = Self::Pull(last.parse().ok()?);
+            return (partition.folder() == [ROOT, top, middle, last].join("/"))
+                .then_some(partition);
         }
         let day = Date::new(digits(top, 4)?, digits(middle, 2)?, digits(last, 2)?);
         day.ok().map(Self::Day)
@@ -63,16 +64,19 @@ mod tests {
 
     #[test]
     fn a_folder_has_one_spelling() {
-        let day = Shelf::Day(jiff::civil::date(2026, 3, 9));
-        assert_eq!(Shelf::of_folder("v1/2026/03/09"), Some(day));
-        assert_eq!(Shelf::of_folder("v1/pr/12/1234"), Some(Shelf::Pull(1234)));
+        let day = Partition::Day(jiff::civil::date(2026, 3, 9));
+        assert_eq!(Partition::of_folder("v1/2026/03/09"), Some(day));
+        assert_eq!(
+            Partition::of_folder("v1/pr/12/1234"),
+            Some(Partition::Pull(1234))
+        );
         for other in [
             "v1/2026/3/9",
             "v1/2026/02/30",
             "v1/pr/0/1234",
             "v2/2026/03/09",
         ] {
-            assert_eq!(Shelf::of_folder(other), None, "{other}");
+            assert_eq!(Partition::of_folder(other), None, "{other}");
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::{Identity, Repo};
-use crate::run::claim;
+use crate::linker::claim;
 use crate::text::count;
 use crate::transcripts;
 use crate::ui::Ui;

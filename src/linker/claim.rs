@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::links::{Comparison, Place, Places};
+use super::{Comparison, Place, Places};
 use crate::analysis::SessionKey;
 use crate::config::{Config, expand_home};
 use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::ledger::{Ledger, Shelf, State};
+use crate::ledger::{Ledger, Partition, State};
 use crate::link::{self, ImpactRow};
 use crate::usage::{Session, Summary, day_of};
 
@@ -67,7 +67,7 @@ fn was_ours(session: &Session, ledger: &Ledger, state: &mut State) -> Result<boo
     if session.folders.first().is_none_or(|folder| folder.exists()) {
         return Ok(false);
     }
-    ledger.load(state, [Shelf::Day(day_of(session.start()))])?;
+    ledger.load(state, [Partition::Day(day_of(session.start()))])?;
     let key = SessionKey::of(session).to_string();
     Ok(state.sessions.get(&key).is_some())
 }
@@ -223,9 +223,8 @@ pub fn is_ours(repo: &Repo, config: &Config, session: &Summary, impact: &[Impact
             .take(COMMITS_TRIED)
             .any(|commit| repo.commit_by_id(&commit.sha).is_some())
     };
-    let made_commits = || {
-        has_commits(&|row| row.harness == session.harness && row.session_id == session.session_id)
-    };
+    let made_commits =
+        || has_commits(&|row| row.agent == session.agent && row.session_id == session.session_id);
     match &session.repo {
         Some(folder) => match places.of(&expand_home(Path::new(folder))) {
             Place::Ours(_) => true,

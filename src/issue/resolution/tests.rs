@@ -7,7 +7,7 @@ use super::*;
 use crate::issue::evidence;
 
 /// What `--auto` makes of `text`, outside any repository.
-fn settle(text: &str) -> (Outcome, String) {
+fn settle(text: &str) -> (Resolution, String) {
     let document = Document::parse(text);
     let reading = Reading::of(&document);
     let task = Task {
@@ -53,7 +53,7 @@ fn a_callout_follows_the_wrapped_label_and_keeps_its_indent() {
                     recommendation\n\nPrefer (a)+(b).";
     assert_eq!(
         (outcome, edited),
-        (Outcome::LockedIn, flagged(expected, false))
+        (Resolution::LockedIn, flagged(expected, false))
     );
 }
 
@@ -85,9 +85,9 @@ fn a_tentative_phrase_is_made_firm_wherever_it_stands() {
     let firm = "A key (a `tag` field). `tag`. It is replaced with `tag`.";
     assert_eq!(
         settle(&flagged(body, true)),
-        (Outcome::LockedIn, flagged(firm, false))
+        (Resolution::LockedIn, flagged(firm, false))
     );
-    assert_eq!(settle(&flagged(body, false)).0, Outcome::Unresolved);
+    assert_eq!(settle(&flagged(body, false)).0, Resolution::Unresolved);
 }
 
 #[test]
@@ -163,7 +163,7 @@ proptest! {
     #[test]
     fn every_line_survives_and_a_second_run_changes_nothing((text, cleared, newline) in issue()) {
         let (outcome, edited) = settle(&text);
-        if matches!(outcome, Outcome::Decided | Outcome::LockedIn | Outcome::SingleOption) {
+        if matches!(outcome, Resolution::Decided | Resolution::LockedIn | Resolution::SingleOption) {
             let mut lines = edited.split(newline);
             for line in cleared.split(newline) {
                 prop_assert!(lines.any(|kept| kept == line), "{line:?} is lost from {edited:?}");
@@ -172,7 +172,7 @@ proptest! {
         } else {
             prop_assert_eq!(&edited, &text);
         }
-        if outcome == Outcome::Decided {
+        if outcome == Resolution::Decided {
             prop_assert!(Document::parse(&edited).is_decided(), "{edited:?}");
         }
         prop_assert_eq!(&settle(&edited).1, &edited);
@@ -186,7 +186,7 @@ proptest! {
     ][..]), 0..40)) {
         let text = flagged(&pieces.concat(), true);
         let (outcome, edited) = settle(&text);
-        let leaves_it = matches!(outcome, Outcome::Abstained | Outcome::Unresolved);
+        let leaves_it = matches!(outcome, Resolution::Abstained | Resolution::Unresolved);
         prop_assert_eq!(edited == text, leaves_it);
     }
 }
@@ -197,5 +197,5 @@ fn a_callout_that_selects_nothing_leaves_the_flag_up() {
         "**Option A**: Poll\n\n**Option B**: Push\n\n> **Selected:** TBD\n",
         true,
     );
-    assert_eq!(settle(&issue), (Outcome::Abstained, issue));
+    assert_eq!(settle(&issue), (Resolution::Abstained, issue));
 }
