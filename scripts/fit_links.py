@@ -3,16 +3,16 @@
     PYTHONPATH=scripts python3 scripts/fit_links.py            writes src/link/weights.json
     PYTHONPATH=scripts python3 scripts/fit_links.py --check    fails if that file is stale
 
-The evidence comes from the binary itself, which logs every candidate under -v.
+The terms come from the binary itself, which logs them for every candidate under -v.
 """
 
 import json
 import math
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,9 @@ import harness
 WEIGHTS = harness.ROOT / "src/link/weights.json"
 MAX_CALIBRATION_ERROR = 0.05
 WORTH_A_ROW = 0.1
-CONVINCING_LINES = 10
-KEPT_OF_A_DRAFT = 0.2
 MOST_FROM_TOTALS = 0.8
 # The hooks that labelled the corpus were wrong about this share of the pairs.
 LABEL_NOISE = 0.02
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "edit", "write")
 
 Terms = dict[str, float]
 Prior = dict[str, tuple[float, float]]
@@ -67,48 +64,6 @@ class Pair:
     in_window: bool
     # One for each commit of the change that is a candidate.
     candidates: list[Terms]
-
-
-def sign(holds: bool | None) -> float:
-    return 0.0 if holds is None else 1.0 if holds else -1.0
-
-
-def transcript_terms(evidence: dict[str, Any]) -> Terms:
-    """The same terms as in src/link/model.rs."""
-
-    def share(part: str, whole: str) -> float:
-        return math.sqrt(min(1, evidence[part] / max(1, evidence[whole])))
-
-    ours = evidence["lines_from_session"]
-    doubt = 1 / (1 + ours / CONVINCING_LINES)
-    kept = ours / max(1, ours + evidence["lines_left_out"])
-    abandoned = max(0, 1 - kept / KEPT_OF_A_DRAFT) * (1 - min(1, ours / max(1, evidence["lines"])))
-    return {
-        "baseline": 1.0,
-        "no trace": not (ours or evidence["files_from_session"] or evidence["committed_by_session"]),
-        "own commit": evidence["committed_by_session"],
-        "another session's commit": evidence["committed_by_other_session"],
-        "share of lines": share("lines_from_session", "lines"),
-        "number of lines": math.log1p(ours),
-        "share of files": share("files_from_session", "files"),
-        "lines from other sessions": doubt * share("lines_from_other_sessions", "lines"),
-        "lines discarded": abandoned * math.log1p(evidence["lines_left_out"]),
-        "delay": doubt * math.log1p(evidence["minutes_to_commit"]),
-        "branch": sign(evidence.get("on_session_branch")),
-        "agent trailer": sign(evidence.get("trailer_names_harness")),
-        "pull request": evidence["in_session_pull_request"],
-    }
-
-
-def totals_terms(edits: int, after_start: float, after_end: float, has_trailer: bool) -> Terms:
-    return {
-        "baseline": 1.0,
-        "no edits": edits == 0,
-        "before the session": after_start < 0,
-        "time into the session": math.log1p(max(0, after_start // 60)),
-        "time after the session": math.log1p(max(0, after_end // 60)),
-        "agent trailer": has_trailer,
-    }
 
 
 def probability(weights: Terms, terms: Terms) -> float:
@@ -190,34 +145,42 @@ class Truth:
         return False
 
 
+def window_rows(
+    machine: harness.Machine, clone: Path, sessions: list[dict[str, Any]], emails: list[str]
+) -> Iterator[dict[str, Any]]:
+    """An undecided row of impact.jsonl for each commit made during or just after a session."""
+    log = machine.git("log", "--branches", "--remotes", "--no-merges", "--format=%H %ae %at", cwd=clone)
+    commits = [words for words in map(str.split, log.splitlines()) if words[1] in emails]
+    sizes = dict.fromkeys(("files", "added", "deleted", "commits_kept", "commits_reverted"), 0)
+    for session in sessions:
+        start, end = (datetime.fromisoformat(session[key]).timestamp() for key in ("start", "end"))
+        for sha, _, time in commits:
+            if start - 5 * 60 <= int(time) <= end + 30 * 60:
+                authored = datetime.fromtimestamp(int(time), UTC).isoformat()
+                commit = {"sha": sha, "ts": authored, "on_default_branch": False, **sizes}
+                yield {**session, **sizes, "repo_label": "", "link": "window", "commits": [commit]}
+
+
 def observe(corpus: harness.Corpus, truth: Truth, person: dict[str, Any]) -> tuple[list[Pair], list[Pair]]:
     """One person's pairs, as transcripts show them and as totals do."""
     name = person["person"]
     machine, clone = corpus.checkout(name, [person])
-    built_in = json.loads(WEIGHTS.read_text())["transcript"]
-    candidates: dict[tuple[str, int], list[Terms]] = {}
-    for line in machine.run([harness.BINARY, "-v", "run", "--dry-run"], clone).stderr.splitlines():
-        if " candidate [" in line:
-            session, sha, p, evidence = json.loads(line.partition(" candidate ")[2])
-            terms = transcript_terms(evidence)
-            harness.expect(
-                abs(probability(built_in, terms) - p) <= 0.001,
-                f"the binary's terms or weights are not these: rebuild it\n{line}",
-            )
-            candidates.setdefault((session, truth.change_of[sha]), []).append(terms)
 
-    windows: dict[tuple[str, int], list[Terms]] = {}
-    sessions = [json.loads(line) for line in machine.decide("sessions", "--json", cwd=clone).splitlines()]
-    fields = "--format=%H %ae %at %(trailers:key=Co-authored-by,separator=%x20)"
-    log = machine.git("log", "--branches", "--remotes", "--no-merges", fields, cwd=clone)
-    commits = [words for words in map(str.split, log.splitlines()) if words[1] in person["emails"]]
-    for row in sessions:
-        start, end = (datetime.fromisoformat(row[key]).timestamp() for key in ("start", "end"))
-        edits = sum(row["tools"].get(tool, 0) for tool in EDIT_TOOLS)
-        for sha, _, time, *trailers in commits:
-            if start - 5 * 60 <= int(time) <= end + 30 * 60:
-                terms = totals_terms(edits, int(time) - start, int(time) - end, "Claude" in trailers)
-                windows.setdefault((row["session_id"], truth.change_of[sha]), []).append(terms)
+    def logged(*options: str | Path) -> dict[tuple[str, int], list[Terms]]:
+        found: dict[tuple[str, int], list[Terms]] = {}
+        run = machine.run([harness.BINARY, "-v", "run", "--dry-run", *options], clone)
+        for line in run.stderr.splitlines():
+            if " candidate [" in line:
+                session, sha, _, _, terms = json.loads(line.partition(" candidate ")[2])
+                found.setdefault((session, truth.change_of[sha]), []).append(terms)
+        return found
+
+    (machine.folder / "sessions.jsonl").write_text(machine.decide("sessions", "--json", cwd=clone))
+    sessions = harness.read_jsonl(machine.folder / "sessions.jsonl")
+    rows = window_rows(machine, clone, sessions, person["emails"])
+    (machine.folder / "impact.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    candidates = logged()
+    windows = logged("--in", machine.folder)
 
     def pairs(keys: Iterable[tuple[str, int]], terms: dict[tuple[str, int], list[Terms]]) -> list[Pair]:
         labelled = ((key, truth.linked(name, *key)) for key in sorted(keys))

@@ -14,11 +14,11 @@ use crate::analysis::{SessionKey, Snapshot, Work};
 /// A link counts from this probability.
 pub const ACCEPTED_FROM: f64 = 0.5;
 
-/// A link with the last word on it.
+/// A link and its final probability.
 #[derive(Debug, Clone, Copy)]
 pub struct Weighed<'a> {
     pub link: &'a Link,
-    /// After answers and rulings.
+    /// The probability after vendors' answers and people's rulings.
     pub p: f64,
     /// A person ruled on it, which holds for every copy of its commit.
     pub ruled: bool,
@@ -150,8 +150,8 @@ pub fn attribute(
     }
 }
 
-/// Of one session's links to the copies of a change, newest copy first, the one that holds.
-/// A later copy speaks for an earlier one, but a squash does not: its lines were spent already.
+/// Picks the deciding one of a session's links to the copies of a change, newest copy first.
+/// A later copy overrides an earlier one. A squash does not, since its lines were credited already.
 fn deciding(links: &[Weighed<'_>], rows: &[usize]) -> Option<usize> {
     let mut rows = rows.to_vec();
     rows.sort_by_key(|&index| {
@@ -163,8 +163,8 @@ fn deciding(links: &[Weighed<'_>], rows: &[usize]) -> Option<usize> {
     });
     rows.dedup_by_key(|index| &links[*index].link.commit.author_key);
     rows.into_iter().max_by(|&a, &b| {
-        let (a, b) = (links[a], links[b]);
-        a.ruled.cmp(&b.ruled).then(a.p.total_cmp(&b.p))
+        let by_ruling = links[a].ruled.cmp(&links[b].ruled);
+        by_ruling.then(links[a].p.total_cmp(&links[b].p))
     })
 }
 
@@ -195,7 +195,7 @@ fn share_out(snapshot: &Snapshot, mut cuts: Vec<Cut>, changes: &mut [Change]) ->
     for (&first, work) in before_cut.iter().rev() {
         // These commits follow one another with no work between, so the work led to them all.
         let mut together = cuts[first..end].to_vec();
-        // One that was cut before, and is only made again, has had its work.
+        // A change that has an earlier cut got its work there.
         together.retain(|cut| cut.time == cuts[first].time || first_cut[&cut.change] >= first);
         together.sort_by_key(|cut| cut.change);
         together.dedup_by_key(|cut| cut.change);

@@ -59,18 +59,19 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Keeps what was seen of who made the commit, when more sessions were there to compare.
-    pub fn divide_as(&mut self, seen: &Self) {
+    /// Copies who wrote and committed what from `seen`, which had more sessions to compare.
+    pub fn keep_division_of(&mut self, seen: &Self) {
         self.committed_by_other_session =
             seen.committed_by_other_session && !self.committed_by_session;
         self.lines_from_session = seen.lines_from_session;
         self.lines_from_other_sessions = seen.lines_from_other_sessions;
     }
 
-    /// Takes in another session's claim on the same commit.
-    pub fn yield_to(&mut self, rival: &Self) {
-        self.committed_by_other_session |= rival.committed_by_session && !self.committed_by_session;
-        let theirs = (self.lines_from_other_sessions).saturating_add(rival.lines_from_session);
+    /// Gives up the lines and the commit call that another session's link claims.
+    pub fn subtract_claim_of(&mut self, competitor: &Self) {
+        self.committed_by_other_session |=
+            competitor.committed_by_session && !self.committed_by_session;
+        let theirs = (self.lines_from_other_sessions).saturating_add(competitor.lines_from_session);
         self.lines_from_other_sessions = theirs.min(self.lines);
         let unclaimed = self.lines - self.lines_from_other_sessions;
         self.lines_from_session = self.lines_from_session.min(unclaimed);

@@ -88,7 +88,7 @@ impl Lineage {
             let linked: Vec<usize> = linked.collect();
             for &source in &linked {
                 let old = all[source];
-                // A far larger commit swallowed its one known source along with other work.
+                // A far larger commit is a squash of its one known source with other work, not a copy.
                 if (linked.len() == 1 && size(index) / 2 <= size(source))
                     || old.author_key == commit.author_key
                     || (old.patch_id.is_some() && old.patch_id == commit.patch_id)
@@ -115,7 +115,8 @@ impl Groups {
     }
 
     pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.leader(one), self.leader(other));
+        let one = self.root(one);
+        let other = self.root(other);
         self.0[one.max(other)] = one.min(other);
     }
 
@@ -123,12 +124,12 @@ impl Groups {
     pub fn into_lists(mut self) -> Vec<Vec<usize>> {
         let mut lists: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for member in 0..self.0.len() {
-            lists.entry(self.leader(member)).or_default().push(member);
+            lists.entry(self.root(member)).or_default().push(member);
         }
         lists.into_values().collect()
     }
 
-    fn leader(&mut self, mut member: usize) -> usize {
+    fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
             member = self.0[member];
@@ -184,13 +185,16 @@ impl<'a> Finder<'a> {
         let settle = |(commit, found): (&CommitKeys, Match)| match found {
             Match::Found { changes, by } if by > MatchedBy::Rewrite => {
                 // One key may collide, so it counts only if no different commit fits as well.
-                let rivals = changes.iter().flat_map(|change| &claims[change]);
-                let rivals = rivals.filter(|(rival, _)| {
-                    (&rival.author_key, &rival.patch_id) != (&commit.author_key, &commit.patch_id)
+                let competitors = changes.iter().flat_map(|change| &claims[change]);
+                let competitors = competitors.filter(|(competitor, _)| {
+                    (&competitor.author_key, &competitor.patch_id)
+                        != (&commit.author_key, &commit.patch_id)
                 });
-                match rivals.map(|&(_, by)| by).min() {
-                    Some(rival) if rival < by => Match::None,
-                    Some(rival) if rival == by && !self.fits_both_keys(commit) => Match::Ambiguous,
+                match competitors.map(|&(_, by)| by).min() {
+                    Some(competitor) if competitor < by => Match::None,
+                    Some(competitor) if competitor == by && !self.fits_both_keys(commit) => {
+                        Match::Ambiguous
+                    }
                     _ => self.with_sources(changes, by),
                 }
             }

@@ -11,5 +11,5 @@ pub use attribution::{ACCEPTED_FROM, Attribution, Change, Weighed, attribute};
 pub use evidence::{EDIT_TOOLS, Evidence, Totals, minutes_between};
 pub use follow::{Groups, Match, MatchedBy};
 pub use impact::{ImpactCommit, ImpactLink, ImpactRow};
-pub use model::{contributions, facts, p_yes, probability};
+pub use model::{contributions, facts, log_candidate, p_yes, probability};
 pub use record::{CommitKeys, LINKER, Link, Rewrite};

@@ -1,7 +1,6 @@
 //! The probability of a link: a logistic model over the evidence.
 //!
-//! `scripts/fit_links.py` writes `weights.json`. It computes the same terms, and fails if its
-//! probabilities differ from these.
+//! `scripts/fit_links.py` writes `weights.json`, from the terms that `log_candidate` prints.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -74,10 +73,7 @@ pub fn contributions(evidence: &Evidence) -> Vec<Contribution> {
             log_odds: log_odds(given.clamp(0.001, 0.999)),
         }];
     }
-    let (terms, weights) = match &evidence.session_totals {
-        Some(totals) => (totals_terms(evidence, totals), &WEIGHTS.totals),
-        None => (transcript_terms(evidence), &WEIGHTS.transcript),
-    };
+    let (terms, weights) = weighted_terms(evidence);
     let present = terms.into_iter().filter(|&(_, _, input)| input != 0.0);
     let mut parts: Vec<Contribution> = present
         .map(|(name, value, input)| Contribution {
@@ -104,18 +100,38 @@ pub fn contributions(evidence: &Evidence) -> Vec<Contribution> {
     parts
 }
 
+/// Logs a pair's evidence and the model's inputs, for `-v` and for the fit.
+pub fn log_candidate(link: &Link) {
+    tracing::debug!("candidate {}", {
+        let terms = weighted_terms(&link.evidence).0.into_iter();
+        let inputs: BTreeMap<_, _> = terms.map(|(name, _, input)| (name, input)).collect();
+        json!([
+            link.session.id,
+            link.commit.sha,
+            link.p,
+            link.evidence,
+            inputs
+        ])
+    });
+}
+
 /// A weight's name, the figure observed, and what the weight is multiplied by.
 type Term = (&'static str, f64, f64);
+
+fn weighted_terms(evidence: &Evidence) -> (Vec<Term>, &'static BTreeMap<String, f64>) {
+    match &evidence.session_totals {
+        Some(totals) => (totals_terms(evidence, totals), &WEIGHTS.totals),
+        None => (transcript_terms(evidence), &WEIGHTS.transcript),
+    }
+}
 
 fn transcript_terms(evidence: &Evidence) -> Vec<Term> {
     let share = |name, part: u64, whole: u64| {
         let share = (part as f64 / whole.max(1) as f64).min(1.0);
         (name, share, share.sqrt())
     };
-    let (ours, theirs) = (
-        evidence.lines_from_session,
-        evidence.lines_from_other_sessions,
-    );
+    let ours = evidence.lines_from_session;
+    let theirs = evidence.lines_from_other_sessions;
     // A few lines may match by chance. Many do not, however late the commit or whoever helped.
     let doubting =
         |(name, value, input): Term| (name, value, input / (1.0 + ours as f64 / CONVINCING_LINES));

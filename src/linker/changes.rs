@@ -31,6 +31,27 @@ impl Change {
         self.newest().keys.authored
     }
 
+    /// The end of the second in which the change was first committed.
+    pub fn first_cut(&self) -> Timestamp {
+        end_of_second(self.authored())
+    }
+
+    /// When the change got its present content. A rebase after that added nothing.
+    pub fn amended(&self) -> Timestamp {
+        let newest = self.newest();
+        let mut copies = self.copies.iter();
+        let first = copies.find(|copy| copy.keys.patch_id == newest.keys.patch_id);
+        first.unwrap_or(newest).committed
+    }
+
+    /// The number of changed lines that are long enough to compare.
+    pub fn line_count(&self) -> usize {
+        let files = self.newest().lines.iter();
+        files
+            .map(|file| file.added.len() + file.removed.len())
+            .sum()
+    }
+
     /// Whether a copy of this change is an ancestor of `commit`.
     pub fn precedes(&self, commit: Oid, history: &History<'_>) -> bool {
         self.copies
@@ -39,7 +60,13 @@ impl Change {
     }
 }
 
-/// In the order in which they were written.
+/// Git's clock has whole seconds.
+pub fn end_of_second(time: Timestamp) -> Timestamp {
+    let end = time.checked_add(SignedDuration::from_millis(999));
+    end.unwrap_or(time)
+}
+
+/// Returns the changes in the order in which they were written.
 pub fn load(
     repo: &Repo,
     config: &Config,
@@ -48,10 +75,8 @@ pub fn load(
 ) -> Result<Vec<Change>> {
     let mut commits = history.commits();
     commits.retain(|commit| {
-        let (authored, committed) = (
-            git::timestamp(commit.author().when()),
-            commit.time().seconds(),
-        );
+        let authored = git::timestamp(commit.author().when());
+        let committed = commit.time().seconds();
         let may_follow = |session: &&Session| {
             committed >= session.start().as_second()
                 && authored.duration_since(session.end()) <= HORIZON
@@ -110,13 +135,14 @@ fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
     }
     let pairs = || (0..commits.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
     let related = |(a, b): (usize, usize)| {
-        let (a, b) = (commits[a].id, commits[b].id);
-        history.leads_to(a, b) || history.leads_to(b, a)
+        history.leads_to(commits[a].id, commits[b].id)
+            || history.leads_to(commits[b].id, commits[a].id)
     };
     let several = pairs().any(related);
     let mut groups = Groups::new(commits.len());
     for (a, b) in pairs() {
-        let (one, other) = (&commits[a], &commits[b]);
+        let one = &commits[a];
+        let other = &commits[b];
         let same_patch = one.keys.patch_id.is_some() && one.keys.patch_id == other.keys.patch_id;
         let same_files = || {
             let paths: HashSet<&String> = one.paths.iter().collect();

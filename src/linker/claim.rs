@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Comparison, Place, Places};
+use super::comparison::Comparison;
+use super::places::{Place, Places};
 use crate::analysis::SessionKey;
 use crate::config::{Config, expand_home};
 use crate::digest::sha256_hex;
@@ -18,7 +19,7 @@ use crate::usage::{Session, Summary, day_of};
 /// A session with no folder here needs this many of its lines in our commits, and a quarter of
 /// all that it wrote: a licence or a lock file is the same in many repositories.
 const MIN_LINES_HERE: u64 = 5;
-/// And a link at least this likely.
+/// Only lines in links at least this likely count towards that.
 const MIN_PROBABILITY: f64 = 0.7;
 /// How many of a project's commits are looked for before it is taken for another repository.
 const COMMITS_TRIED: usize = 20;
@@ -86,7 +87,7 @@ fn root_commit_folders(session: &mut Session) {
 }
 
 /// When and where the session edited or committed.
-fn deeds(session: &Session) -> impl Iterator<Item = (Timestamp, &Path)> {
+fn edits_and_commits(session: &Session) -> impl Iterator<Item = (Timestamp, &Path)> {
     let edits = session.edits.iter().map(|edit| (edit.time, &*edit.path));
     edits.chain(session.commit_calls.iter().flat_map(|call| {
         let folders = call.folders.iter().flatten();
@@ -135,7 +136,7 @@ fn claim(session: &Session, places: &Places) -> Claim {
             .map(|f| &**f)
             .chain(edited())
             .any(is_others);
-    if only_here || deeds(session).any(|(_, path)| is_ours(path)) {
+    if only_here || edits_and_commits(session).any(|(_, path)| is_ours(path)) {
         Claim::Ours
     } else if !session.commit_calls.is_empty() || edited().any(|path| !path.exists()) {
         Claim::OnEvidence
@@ -149,7 +150,7 @@ fn proven(comparison: &Comparison<'_>) -> BTreeSet<usize> {
     let mut proven = BTreeSet::new();
     let mut lines_here = vec![0; comparison.sessions.len()];
     for change in 0..comparison.changes.len() {
-        for session in comparison.suspects(change) {
+        for session in comparison.candidates(change) {
             let evidence = comparison.evidence(session, change);
             let wrote_some = evidence.lines_from_session > 0;
             if evidence.recorded
@@ -175,7 +176,7 @@ fn proven(comparison: &Comparison<'_>) -> BTreeSet<usize> {
 /// made in it, and those made in neither that led to an edit or a commit there.
 /// Returns whether any are left.
 fn keep_our_part(session: &mut Session, places: &Places) -> bool {
-    let placed = deeds(session).map(|(time, path)| (time, places.of(path)));
+    let placed = edits_and_commits(session).map(|(time, path)| (time, places.of(path)));
     let mut anchors: Vec<(Timestamp, Place)> = placed
         .filter(|(_, place)| *place != Place::Outside)
         .collect();

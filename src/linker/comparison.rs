@@ -1,4 +1,4 @@
-//! Sets sessions beside the commits of their period, and reads off the evidence for each pair.
+//! Compares sessions with the commits of their period, and gives the evidence for each pair.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -81,29 +81,31 @@ impl<'a> Comparison<'a> {
     }
 
     /// The sessions that have any trace in a change.
-    pub fn suspects(&self, change: usize) -> BTreeSet<usize> {
-        let mut suspects = self.recorded[change].clone();
-        suspects.extend(self.overlaps[change].keys().chain(self.own[change].keys()));
+    pub fn candidates(&self, change: usize) -> BTreeSet<usize> {
+        let mut candidates = self.recorded[change].clone();
+        candidates.extend(self.overlaps[change].keys().chain(self.own[change].keys()));
         let authored = self.changes[change].authored();
         let nearby = |&session: &usize| {
             let request = self.request_before(session, authored);
             request.is_some_and(|request| authored.duration_since(request.time) <= NEARBY)
         };
-        suspects.extend((0..self.sessions.len()).filter(nearby));
-        suspects
+        candidates.extend((0..self.sessions.len()).filter(nearby));
+        candidates
     }
 
     pub fn evidence(&self, session: usize, change: usize) -> Evidence {
-        let (overlaps, own) = (&self.overlaps[change], &self.own[change]);
-        let (copies, commit) = (&self.changes[change].copies, self.changes[change].newest());
+        let overlaps = &self.overlaps[change];
+        let own = &self.own[change];
+        let copies = &self.changes[change].copies;
+        let commit = self.changes[change].newest();
         let nothing = Overlap::default();
         let overlap = overlaps.get(&session).unwrap_or(&nothing);
         let all_lines: usize = overlaps.values().map(|overlap| overlap.lines.len()).sum();
 
         let last_trace = self.last_trace(session, change);
         let made = match last_trace {
-            Some(trace) if trace > self.first_cut(change) => {
-                overlap::amended(&self.changes[change])
+            Some(trace) if trace > self.changes[change].first_cut() => {
+                self.changes[change].amended()
             }
             _ => commit.keys.authored,
         };
@@ -116,11 +118,7 @@ impl<'a> Comparison<'a> {
             recorded: self.recorded[change].contains(&session),
             committed_by_session: own.contains_key(&session),
             committed_by_other_session: !own.is_empty() && !own.contains_key(&session),
-            lines: commit
-                .lines
-                .iter()
-                .map(|f| f.added.len() + f.removed.len())
-                .sum::<usize>() as u64,
+            lines: self.changes[change].line_count() as u64,
             lines_from_session: overlap.lines.len() as u64,
             lines_from_other_sessions: (all_lines - overlap.lines.len()) as u64,
             lines_left_out: overlap.left_out,

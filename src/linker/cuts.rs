@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::changes::end_of_second;
 use super::comparison::Comparison;
-use super::overlap;
 
 pub struct Cuts {
     pub last: Timestamp,
@@ -16,7 +16,7 @@ pub struct Cuts {
 impl Comparison<'_> {
     /// `lost` holds the cuts of the session's recorded commits that have since been rewritten.
     pub(super) fn cuts(&self, session: usize, change: usize, lost: &[Timestamp]) -> Cuts {
-        let first = self.first_cut(change);
+        let first = self.changes[change].first_cut();
         let (last, resumed) = match self.last_trace(session, change) {
             None => (first, false),
             // A squash is dated when it was merged, by when the session may be on its next job.
@@ -39,11 +39,6 @@ impl Comparison<'_> {
         Cuts { last, earlier }
     }
 
-    /// The end of the second in which the change was first committed.
-    pub(super) fn first_cut(&self, change: usize) -> Timestamp {
-        end_of_second(self.changes[change].authored())
-    }
-
     /// The end of later work that was folded into the change, if `trace` is surely part of such.
     fn amendment(
         &self,
@@ -52,13 +47,13 @@ impl Comparison<'_> {
         trace: Timestamp,
         lost: &[Timestamp],
     ) -> Option<Timestamp> {
-        let amended = end_of_second(overlap::amended(&self.changes[change]));
+        let amended = end_of_second(self.changes[change].amended());
         let fixup = (self.lost_commits(session, trace, lost).pop_first())
             .filter(|&time| time <= amended && !self.commits_another(session, change, trace, time));
         if fixup.is_some() {
             return fixup;
         }
-        if self.commits_another(session, change, self.first_cut(change), trace) {
+        if self.commits_another(session, change, self.changes[change].first_cut(), trace) {
             return None;
         }
         if self.own[change].get(&session) == Some(&trace) {
@@ -106,7 +101,7 @@ impl Comparison<'_> {
         let later = change + 1..self.changes.len();
         later
             .take_while(|&next| self.changes[next].authored() < until)
-            .filter(|&next| self.first_cut(next) >= from)
+            .filter(|&next| self.changes[next].first_cut() >= from)
             .any(|next| {
                 let overlap = self.overlaps[next].get(&session);
                 self.own[next].contains_key(&session) || overlap.is_some_and(|o| o.files > 0)
@@ -129,10 +124,4 @@ impl Comparison<'_> {
         });
         left.map(|(run, _)| run.last).collect()
     }
-}
-
-/// Git's clock has whole seconds.
-fn end_of_second(time: Timestamp) -> Timestamp {
-    let end = time.checked_add(SignedDuration::from_millis(999));
-    end.unwrap_or(time)
 }

@@ -1,6 +1,5 @@
 //! Finds the commits that sessions made, and writes the evidence down as links.
 
-mod blind_spots;
 mod changes;
 pub mod claim;
 mod comparison;
@@ -8,19 +7,18 @@ mod cuts;
 mod edits;
 mod overlap;
 mod own_commits;
-mod past;
 mod places;
+mod recorded;
 mod rewrites;
 mod stage;
+mod warnings;
 mod work_trees;
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use self::comparison::Comparison;
-use self::past::Past;
-use self::places::{Place, Places};
+use self::places::Places;
+use self::recorded::RecordedLinks;
 pub use self::stage::from_stage;
 use crate::analysis::SessionKey;
 use crate::config::Config;
@@ -40,8 +38,8 @@ pub struct Linked {
     pub rewrites: Vec<Rewrite>,
 }
 
-/// `known` holds the ledger's links. One that still stands is returned as it is, and one whose
-/// commit is gone is left alone. Those of other sessions are only followed into squash merges.
+/// Links `sessions` to commits. `known` holds the ledger's links: an unchanged one is returned as
+/// it is, and those of other sessions are only followed into squash merges.
 pub fn find(
     repo: &Repo,
     config: &Config,
@@ -60,13 +58,13 @@ pub fn find(
     sessions.sort_by_key(|session| (session.agent, &session.id));
     let comparison = Comparison::new(repo, config, &Places::new(repo, config), &sessions)?;
     let changes = &comparison.changes;
-    let past = Past::new(&comparison, known);
+    let recorded = RecordedLinks::new(&comparison, known);
 
-    let mut pairs: BTreeSet<(usize, usize)> = past.links.keys().copied().collect();
+    let mut pairs: BTreeSet<(usize, usize)> = recorded.links.keys().copied().collect();
     for change in 0..changes.len() {
         pairs.extend(
             comparison
-                .suspects(change)
+                .candidates(change)
                 .into_iter()
                 .map(|session| (session, change)),
         );
@@ -74,24 +72,20 @@ pub fn find(
     let mut links = Vec::new();
     let mut linked = BTreeSet::new();
     for (session, change) in pairs {
-        let before = past.links.get(&(session, change)).copied();
-        let fresh = weigh(&comparison, &past, session, change);
+        let before = recorded.links.get(&(session, change)).copied();
+        let fresh = weigh(&comparison, &recorded, session, change);
         let link = renewed(fresh, before);
-        // `scripts/fit_links.py` reads these lines.
-        tracing::debug!(
-            "candidate {}",
-            json!([link.session.id, link.commit.sha, link.p, link.evidence])
-        );
+        link::log_candidate(&link);
         if before.is_some() || link.p >= WORTH_A_ROW {
             linked.insert(change);
             links.push(link);
         }
     }
 
-    let mut rewrites = past.rewrites;
+    let mut rewrites = recorded.rewrites;
     for (part, whole) in rewrites::squashes(&comparison, &linked) {
-        let (old, new) = (changes[part].newest(), changes[whole].newest());
-        rewrites.push(Rewrite::between(&old.keys, &new.keys));
+        let old = &changes[part].newest().keys;
+        rewrites.push(Rewrite::between(old, &changes[whole].newest().keys));
     }
     rewrites.extend(
         linked
@@ -103,7 +97,7 @@ pub fn find(
     rewrites.sort_by(|a, b| (&a.old, &a.new).cmp(&(&b.old, &b.new)));
     rewrites.dedup();
 
-    blind_spots::find(repo, &comparison).for_each(|warning| ui.warn(&warning));
+    warnings::find(repo, &comparison).for_each(|warning| ui.warn(&warning));
     tracing::debug!(
         changes = changes.len(),
         links = links.len(),
@@ -113,28 +107,35 @@ pub fn find(
     Ok(Linked { links, rewrites })
 }
 
-fn weigh(comparison: &Comparison<'_>, past: &Past<'_>, session: usize, change: usize) -> Link {
-    let before = past.links.get(&(session, change)).copied();
+fn weigh(
+    comparison: &Comparison<'_>,
+    recorded: &RecordedLinks<'_>,
+    session: usize,
+    change: usize,
+) -> Link {
+    let before = recorded.links.get(&(session, change)).copied();
     let mut evidence = comparison.evidence(session, change);
     let commit = comparison.changes[change].newest();
     // Branches are merged and deleted, and a rewrite drops a commit's note, id and perhaps
     // its subject. What was seen nearer the time stands.
-    evidence.committed_by_session |= past.made_original.contains(&(session, change));
+    evidence.committed_by_session |= recorded.made_original.contains(&(session, change));
     if let Some(Link { evidence: seen, .. }) = before {
         evidence.on_session_branch = seen.on_session_branch.or(evidence.on_session_branch);
         evidence.recorded |= seen.recorded;
         evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
-    // A rival keeps its part of a commit when its transcript expires.
-    if let Some(rivals) = past.absent.get(&change) {
+    // Another session keeps its part of a commit when its transcript expires.
+    if let Some(competitors) = recorded.absent.get(&change) {
         let has_same_diff = |link: &Link| link.commit.patch_id == commit.keys.patch_id;
         match before {
-            Some(before) if has_same_diff(before) => evidence.divide_as(&before.evidence),
-            _ => (rivals.values().filter(|rival| has_same_diff(rival)))
-                .for_each(|rival| evidence.yield_to(&rival.evidence)),
+            Some(before) if has_same_diff(before) => evidence.keep_division_of(&before.evidence),
+            _ => (competitors
+                .values()
+                .filter(|competitor| has_same_diff(competitor)))
+            .for_each(|competitor| evidence.subtract_claim_of(&competitor.evidence)),
         }
     }
-    let cuts = comparison.cuts(session, change, &past.lost_cuts[session]);
+    let cuts = comparison.cuts(session, change, &recorded.lost_cuts[session]);
     let session = comparison.sessions[session];
     Link {
         session: SessionKey::of(session),
@@ -152,7 +153,7 @@ fn weigh(comparison: &Comparison<'_>, past: &Past<'_>, session: usize, change: u
     }
 }
 
-/// The row to keep: the old one if nothing is new, so that a growing session adds no rows.
+/// Returns the old row if nothing is new, so that a growing session adds no rows.
 fn renewed(fresh: Link, before: Option<&Link>) -> Link {
     let Some(before) = before.filter(|before| before.commit.sha == fresh.commit.sha) else {
         return fresh;

@@ -36,42 +36,43 @@ pub fn lines_of<'a>(added: &'a [u64], removed: &'a [u64]) -> impl Iterator<Item 
     added.chain(removed.iter().map(|&hash| (hash, false)))
 }
 
+/// Who wrote a line or a file, when and where.
 #[derive(Clone, Copy)]
-struct Writing {
+struct Written {
     session: usize,
     time: Timestamp,
     work_tree: Option<usize>,
 }
 
-/// The writings that one commit can hold.
+/// Selects the edits that one commit can hold.
 #[derive(Clone, Copy)]
-struct Reach<'a> {
+struct EditFilter<'a> {
     committed: Timestamp,
-    /// Empty if any will do.
+    /// The work trees that the edits must be in. It is empty if any will do.
     work_trees: &'a [usize],
 }
 
-impl Reach<'_> {
-    fn is_before(self, writing: &Writing) -> bool {
-        writing.time.duration_since(self.committed) < SLACK
+impl EditFilter<'_> {
+    fn is_before(self, written: &Written) -> bool {
+        written.time.duration_since(self.committed) < SLACK
     }
 
-    fn is_beside(self, writing: &Writing) -> bool {
+    fn is_in_work_tree(self, written: &Written) -> bool {
         let is_listed = |work_tree| self.work_trees.contains(&work_tree);
-        self.work_trees.is_empty() || writing.work_tree.is_none_or(is_listed)
+        self.work_trees.is_empty() || written.work_tree.is_none_or(is_listed)
     }
 
-    fn is_recent(self, writing: &Writing) -> bool {
-        self.committed.duration_since(writing.time) <= HORIZON
+    fn is_recent(self, written: &Written) -> bool {
+        self.committed.duration_since(written.time) <= HORIZON
     }
 }
 
 /// The edits to one file that no change has taken yet, oldest first.
 #[derive(Default)]
 struct Unspent {
-    /// With the lines that each added, unless all that it changed were too short to tell.
-    edits: Vec<(Writing, Option<Vec<u64>>)>,
-    lines: HashMap<Line, Vec<Writing>>,
+    /// Each edit has the lines that it added, or `None` if all its lines were too short to hash.
+    edits: Vec<(Written, Option<Vec<u64>>)>,
+    lines: HashMap<Line, Vec<Written>>,
 }
 
 /// For each change, its overlap with each session that has any. `edits` is by session.
@@ -86,7 +87,7 @@ pub fn measure(
         changes.iter().map(|_| BTreeMap::new()).collect();
     let mut unexplained = Vec::new();
     for (index, change) in changes.iter().enumerate() {
-        let reach = Reach {
+        let filter = EditFilter {
             committed: change.authored(),
             work_trees: &sources(change, work_trees.that_committed(change), &unspent),
         };
@@ -100,7 +101,7 @@ pub fn measure(
             ];
             for name in names.into_iter().flatten() {
                 if let Some(unspent) = unspent.get_mut(name) {
-                    unspent.spend(&mut wanted, reach, &mut overlaps[index]);
+                    unspent.spend(&mut wanted, filter, &mut overlaps[index]);
                 }
             }
             unexplained.push((index, file, wanted));
@@ -109,14 +110,15 @@ pub fn measure(
 
     // An amended commit keeps its author time, yet may hold lines that were written later.
     for (index, file, mut wanted) in unexplained {
-        let (change, unspent) = (&changes[index], unspent.get_mut(file.path.as_str()));
+        let change = &changes[index];
+        let unspent = unspent.get_mut(file.path.as_str());
         if let Some(unspent) = unspent.filter(|_| change.newest().committed > change.authored()) {
             let overlaps = &mut overlaps[index];
-            let reach = Reach {
-                committed: amended(change),
+            let filter = EditFilter {
+                committed: change.amended(),
                 work_trees: work_trees.that_committed(change),
             };
-            for session in unspent.spend_lines(&mut wanted, reach, overlaps) {
+            for session in unspent.spend_lines(&mut wanted, filter, overlaps) {
                 let overlap = overlaps.entry(session).or_default();
                 overlap.files = overlap.files.max(1);
             }
@@ -125,22 +127,12 @@ pub fn measure(
     overlaps
 }
 
-/// When the change got its present content: a rebase after that added nothing.
-pub fn amended(change: &Change) -> Timestamp {
-    let newest = change.newest();
-    let first = change
-        .copies
-        .iter()
-        .find(|copy| copy.keys.patch_id == newest.keys.patch_id);
-    first.unwrap_or(newest).committed
-}
-
 /// The work trees that committed a change, and any other that most of a file was brought from.
 fn sources(change: &Change, own: &[usize], unspent: &HashMap<&str, Unspent>) -> Vec<usize> {
     if own.is_empty() {
         return Vec::new();
     }
-    let reach = Reach {
+    let filter = EditFilter {
         committed: change.authored(),
         work_trees: own,
     };
@@ -152,15 +144,15 @@ fn sources(change: &Change, own: &[usize], unspent: &HashMap<&str, Unspent>) -> 
         let Some(unspent) = unspent.get(file.path.as_str()) else {
             continue;
         };
-        let lender = |line| {
-            let writings = unspent.lines.get(&line)?;
-            let due = &writings[..writings.partition_point(|it| reach.is_before(it))];
+        let source_tree = |line| {
+            let writes = unspent.lines.get(&line)?;
+            let due = &writes[..writes.partition_point(|it| filter.is_before(it))];
             due.last()?
                 .work_tree
-                .filter(|_| !due.iter().any(|it| reach.is_beside(it)))
+                .filter(|_| !due.iter().any(|it| filter.is_in_work_tree(it)))
         };
-        let lent = tally(lines_of(&file.added, &file.removed).filter_map(lender));
-        let most = lent
+        let borrowed = tally(lines_of(&file.added, &file.removed).filter_map(source_tree));
+        let most = borrowed
             .into_iter()
             .find(|&(_, lines)| lines * 2 > size(file) && lines >= least);
         sources.extend(most.map(|(work_tree, _)| work_tree));
@@ -180,7 +172,7 @@ fn index<'a>(
     let mut files: HashMap<&str, Unspent> = HashMap::new();
     for (session, (path, edit)) in all {
         let file = files.entry(path).or_default();
-        let writing = Writing {
+        let written = Written {
             session,
             time: edit.time,
             work_tree: work_trees.holding(&edit.path),
@@ -191,13 +183,13 @@ fn index<'a>(
             // A line on both sides of an edit is only its context.
             let net = count.saturating_sub(counts.get(&(hash, !is_added)).copied().unwrap_or(0));
             if net > 0 {
-                let writings = file.lines.entry((hash, is_added)).or_default();
-                writings.extend(std::iter::repeat_n(writing, net));
+                let writes = file.lines.entry((hash, is_added)).or_default();
+                writes.extend(std::iter::repeat_n(written, net));
                 added.extend(is_added.then_some(hash));
             }
         }
         file.edits
-            .push((writing, Some(added).filter(|_| !counts.is_empty())));
+            .push((written, Some(added).filter(|_| !counts.is_empty())));
     }
     files
 }
@@ -246,22 +238,22 @@ fn moves<'e, 'c>(
 }
 
 impl Unspent {
-    /// Gives a commit the lines that it wants, and the file itself.
+    /// Credits this file's pending edits, and the `wanted` lines among them, to one commit.
     fn spend(
         &mut self,
         wanted: &mut HashMap<Line, usize>,
-        reach: Reach<'_>,
+        filter: EditFilter<'_>,
         overlaps: &mut BTreeMap<usize, Overlap>,
     ) {
         let due = self
             .edits
-            .partition_point(|(edit, _)| reach.is_before(edit));
+            .partition_point(|(edit, _)| filter.is_before(edit));
         let spent = self
             .edits
-            .extract_if(..due, |(edit, _)| reach.is_beside(edit));
+            .extract_if(..due, |(edit, _)| filter.is_in_work_tree(edit));
         let gained = wanted.keys().filter(|(_, is_added)| *is_added).count();
         let mut touched = BTreeMap::new();
-        for (edit, added) in spent.filter(|(edit, _)| reach.is_recent(edit)) {
+        for (edit, added) in spent.filter(|(edit, _)| filter.is_recent(edit)) {
             // An edit of short lines alone says nothing about a file that gained many long ones.
             if added.is_some() || gained < MIN_MOVED_LINES {
                 let added = added.iter().flatten();
@@ -275,30 +267,30 @@ impl Unspent {
             overlap.files += 1;
             overlap.last_edit = overlap.last_edit.max(Some(edited));
         }
-        self.spend_lines(wanted, reach, overlaps);
+        self.spend_lines(wanted, filter, overlaps);
     }
 
     /// Each line goes to whoever wrote it last. Returns the sessions that got any.
     fn spend_lines(
         &mut self,
         wanted: &mut HashMap<Line, usize>,
-        reach: Reach<'_>,
+        filter: EditFilter<'_>,
         overlaps: &mut BTreeMap<usize, Overlap>,
     ) -> Vec<usize> {
         let mut writers = Vec::new();
         for (line, count) in wanted.iter_mut().filter(|(_, count)| **count > 0) {
-            let Some(writings) = self.lines.get_mut(line) else {
+            let Some(writes) = self.lines.get_mut(line) else {
                 continue;
             };
-            let due = writings.partition_point(|writing| reach.is_before(writing));
-            let spent = Vec::from_iter(writings.extract_if(..due, |it| reach.is_beside(it)));
-            for writing in spent.into_iter().rev().take(*count) {
-                if reach.is_recent(&writing) {
+            let due = writes.partition_point(|written| filter.is_before(written));
+            let spent = Vec::from_iter(writes.extract_if(..due, |it| filter.is_in_work_tree(it)));
+            for written in spent.into_iter().rev().take(*count) {
+                if filter.is_recent(&written) {
                     *count -= 1;
-                    let overlap = overlaps.entry(writing.session).or_default();
-                    overlap.lines.push(writing.time);
-                    overlap.last_edit = overlap.last_edit.max(Some(writing.time));
-                    writers.push(writing.session);
+                    let overlap = overlaps.entry(written.session).or_default();
+                    overlap.lines.push(written.time);
+                    overlap.last_edit = overlap.last_edit.max(Some(written.time));
+                    writers.push(written.session);
                 }
             }
         }

@@ -42,7 +42,7 @@ pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(u
 
     let mut found = Vec::new();
     for (whole, change) in changes.iter().enumerate() {
-        let (commit, lines) = (change.newest(), distinct_lines(change));
+        let lines = distinct_lines(change);
         let shared = tally(
             lines
                 .iter()
@@ -62,12 +62,7 @@ pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(u
             .values()
             .map(|o| o.lines.len())
             .sum();
-        let all: usize = commit
-            .lines
-            .iter()
-            .map(|f| f.added.len() + f.removed.len())
-            .sum();
-        let taken_over = all.saturating_sub(afresh) * 2 > shared;
+        let taken_over = change.line_count().saturating_sub(afresh) * 2 > shared;
         if taken_over && (shared >= MIN_SQUASHED_LINES || shared == lines.len()) {
             found.extend(parts.into_iter().map(|(part, _)| (part, whole)));
         }

@@ -57,6 +57,7 @@ pub fn from_stage(
     let described = given.into_iter().zip(repo.describe_all(&ids)?);
     Ok(described
         .map(|(((session, _), p), commit)| weigh(&sessions[session], commit, p))
+        .inspect(link::log_candidate)
         .collect())
 }
 

@@ -9,13 +9,13 @@ use super::rewrites;
 use crate::analysis::SessionKey;
 use crate::link::{ACCEPTED_FROM, Link, Rewrite};
 
-pub struct Past<'a> {
+pub struct RecordedLinks<'a> {
     /// By session and change: the link to the newest copy that has one.
     pub links: BTreeMap<(usize, usize), &'a Link>,
     /// The pairs whose session committed a copy that has since been rewritten. It is read from
     /// that copy's row, which stays, so every run comes to the same answer.
     pub made_original: BTreeSet<(usize, usize)>,
-    /// From commits that no branch holds any more.
+    /// The rewrites of linked commits that no branch holds any more.
     pub rewrites: Vec<Rewrite>,
     /// By session: the cuts of its accepted links to such commits.
     pub lost_cuts: Vec<Vec<Timestamp>>,
@@ -23,7 +23,7 @@ pub struct Past<'a> {
     pub absent: HashMap<usize, BTreeMap<&'a SessionKey, &'a Link>>,
 }
 
-impl<'a> Past<'a> {
+impl<'a> RecordedLinks<'a> {
     pub fn new(comparison: &Comparison<'_>, known: &[&'a Link]) -> Self {
         let changes = &comparison.changes;
         let sessions: HashMap<SessionKey, usize> = comparison
@@ -68,7 +68,9 @@ impl<'a> Past<'a> {
             )
         });
 
-        let (mut links, mut rewrites, mut lost) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut links = BTreeMap::new();
+        let mut rewrites = Vec::new();
+        let mut lost = Vec::new();
         let mut made_original = BTreeSet::new();
         let mut keep = |session: usize, change: usize, link: &'a Link| {
             links.insert((session, change), link);
@@ -89,7 +91,7 @@ impl<'a> Past<'a> {
             if let Some(&(change, _)) = copies.get(link.commit.sha.as_str()) {
                 keep(session, change, link);
             } else if is_there {
-                // It is still there, and is someone else's.
+                // The commit is still on a branch, but is not among the user's.
             } else if let Some(change) = rewrites::same_keys(changes, link) {
                 keep(session, change, link);
                 rewrites.push(Rewrite::between(

@@ -1,4 +1,4 @@
-//! Says why commits could not be linked, where the user can mend the cause.
+//! Warns of commits that could not be linked, where the user can fix the cause.
 
 use jiff::SignedDuration;
 
