@@ -41,6 +41,7 @@ mod process;
 mod ui;
 
 // Logic, with no I/O
+mod agents;
 mod analysis;
 mod decide;
 mod link;

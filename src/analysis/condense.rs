@@ -167,8 +167,7 @@ fn add_request(work: &mut Work, request: &Request) {
 }
 
 fn add_step(work: &mut Work, step: &Step<'_>, agent: AgentId) {
-    // It often writes its usage record before the reply has ended.
-    if agent == AgentId::CLAUDE_CODE {
+    if agent.profile().undercounts_output {
         let unrecorded = step.reply() - step.request.tokens.output as f64;
         work.unrecorded_output += Usd::from_dollars(unrecorded * step.output_rate);
     }

@@ -53,10 +53,11 @@ impl<'a> Trace<'a> {
             let times = compactions.entry(compaction.thread).or_default();
             times.push(compaction.time);
         }
+        let usual_lifetime = session.agent.profile().cache_lifetime;
         let mut threads: BTreeMap<Thread, Vec<Step<'a>>> = BTreeMap::new();
         for request in session.requests.iter().filter(|r| r.tokens.context() > 0) {
             let steps = threads.entry(request.thread).or_default();
-            let mut step = Step::new(request, steps.last());
+            let mut step = Step::new(request, steps.last(), usual_lifetime);
             if let Some(previous) = steps.last() {
                 let compactions = compactions.get(&request.thread);
                 step.follow(
@@ -81,13 +82,13 @@ impl<'a> Trace<'a> {
 }
 
 impl<'a> Step<'a> {
-    fn new(request: &'a Request, previous: Option<&Self>) -> Self {
+    fn new(request: &'a Request, previous: Option<&Self>, usual_lifetime: SignedDuration) -> Self {
         let tokens = request.tokens;
         let rates = request.rates.unwrap_or_default();
         let lifetime = match previous {
             Some(previous) if tokens.cache_write() == 0 => previous.lifetime,
             _ if tokens.cache_write_1h > tokens.cache_write_5m => LONG_LIFETIME,
-            _ => SHORT_LIFETIME,
+            _ => usual_lifetime,
         };
         let fresh_rate = match tokens.cache_write() {
             0 => rates.input,

@@ -183,6 +183,5 @@ fn start_logging(verbosity: u8) {
 
 /// Parses `--harness`, which takes only the agents that this version knows.
 fn agent_id() -> impl TypedValueParser<Value = AgentId> {
-    PossibleValuesParser::new(AgentId::KNOWN.iter().map(AgentId::as_str))
-        .try_map(|id| id.parse::<AgentId>())
+    PossibleValuesParser::new(AgentId::known()).try_map(|id| id.parse::<AgentId>())
 }

@@ -8,7 +8,9 @@ use regex::Regex;
 /// Lowest first. A module may use its own layer and those below, and no cycle is allowed.
 const LAYERS: [&[&str]; 7] = [BASE, LOGIC, EDGES, &["query"], &["report"], JOBS, COMMANDS];
 const BASE: &[&str] = &["digest", "error", "text"];
-const LOGIC: &[&str] = &["analysis", "decide", "link", "points", "policy", "usage"];
+const LOGIC: &[&str] = &[
+    "agents", "analysis", "decide", "link", "points", "policy", "usage",
+];
 const EDGES: &[&str] = &[
     "config",
     "files",
@@ -29,13 +31,13 @@ const COMMANDS: &[&str] = &["cli", "serve", "fuzzing"];
 /// Edges that any other edge may use. Of the rest, only `ledger` may use `git`.
 const SHARED_EDGES: &[&str] = &["config", "files", "http", "process", "ui"];
 
+/// An agent's reader lies in the agent's folder, and is a part of `transcripts`.
 fn module_of(path: &Path) -> String {
-    path.with_extension("")
-        .iter()
-        .next()
-        .unwrap()
-        .to_string_lossy()
-        .into_owned()
+    let path = path.with_extension("");
+    match Vec::from_iter(path.iter().map(|part| part.to_str().unwrap()))[..] {
+        ["agents", _, "reader", ..] => "transcripts".to_owned(),
+        ref parts => parts[0].to_owned(),
+    }
 }
 
 fn layer_of(module: &str) -> usize {
@@ -115,5 +117,15 @@ fn logic_touches_no_file_network_environment_or_clock() {
                 path.display()
             );
         }
+    }
+}
+
+#[test]
+fn only_transcripts_uses_the_readers_or_their_parts() {
+    let parts = "changes|draft|escapes|faults|format|json|log|records|time";
+    let pattern = Regex::new(&format!(r"\breader::|transcripts::({parts})\b")).unwrap();
+    for (path, code) in super::sources() {
+        let is_allowed = module_of(&path) == "transcripts" || !pattern.is_match(&code);
+        assert!(is_allowed, "in {}", path.display());
     }
 }

@@ -132,7 +132,9 @@ pub fn recorded(
             "run `git decide`",
         ),
     }
-    if let Some((first, on)) = at_risk.first() {
+    if let Some((first, on)) = at_risk.first()
+        && let Some(retention) = &first.agent.profile().retention
+    {
         notes.doubtful(
             format!(
                 "{} will expire unrecorded, the first ({}) by {}",
@@ -140,7 +142,11 @@ pub fn recorded(
                 first.id,
                 day_of(*on)
             ),
-            "run `git decide` now; `cleanupPeriodDays` in Claude Code's settings keeps them longer",
+            format!(
+                "run `git decide` now; `{}` in {}'s settings keeps them longer",
+                retention.key,
+                first.agent.title()
+            ),
         );
     }
     if !safe.is_empty() {

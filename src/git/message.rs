@@ -1,19 +1,5 @@
 //! What a commit's message says of agents, reverts and merges.
 
-/// A word in a co-author's name or address, and the agent that it stands for.
-/// Review bots are left out: they are credited for a suggestion that a person accepted.
-const CO_AUTHORS: [(&str, &str); 9] = [
-    ("claude", "claude-code"),
-    ("codex", "codex"),
-    ("opencode", "opencode"),
-    ("antigravity", "antigravity"),
-    ("gemini", "gemini"),
-    ("cursor", "cursor"),
-    ("cursoragent", "cursor"),
-    ("devin-ai-integration", "devin"),
-    ("factory-droid", "droid"),
-];
-
 /// The values of a trailer, wherever they stand: a squash merge moves them into the body.
 pub(super) fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
     let fields = message.lines().filter_map(|line| line.split_once(':'));
@@ -22,29 +8,7 @@ pub(super) fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item
 }
 
 pub(super) fn agent(message: &str) -> Option<&'static str> {
-    let signed = trailers(message, "claude-session").next().is_some()
-        || message.contains("Generated with [Claude Code]");
-    let co_author = trailers(message, "co-authored-by").find_map(agent_named);
-    co_author.or(signed.then_some("claude-code"))
-}
-
-fn agent_named(co_author: &str) -> Option<&'static str> {
-    let co_author = co_author.to_lowercase();
-    if co_author.contains("gemini-code-assist") {
-        return None;
-    }
-    let words: Vec<&str> = co_author
-        .split(|c: char| !c.is_alphanumeric() && c != '-')
-        .collect();
-    let names = |name: &str| {
-        words
-            .iter()
-            .any(|&w| w == name || w.split('-').next() == Some(name))
-    };
-    let known = CO_AUTHORS.iter().find(|(name, _)| names(name));
-    known
-        .map(|&(_, agent)| agent)
-        .or((words.first() == Some(&"pi")).then_some("pi"))
+    crate::agents::credited(message, trailers(message, "co-authored-by"))
 }
 
 /// The ids, perhaps abbreviated, in the lines that `git revert` writes. A squash may have several.

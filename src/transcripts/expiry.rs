@@ -1,4 +1,4 @@
-//! Claude Code deletes a transcript some days after its last change. This tells which are next.
+//! Some agents delete a transcript some days after its last change. This tells which are next.
 
 use std::path::Path;
 
@@ -7,10 +7,9 @@ use jiff::{SignedDuration, Timestamp};
 use super::Options;
 use super::json::Parser;
 use super::sources::Sources;
+use crate::agents::{self, AgentId, Retention};
 use crate::text;
-use crate::usage::AgentId;
 
-const DEFAULT_DAYS_KEPT: i64 = 30;
 const NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,44 +21,40 @@ pub struct Expiring {
 
 /// The machine's sessions that will be deleted within a week of `now`, soonest first.
 pub fn expiring(now: Timestamp) -> Vec<Expiring> {
-    let agent = AgentId::CLAUDE_CODE;
+    let of = |it: &agents::Profile| Some(of_agent(it.id, it.retention.as_ref()?, now));
+    let mut expiring: Vec<_> = agents::profiles().filter_map(of).flatten().collect();
+    expiring.sort_by_key(|it| it.on);
+    expiring
+}
+
+fn of_agent(agent: AgentId, retention: &Retention, now: Timestamp) -> Vec<Expiring> {
     let sources = Sources::find(&Options {
         agent: Some(agent),
         ..Options::default()
     });
     let mut expiring = Vec::new();
     for searched in &sources.searched {
-        let days = days_kept(&searched.folder.with_file_name("settings.json"));
+        let kept = SignedDuration::from_hours(24 * days_kept(&searched.folder, retention));
         let expiry = |path: &Path| {
-            let name = path.file_stem()?.to_str()?;
-            let is_session =
-                path.parent()?.parent()? == searched.folder && !name.starts_with("agent-");
+            let id = (retention.session_id)(path.strip_prefix(&searched.folder).ok()?)?;
             let changed = Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?;
-            let on = changed
-                .checked_add(SignedDuration::from_hours(24 * days))
-                .ok()?;
-            let session_id = name.to_owned();
-            (is_session && on.duration_since(now) <= NOTICE).then_some(Expiring {
+            let on = changed.checked_add(kept).ok()?;
+            (on.duration_since(now) <= NOTICE).then(|| Expiring {
                 agent,
-                session_id,
+                session_id: id.to_owned(),
                 on,
             })
         };
-        expiring.extend(
-            sources
-                .list
-                .iter()
-                .filter_map(|source| expiry(&source.path)),
-        );
+        expiring.extend(sources.list.iter().filter_map(|it| expiry(&it.path)));
     }
-    expiring.sort_by_key(|it| it.on);
     expiring
 }
 
-fn days_kept(settings: &Path) -> i64 {
-    let settings = std::fs::read_to_string(settings).unwrap_or_default();
+fn days_kept(folder: &Path, retention: &Retention) -> i64 {
+    let settings = std::fs::read_to_string(folder.with_file_name(retention.file));
+    let settings = settings.unwrap_or_default();
     let mut parser = Parser::default();
     let settings = parser.parse(text::strip_bom(&settings)).unwrap_or_default();
-    let days = settings.get("cleanupPeriodDays").integer();
-    days.unwrap_or(DEFAULT_DAYS_KEPT).clamp(0, 1_000_000)
+    let days = settings.get(retention.key).integer();
+    days.unwrap_or(retention.default_days).clamp(0, 1_000_000)
 }

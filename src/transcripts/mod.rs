@@ -1,29 +1,31 @@
 //! Reads agents' transcripts into sessions.
 //!
-//! `sources` finds the files. One of the `readers` turns each into a `log`, which the `cache`
+//! `sources` finds the files. Its agent's reader turns each into a `log`, which the `cache`
 //! keeps. `merge` then counts each request once, whichever files hold it, and prices it.
 //! Transcripts hold code, prompts and secrets: they are opened read-only, and no text is kept.
 
 mod cache;
-mod changes;
 mod counts;
-mod draft;
-mod escapes;
 mod expiry;
-mod faults;
-mod json;
 mod listing;
-mod log;
 mod merge;
 mod prices;
-mod readers;
-mod records;
 mod scope;
 mod sources;
 mod stamp;
 #[cfg(test)]
 mod tests;
-mod time;
+
+// The readers in `agents` are built from these. Nothing else may use them.
+pub mod changes;
+pub mod draft;
+pub mod escapes;
+pub mod faults;
+pub mod format;
+pub mod json;
+pub mod log;
+pub mod records;
+pub mod time;
 
 use std::path::PathBuf;
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::format::{FORMATS, Format};
 use super::json::Parser;
-use super::readers::{FORMATS, Format};
 use super::{Options, Searched, records};
 use crate::error::{Error, Result};
 use crate::text;

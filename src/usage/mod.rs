@@ -1,6 +1,5 @@
 //! What agents did and what it cost, in one model that every agent is read into.
 
-mod agent;
 mod commit_call;
 pub mod fingerprint;
 mod model_id;
@@ -10,7 +9,7 @@ mod session;
 mod summary;
 mod tokens;
 
-pub use agent::AgentId;
+pub use crate::agents::AgentId;
 pub use commit_call::CommitCall;
 pub use model_id::plain_model_id;
 pub use money::{Usd, apportion};

@@ -1,13 +1,14 @@
 //! A cache that lives for an hour survives short breaks, but every write to it costs more.
 
-use super::recommendation::{Recommendation, Replay, Tally};
+use super::recommendation::{How, Recommendation, Replay, Tally};
+use crate::agents::Lever;
 use crate::analysis::trace::{LONG_LIFETIME, MILLION, Trace};
-use crate::usage::{AgentId, Prices};
+use crate::usage::Prices;
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-cache-lifetime",
     title: "Keep the prompt cache for an hour",
-    action,
+    action: How::ByAgent(Lever::CacheLifetime),
     ceiling: false,
     replay: Replay::Requests(replay),
     from_totals: Some(|totals| {
@@ -18,17 +19,6 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
         }
     }),
 };
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    match agent {
-        AgentId::CLAUDE_CODE => Some(
-            "Set `\"promptCacheTtl\": \"1h\"` in `.claude/settings.json` (before 2.1.242, export \
-             `ENABLE_PROMPT_CACHING_1H=1`).",
-        ),
-        AgentId::PI => Some("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
-        _ => None,
-    }
-}
 
 /// Subagents have a setting of their own, and seldom pause.
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {

@@ -1,43 +1,21 @@
 //! A large tool result is paid for again by every later request. This is a ceiling, because an
 //! agent that is given less may ask for the rest.
 
-use super::recommendation::{Recommendation, Replay, Tally};
+use super::recommendation::{How, Recommendation, Replay, Tally};
+use crate::agents::Lever;
 use crate::analysis::trace::{Step, Trace};
-use crate::usage::{AgentId, Prices, apportion};
+use crate::usage::{Prices, apportion};
 
 const CAP_TOKENS: u64 = 5000;
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-cap-tool-results",
     title: "Cap tool results at 5k tokens",
-    action,
+    action: How::ByAgent(Lever::ToolOutput),
     ceiling: true,
     replay: Replay::Requests(replay),
     from_totals: None,
 };
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    Some(match agent {
-        AgentId::CLAUDE_CODE => {
-            "Export `CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS=5000` and \
-             `MAX_MCP_OUTPUT_TOKENS=5000`; set `\"bashOutputMaxChars\": 15000` in \
-             `.claude/settings.json`."
-        }
-        AgentId::CODEX => "Set `tool_output_token_limit = 5000` in `~/.codex/config.toml`.",
-        AgentId::GEMINI => {
-            "Set `tools.truncateToolOutputThreshold` to `15000` in `.gemini/settings.json`; it \
-             caps only shell and MCP results."
-        }
-        AgentId::OPENCODE => {
-            "Set `tool_output.max_bytes` to `15000` in `opencode.json`; file reads may keep their \
-             own limit."
-        }
-        AgentId::PI => {
-            "In `AGENTS.md`, ask for large files to be read in parts, with `offset` and `limit`."
-        }
-        _ => return None,
-    })
-}
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {
     for pair in trace.threads().flat_map(|steps| steps.windows(2)) {

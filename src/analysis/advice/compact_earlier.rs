@@ -1,9 +1,9 @@
 //! Every request pays for the whole context again, so a smaller one saves on all that follow.
 
 use super::compaction::{self, Moment};
-use super::recommendation::{Recommendation, Replay, Totals};
+use super::recommendation::{How, Recommendation, Replay, Totals};
+use crate::agents::Lever;
 use crate::analysis::trace::Step;
-use crate::usage::AgentId;
 
 const THRESHOLD: f64 = 120_000.0;
 /// A typical context just after a compaction.
@@ -12,7 +12,7 @@ const COMPACTED: f64 = 50_000.0;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-compact-earlier",
     title: "Compact at 120k tokens of context",
-    action,
+    action: How::ByAgent(Lever::Compaction),
     ceiling: false,
     replay: Replay::Requests(|trace, _, tally| {
         compaction::replay(&trace.main, Moment::AtTheRequest, due, tally);
@@ -22,28 +22,6 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 
 fn due(_: &Step<'_>, context: f64) -> bool {
     context > THRESHOLD
-}
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    Some(match agent {
-        AgentId::CLAUDE_CODE => {
-            "Set `\"autoCompactWindow\": 150000` in `.claude/settings.json`; it compacts about 30k \
-             short of that."
-        }
-        AgentId::CODEX => {
-            "Set `model_auto_compact_token_limit = 120000` in `~/.codex/config.toml`."
-        }
-        AgentId::GEMINI => {
-            "Set `model.compressionThreshold` to `0.12` (of a 1M window) in \
-             `.gemini/settings.json`."
-        }
-        AgentId::OPENCODE => "Run `/compact` when the context passes 120k tokens.",
-        AgentId::PI => {
-            "Set `compaction.reserveTokens` to the model's window less 120000 in \
-             `.pi/settings.json`."
-        }
-        _ => return None,
-    })
 }
 
 /// A context that grows evenly can only have passed the threshold if its mean is over half of it.

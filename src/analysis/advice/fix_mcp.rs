@@ -2,10 +2,11 @@
 //! context.
 
 use super::cap_tool_results::result_tokens;
-use super::recommendation::{Recommendation, Replay, Tally, Totals};
+use super::recommendation::{How, Recommendation, Replay, Tally, Totals};
+use crate::agents::Lever;
 use crate::analysis::stats::ratio;
 use crate::analysis::trace::Trace;
-use crate::usage::{AgentId, Prices};
+use crate::usage::Prices;
 
 /// The low figure allows for calls that failed on the agent's arguments, which no repair mends.
 const SERVERS_FAULT: f64 = 0.5;
@@ -13,31 +14,11 @@ const SERVERS_FAULT: f64 = 0.5;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-fix-mcp",
     title: "Repair or remove failing MCP servers",
-    action,
+    action: How::ByAgent(Lever::FailingServers),
     ceiling: false,
     replay: Replay::Requests(replay),
     from_totals: Some(from_totals),
 };
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    Some(match agent {
-        AgentId::CLAUDE_CODE => {
-            "Check each server in `/mcp`; drop a broken one with `claude mcp remove NAME`."
-        }
-        AgentId::CODEX => {
-            "Check each server in `/mcp`; drop a broken one with `codex mcp remove NAME`."
-        }
-        AgentId::GEMINI => {
-            "Check each server in `/mcp`; drop a broken one with `gemini mcp remove NAME`."
-        }
-        AgentId::OPENCODE => {
-            "Run `opencode mcp list`; set `mcp.NAME.enabled` to `false` in `opencode.json` for a \
-             broken one."
-        }
-        AgentId::ANTIGRAVITY => "Repair or disable each server that fails.",
-        _ => return None,
-    })
-}
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {
     for pair in trace.threads().flat_map(|steps| steps.windows(2)) {

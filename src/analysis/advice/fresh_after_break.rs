@@ -2,16 +2,16 @@
 //! again. A summary made before the break, while the cache is warm, is far cheaper to send.
 
 use super::compaction::{self, Moment};
-use super::recommendation::{Recommendation, Replay};
+use super::recommendation::{How, Recommendation, Replay};
+use crate::agents::Lever;
 use crate::analysis::trace::Step;
-use crate::usage::AgentId;
 
 const THRESHOLD: f64 = 80_000.0;
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-fresh-after-break",
     title: "Start afresh after a break",
-    action,
+    action: How::ByAgent(Lever::FreshStart),
     ceiling: false,
     replay: Replay::Requests(|trace, _, tally| {
         compaction::replay(&trace.main, Moment::BeforeThePause, due, tally);
@@ -24,20 +24,4 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 
 fn due(step: &Step<'_>, context: f64) -> bool {
     step.idle && step.prompted && context > THRESHOLD
-}
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    Some(match agent {
-        AgentId::CLAUDE_CODE => {
-            "Above 80k tokens, run `/compact` before you step away, or `/clear` when you return."
-        }
-        AgentId::CODEX | AgentId::OPENCODE | AgentId::PI => {
-            "Above 80k tokens, run `/compact` before you step away, or `/new` when you return."
-        }
-        AgentId::GEMINI => {
-            "Above 80k tokens, run `/compress` before you step away, or `/clear` when you return."
-        }
-        AgentId::ANTIGRAVITY => "After a break, leave a long conversation and start a new one.",
-        _ => return None,
-    })
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::recommendation::{Recommendation, Replay};
+use super::recommendation::{How, Recommendation, Replay};
 use crate::analysis::trace::{LONG_LIFETIME, MILLION, SHORT_LIFETIME};
 use crate::analysis::{Saving, Snapshot, Source};
 use crate::usage::Usd;
@@ -11,7 +11,9 @@ use crate::usage::Usd;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-keep-sessions",
     title: "Carry on in a warm session",
-    action: |_| Some("Ask a quick follow-up in the session that is open, and not in a new one."),
+    action: How::Anywhere(
+        "Ask a quick follow-up in the session that is open, and not in a new one.",
+    ),
     ceiling: false,
     replay: Replay::Sessions(replay),
     from_totals: None,

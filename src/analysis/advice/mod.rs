@@ -113,7 +113,7 @@ fn price(
     day: Date,
 ) -> Option<Advice> {
     let id = recommendation.id;
-    let action = (recommendation.action)(agent)?;
+    let action = recommendation.action.sentence(agent)?;
     let coarse = |sample: &Sample<'_>| sample.session.source == Source::Analyze;
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
@@ -147,7 +147,7 @@ fn price(
         agent,
         subject: format!("{id}/{agent}"),
         title: recommendation.title,
-        action: action.to_owned(),
+        action,
         saving,
         ceiling,
         sessions: team.len(),
@@ -195,5 +195,7 @@ pub(super) fn ceilings(
 }
 
 fn applicable(agent: AgentId) -> impl Iterator<Item = &'static Recommendation> {
-    CATALOG.iter().filter(move |r| (r.action)(agent).is_some())
+    CATALOG
+        .iter()
+        .filter(move |r| r.action.sentence(agent).is_some())
 }

@@ -2,32 +2,21 @@
 //! does not show which of them were easy.
 
 use super::cheaper;
-use super::recommendation::{Recommendation, Replay, Tally, Totals};
+use super::recommendation::{How, Recommendation, Replay, Tally, Totals};
+use crate::agents::Lever;
 use crate::analysis::trace::Trace;
-use crate::usage::{AgentId, Prices};
+use crate::usage::Prices;
 
 const SHORT_SESSION: usize = 20;
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-model-per-task",
     title: "Use a cheaper model for small jobs",
-    action,
+    action: How::ByAgent(Lever::SmallJobModel),
     ceiling: true,
     replay: Replay::Requests(replay),
     from_totals: Some(from_totals),
 };
-
-fn action(agent: AgentId) -> Option<&'static str> {
-    Some(match agent {
-        AgentId::CLAUDE_CODE => "Start a small job with `claude --model sonnet`.",
-        AgentId::CODEX => "Start a small job with `codex --model gpt-6.1-terra`.",
-        AgentId::GEMINI => "Start a small job with `gemini --model flash`.",
-        AgentId::OPENCODE => "Pick a smaller model with `/models` before a small job.",
-        AgentId::PI => "Pick a smaller model with `/model` before a small job.",
-        AgentId::ANTIGRAVITY => "Pick a smaller model before a small job.",
-        _ => return None,
-    })
-}
 
 fn replay(trace: &Trace<'_>, prices: &Prices, tally: &mut Tally) {
     if trace.threads().flatten().count() <= SHORT_SESSION {

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::agents::Lever;
 use crate::analysis::stats::{ratio, round};
 use crate::analysis::trace::{MILLION, Step, Trace};
 use crate::analysis::{Saving, Snapshot, Work};
@@ -10,13 +11,31 @@ use crate::usage::{AgentId, Prices, Summary, Usd};
 pub struct Recommendation {
     pub id: &'static str,
     pub title: &'static str,
-    /// What to do in that agent. `None`: it is not offered there.
-    pub action: fn(AgentId) -> Option<&'static str>,
+    pub action: How,
     /// Transcripts show the most that it could save, and not how much of that can be had.
     pub ceiling: bool,
     pub replay: Replay,
     /// A ceiling in dollars for a session known only by its totals, if they can give one.
     pub from_totals: Option<fn(&Totals<'_>) -> f64>,
+}
+
+pub enum How {
+    ByAgent(Lever),
+    /// A habit that is the same in every agent.
+    Anywhere(&'static str),
+}
+
+impl How {
+    /// `None`: the advice is not offered for that agent.
+    pub fn sentence(&self, agent: AgentId) -> Option<String> {
+        let profile = agent.profile();
+        match *self {
+            Self::ByAgent(lever) => {
+                Some(profile.action(lever)?.sentence(profile.instruction_files))
+            }
+            Self::Anywhere(habit) => Some(habit.to_owned()),
+        }
+    }
 }
 
 pub enum Replay {

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::readers::FORMATS;
+use super::format::FORMATS;
 use super::*;
 use crate::usage::{Tokens, fingerprint};
 

@@ -1,15 +1,13 @@
 //! The id of an agent program.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use tinystr::TinyAsciiStr;
 use xxhash_rust::xxh3::xxh3_64;
 
-const LONGEST: usize = 32;
+pub const LONGEST: usize = 32;
 
 /// Names an agent, such as `claude-code`. Any well-formed id is accepted, so that a teammate's
 /// row from a version that reads more agents still counts.
@@ -18,22 +16,6 @@ const LONGEST: usize = 32;
 pub struct AgentId(TinyAsciiStr<LONGEST>);
 
 impl AgentId {
-    // It has no reader: its sessions arrive only in an analyze stage's files.
-    pub const ANTIGRAVITY: Self = Self::new("antigravity");
-    pub const CLAUDE_CODE: Self = Self::new("claude-code");
-    pub const CODEX: Self = Self::new("codex");
-    pub const GEMINI: Self = Self::new("gemini");
-    pub const OPENCODE: Self = Self::new("opencode");
-    pub const PI: Self = Self::new("pi");
-    pub const KNOWN: &[Self] = &[
-        Self::ANTIGRAVITY,
-        Self::CLAUDE_CODE,
-        Self::CODEX,
-        Self::GEMINI,
-        Self::OPENCODE,
-        Self::PI,
-    ];
-
     /// For constants, where a bad id fails the build.
     pub const fn new(id: &str) -> Self {
         match TinyAsciiStr::try_from_str(id) {
@@ -49,19 +31,6 @@ impl AgentId {
     /// A hash of the id, to keep apart the keys that two agents happen to share.
     pub fn seed(self) -> u64 {
         xxh3_64(self.0.all_bytes())
-    }
-
-    /// The product's name, for people.
-    pub fn title(&self) -> &str {
-        match *self {
-            Self::ANTIGRAVITY => "Antigravity",
-            Self::CLAUDE_CODE => "Claude Code",
-            Self::CODEX => "Codex CLI",
-            Self::GEMINI => "Gemini CLI",
-            Self::OPENCODE => "OpenCode",
-            Self::PI => "Pi",
-            _ => self.as_str(),
-        }
     }
 }
 
@@ -94,21 +63,5 @@ impl From<AgentId> for String {
 impl fmt::Display for AgentId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())
-    }
-}
-
-impl JsonSchema for AgentId {
-    fn schema_name() -> Cow<'static, str> {
-        "AgentId".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "description": "An agent's id. Later versions add more.",
-            "anyOf": [
-                { "enum": Self::KNOWN },
-                { "type": "string", "pattern": format!("^[a-z0-9-]{{1,{LONGEST}}}$") },
-            ],
-        })
     }
 }

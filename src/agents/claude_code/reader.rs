@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, from_variable, under};
 use crate::transcripts::draft::Draft;
+use crate::transcripts::format::{Format, from_variable, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};

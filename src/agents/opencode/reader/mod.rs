@@ -9,9 +9,9 @@ mod files;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Format, from_variable, under};
 use crate::transcripts::changes;
 use crate::transcripts::draft::Draft;
+use crate::transcripts::format::{Format, from_variable, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, Millis, ToolStatus, key};
 use crate::transcripts::records::has_extension;

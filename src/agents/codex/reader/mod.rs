@@ -10,9 +10,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use self::tools::Tools;
-use super::{Format, under};
 use crate::transcripts::draft::Draft;
 use crate::transcripts::faults::Fault;
+use crate::transcripts::format::{Format, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Copies, MarkKind, key};
 use crate::transcripts::records::{self, RecordReader};

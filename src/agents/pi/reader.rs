@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, from_variable, under};
 use crate::transcripts::draft::Draft;
 use crate::transcripts::faults::Fault;
+use crate::transcripts::format::{Format, from_variable, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, under};
 use crate::transcripts::draft::Draft;
+use crate::transcripts::format::{Format, under};
 use crate::transcripts::json::{Json, Parser};
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader, has_extension};

@@ -1,10 +1,4 @@
-//! One reader for each agent. A new one is a file here and a line in `FORMATS`.
-
-mod claude;
-mod codex;
-mod gemini;
-mod opencode;
-mod pi;
+//! What an agent's reader provides, and helpers that find its folders.
 
 use std::path::{Path, PathBuf};
 
@@ -15,13 +9,7 @@ use crate::config;
 use crate::error::Result;
 use crate::usage::AgentId;
 
-pub const FORMATS: &[&Format] = &[
-    &claude::FORMAT,
-    &codex::FORMAT,
-    &gemini::FORMAT,
-    &opencode::FORMAT,
-    &pi::FORMAT,
-];
+pub const FORMATS: &[&Format] = crate::agents::of_each!(reader::FORMAT);
 
 pub struct Format {
     pub agent: AgentId,
@@ -40,7 +28,7 @@ pub struct Format {
 }
 
 /// The folders that a variable names: one, or several with commas between.
-fn from_variable(name: &str) -> Option<Vec<PathBuf>> {
+pub fn from_variable(name: &str) -> Option<Vec<PathBuf>> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     let whole = config::expand_home(value.as_ref());
     Some(match value.to_str().filter(|_| !whole.exists()) {
@@ -58,7 +46,7 @@ fn from_variable(name: &str) -> Option<Vec<PathBuf>> {
 }
 
 /// `relative` under the folders that the variable names, or else under `default` in the home.
-fn under(variable: &str, default: &str, relative: &str) -> Vec<PathBuf> {
+pub fn under(variable: &str, default: &str, relative: &str) -> Vec<PathBuf> {
     let in_home = || Vec::from_iter(std::env::home_dir().map(|home| home.join(default)));
     let roots = from_variable(variable).unwrap_or_else(in_home);
     roots.iter().map(|root| root.join(relative)).collect()

@@ -1,0 +1,70 @@
+//! The profile of Gemini CLI.
+
+pub mod reader;
+
+use super::action::{
+    ASK_FOR_BRIEF_REPLIES, ASK_FOR_FEWER_SUBAGENTS,
+    Action::{Habit, Set},
+    Lever, Place, Value,
+};
+use super::id::AgentId;
+use super::profile::Profile;
+
+impl AgentId {
+    pub const GEMINI: Self = Self::new("gemini");
+}
+
+const SETTINGS: Place = Place::file(".gemini/settings.json");
+
+pub const PROFILE: Profile = Profile {
+    id: AgentId::GEMINI,
+    title: "Gemini CLI",
+    co_author_words: &["gemini"],
+    instruction_files: &["GEMINI.md"],
+    actions: &[
+        (
+            Lever::Compaction,
+            Set(
+                &[SETTINGS.set_to(
+                    "model.compressionThreshold",
+                    Value::Literal("0.12", " (of a 1M window)"),
+                )],
+                "",
+            ),
+        ),
+        (
+            Lever::FailingServers,
+            Habit("Check each server in `/mcp`; drop a broken one with `gemini mcp remove NAME`."),
+        ),
+        (
+            Lever::FreshStart,
+            Habit(
+                "Above 80k tokens, run `/compress` before you step away, or `/clear` when you return.",
+            ),
+        ),
+        (Lever::ReplyLength, ASK_FOR_BRIEF_REPLIES),
+        (
+            Lever::SmallJobModel,
+            Habit("Start a small job with `gemini --model flash`."),
+        ),
+        (
+            Lever::SubagentModel,
+            Set(
+                &[SETTINGS.set_to(
+                    "agents.overrides.NAME.modelConfig.model",
+                    Value::Described("a Flash model"),
+                )],
+                ", for `generalist`, `codebase_investigator` and your own agents",
+            ),
+        ),
+        (Lever::SubagentUse, ASK_FOR_FEWER_SUBAGENTS),
+        (
+            Lever::ToolOutput,
+            Set(
+                &[SETTINGS.set("tools.truncateToolOutputThreshold", "15000")],
+                "; it caps only shell and MCP results",
+            ),
+        ),
+    ],
+    ..Profile::DEFAULT
+};

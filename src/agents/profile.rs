@@ -1,0 +1,55 @@
+//! What the rest of the program may know about an agent.
+
+use std::path::Path;
+
+use jiff::SignedDuration;
+
+use super::action::{Action, Lever};
+use super::id::AgentId;
+
+pub struct Profile {
+    pub id: AgentId,
+    pub title: &'static str,
+    /// Words that stand for it in a commit's `Co-authored-by`.
+    pub co_author_words: &'static [&'static str],
+    /// Whether a commit message bears some other mark of it.
+    pub has_signed: fn(&str) -> bool,
+    /// How long its prompt cache lives, where a request does not say.
+    pub cache_lifetime: SignedDuration,
+    /// It often writes its usage record before the reply has ended.
+    pub undercounts_output: bool,
+    pub retention: Option<Retention>,
+    /// The files of a project that it puts in every prompt, its own first.
+    pub instruction_files: &'static [&'static str],
+    /// Advice is offered only where it has an action here.
+    pub actions: &'static [(Lever, Action)],
+}
+
+/// How an agent deletes transcripts some days after their last change.
+pub struct Retention {
+    /// A JSON file beside the folder of transcripts, and its key that holds the days.
+    pub file: &'static str,
+    pub key: &'static str,
+    pub default_days: i64,
+    /// The session that expires with a file, which is given relative to that folder.
+    pub session_id: fn(&Path) -> Option<&str>,
+}
+
+impl Profile {
+    pub const DEFAULT: Self = Self {
+        id: AgentId::new("unknown"),
+        title: "",
+        co_author_words: &[],
+        has_signed: |_| false,
+        cache_lifetime: SignedDuration::from_mins(5),
+        undercounts_output: false,
+        retention: None,
+        instruction_files: &[],
+        actions: &[],
+    };
+
+    pub fn action(&self, lever: Lever) -> Option<&'static Action> {
+        let (_, action) = self.actions.iter().find(|(own, _)| *own == lever)?;
+        Some(action)
+    }
+}
