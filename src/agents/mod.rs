@@ -73,7 +73,7 @@ impl JsonSchema for AgentId {
         json_schema!({
             "description": "An agent's id. Later versions add more.",
             "anyOf": [
-                { "enum": Vec::from_iter(Self::known()) },
+                { "type": "string", "enum": Vec::from_iter(Self::known()) },
                 { "type": "string", "pattern": format!("^[a-z0-9-]{{1,{}}}$", id::LONGEST) },
             ],
         })
