@@ -8,20 +8,20 @@ const DEFAULT_LIMIT: Duration = Duration::from_secs(300);
 
 /// How long a child may take.
 #[derive(Debug, Clone, Copy)]
-pub enum Patience {
+pub enum TimeLimit {
     /// Nobody is watching: it may not prompt, and is stopped at this time.
     Until(Instant),
     /// A person at a terminal can type a password, or interrupt.
     Attended,
 }
 
-impl Default for Patience {
+impl Default for TimeLimit {
     fn default() -> Self {
         Self::Until(Instant::now() + DEFAULT_LIMIT)
     }
 }
 
-impl Patience {
+impl TimeLimit {
     pub fn allows(self, wait: Duration) -> bool {
         match self {
             Self::Until(deadline) => Instant::now() + wait < deadline,
@@ -44,12 +44,12 @@ pub fn own_group(command: &mut Command) {
     }
 }
 
-/// Waits for a child for as long as `patience` lasts. `None`: it is still running.
-pub fn wait_a_while(child: &mut Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
+/// Waits for a child for as long as `time_limit` lasts. `None`: it is still running.
+pub fn wait_a_while(child: &mut Child, time_limit: TimeLimit) -> io::Result<Option<ExitStatus>> {
     let mut pause = Duration::from_millis(1);
     loop {
         match child.try_wait()? {
-            None if patience.allows(Duration::ZERO) => std::thread::sleep(pause),
+            None if time_limit.allows(Duration::ZERO) => std::thread::sleep(pause),
             status => return Ok(status),
         }
         pause = (pause + pause / 4).min(Duration::from_millis(25));
@@ -57,15 +57,15 @@ pub fn wait_a_while(child: &mut Child, patience: Patience) -> io::Result<Option<
 }
 
 /// The same, and then stops it.
-pub fn wait_or_stop(mut child: Child, patience: Patience) -> io::Result<Option<ExitStatus>> {
-    let status = wait_a_while(&mut child, patience)?;
+pub fn wait_or_stop(mut child: Child, time_limit: TimeLimit) -> io::Result<Option<ExitStatus>> {
+    let status = wait_a_while(&mut child, time_limit)?;
     if status.is_none() {
-        // The whole group, since git leaves the network to helpers; gently, so that it unlocks.
+        // Git's network helpers are in its group. TERM lets it remove its lock files.
         let stop = Command::new("sh")
             .args(["-c", &format!("kill -TERM -{}", child.id())])
             .stderr(Stdio::null())
             .status();
-        let grace = Patience::Until(Instant::now() + Duration::from_millis(200));
+        let grace = TimeLimit::Until(Instant::now() + Duration::from_millis(200));
         if stop.is_err() || wait_a_while(&mut child, grace)?.is_none() {
             child.kill()?;
             child.wait()?;

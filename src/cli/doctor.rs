@@ -31,8 +31,9 @@ fn lines(finding: &Finding) -> String {
         Health::Doubtful => (CAUTION, "warn"),
         Health::Broken => (BAD, "fail"),
     };
-    let (topic, what) = (finding.topic, text::terminal(&finding.what));
-    let mend = finding.mend.iter().flat_map(|mend| mend.lines());
-    let mend = mend.map(|line| format!("{:19}{FAINT}{}{FAINT:#}\n", "", text::terminal(line)));
-    format!("{style}{label:<6}{style:#}{topic:<13}{what}\n") + &mend.collect::<String>()
+    let topic = finding.topic;
+    let what = text::terminal(&finding.what);
+    let hint = finding.hint.iter().flat_map(|hint| hint.lines());
+    let hint = hint.map(|line| format!("{:19}{FAINT}{}{FAINT:#}\n", "", text::terminal(line)));
+    format!("{style}{label:<6}{style:#}{topic:<13}{what}\n") + &hint.collect::<String>()
 }

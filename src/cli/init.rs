@@ -10,7 +10,7 @@ use crate::hooks::{self, Installed, sharing};
 use crate::ledger::{Ledger, SyncOptions, Team, known_remote};
 use crate::text::count;
 use crate::ui::Ui;
-use crate::{ci, run};
+use crate::{ci, files, run};
 
 const WHAT_IS_SHARED: &str = "  Sent:  for this repository's sessions, their ids, times, tokens and cost; the names of models,
          tools and MCP servers; a hash of your address; commit ids and sizes; verdicts and rulings.
@@ -42,7 +42,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, repo) = (&context.ui, context.repo()?);
+    let ui = &context.ui;
+    let repo = context.repo()?;
     let mut config = context.config(Some(&repo))?;
     let chosen = match Team::of(&repo, &config) {
         Ok(team) if team.shares => Some(team.remote.location),
@@ -79,7 +80,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     let options = SyncOptions {
-        patience: sync::patience(ui),
+        time_limit: sync::time_limit(ui),
         ..SyncOptions::default()
     };
     // The next push tries again.
@@ -93,7 +94,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
 }
 
 fn announce(repo: &Repo, installed: &Installed, ui: &Ui) {
-    let (hook, file) = (installed.hook, shown(repo, &installed.file));
+    let hook = installed.hook;
+    let file = shown(repo, &installed.file);
     ui.note(match installed.is_new {
         true => format!("Installed the {hook} hook in {file}."),
         false => format!("The {hook} hook is in {file} already."),
@@ -154,7 +156,7 @@ fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {
     let question = format!("Write {file}, which comments on pull requests?");
     if agreed || (ui.is_interactive() && ui.confirm(&question)?) {
         let trunk = repo.default_branch().map(|(name, _)| name);
-        sharing::write_workflow(&path, &ci::workflow(trunk.as_deref()))?;
+        files::put(&path, ci::workflow(trunk.as_deref()), 0o644)?;
         ui.note(format!(
             "Wrote {file}. Check that its last `uses:` names a copy of git-decide that you \
              trust, and commit it to get a comment on each pull request."

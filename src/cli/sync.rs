@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::hooks::sharing;
 use crate::ledger::{self, Ledger, OnLoss, SyncOptions, Team};
-use crate::process::Patience;
+use crate::process::TimeLimit;
 use crate::text::count;
 use crate::ui::Ui;
 
@@ -41,7 +41,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, repo) = (&context.ui, context.repo()?);
+    let ui = &context.ui;
+    let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
     let ledger = Ledger::open(&repo, &config)?;
     if let Some(session) = &args.retract {
@@ -59,16 +60,16 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         },
         dry_run: args.dry_run,
         take_from: from.transpose()?,
-        patience: patience(ui),
+        time_limit: time_limit(ui),
     };
     exchange(&repo, &ledger, &Team::of(&repo, &config)?, &options, ui)?;
     Ok(Exit::Done)
 }
 
-pub(super) fn patience(ui: &Ui) -> Patience {
+pub(super) fn time_limit(ui: &Ui) -> TimeLimit {
     match ui.is_interactive() {
-        true => Patience::Attended,
-        false => Patience::default(),
+        true => TimeLimit::Attended,
+        false => TimeLimit::default(),
     }
 }
 
@@ -81,10 +82,8 @@ pub(super) fn exchange(
     ui: &Ui,
 ) -> Result<()> {
     let synced = sharing::sync(repo, ledger, team, options)?;
-    let (received, ours) = (
-        count(synced.received, "row"),
-        count(synced.outgoing.rows, "row"),
-    );
+    let received = count(synced.received, "row");
+    let ours = count(synced.outgoing.rows, "row");
     let destination = team.destination(repo);
     if options.dry_run {
         // A row that was taken in from another ledger may hold anything.

@@ -13,7 +13,8 @@ use crate::hooks::{self, sharing};
 pub struct Args {}
 
 pub fn run(_args: Args, context: &Context) -> Result<Exit> {
-    let (ui, repo) = (&context.ui, context.repo()?);
+    let ui = &context.ui;
+    let repo = context.repo()?;
     let changed = hooks::uninstall(&repo)?;
     for file in &changed {
         ui.note(format!("Took git-decide out of {}.", shown(&repo, file)));

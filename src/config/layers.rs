@@ -47,7 +47,8 @@ pub fn load(
     git: Option<&git2::Config>,
 ) -> Result<(Config, Vec<Error>)> {
     let keys = LazyCell::new(keys::all);
-    let (mut merged, mut warnings) = (Table::new(), Vec::new());
+    let mut merged = Table::new();
+    let mut warnings = Vec::new();
 
     if let Some(RepositoryFile(bytes)) = repository {
         merged = parse(&bytes, Path::new(REPOSITORY_FILE))?;
@@ -63,7 +64,8 @@ pub fn load(
         overlay(&mut merged, parse(&bytes, &path)?);
     }
     for (name, value) in git.map(git_entries).transpose()?.unwrap_or_default() {
-        let (spelling, place) = (&name["decide.".len()..], format!("git config {name}"));
+        let spelling = &name["decide.".len()..];
+        let place = format!("git config {name}");
         match keys.iter().find(|key| key.is_spelled(spelling)) {
             Some(key) => overlay(&mut merged, single(key, &value, &place)?),
             None => warnings.push(

@@ -45,7 +45,7 @@ pub fn last_run(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     match run_log::read(repo, Task::Record) {
         None => notes.sound("no hook has started a run yet"),
         Some(_) if background::is_running(repo) => notes.sound("a background run is under way"),
-        Some(entry) => recount(
+        Some(entry) => describe_run(
             "background run",
             entry,
             "the next commit runs it again",
@@ -63,7 +63,7 @@ pub fn last_run(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     written.map_err(|cause| Error::writing(folder, cause))
 }
 
-pub fn recount(task: &str, entry: Entry, retry: &str, notes: &mut Notes<'_>) {
+pub fn describe_run(task: &str, entry: Entry, retry: &str, notes: &mut Notes<'_>) {
     let time = entry.time.strftime("%Y-%m-%d %H:%M UTC");
     match entry.failure {
         Some(failure) => notes.broken(

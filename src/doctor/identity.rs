@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use shell_words::quote;
+
 use super::Notes;
 use crate::analysis::SessionKey;
 use crate::config::Config;
@@ -26,7 +28,7 @@ pub fn folders(
     notes: &mut Notes<'_>,
 ) -> Result<()> {
     let checkouts = claim::checkouts(repo, config);
-    let is_namesake = |folder: &&Path| {
+    let has_checkouts_name = |folder: &&Path| {
         let name = folder.file_name();
         name.is_some()
             && checkouts
@@ -36,7 +38,7 @@ pub fn folders(
     let checkout_around = |folder: &Path| {
         let found = match folder.ancestors().find(|above| above.join(".git").exists()) {
             Some(root) if folder.exists() => Some(root).filter(|root| is_clone(repo, root)),
-            _ => folder.ancestors().find(is_namesake),
+            _ => folder.ancestors().find(has_checkouts_name),
         };
         found
             .map(Path::to_owned)
@@ -64,10 +66,11 @@ pub fn folders(
         ));
     }
     for (root, sessions) in likely.into_iter().take(MAX_SUGGESTIONS) {
-        let (sessions, root) = (count(sessions, "session"), root.display().to_string());
+        let sessions = count(sessions, "session");
+        let root = root.display().to_string();
         notes.doubtful(
             format!("{root} looks like a checkout, with {sessions} not counted here"),
-            format!("if it is: git config --add decide.path {}", word(&root)),
+            format!("if it is: git config --add decide.path {}", quote(&root)),
         );
     }
     Ok(())
@@ -113,7 +116,10 @@ pub fn addresses(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<
                 "{address} looks like yours, with {} not taken for yours",
                 count(commits, "commit")
             ),
-            format!("if it is: git config --add decide.email {}", word(&address)),
+            format!(
+                "if it is: git config --add decide.email {}",
+                quote(&address)
+            ),
         );
     }
     Ok(())
@@ -133,15 +139,6 @@ fn is_clone(repo: &Repo, root: &Path) -> bool {
 fn account(address: &str) -> Option<&str> {
     let local = address.split('@').next()?;
     local.split('+').find(|part| part.parse::<u64>().is_err())
-}
-
-/// Safe to paste into a shell, whoever wrote it.
-fn word(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "@+._/-".contains(c);
-    match text.chars().all(is_plain) {
-        true => text.to_owned(),
-        false => crate::hooks::script::quoted(text),
-    }
 }
 
 fn tally<T: Ord>(things: impl Iterator<Item = T>) -> BTreeMap<T, usize> {

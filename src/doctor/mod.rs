@@ -1,41 +1,21 @@
-//! Checks each link of the chain from transcript to remote, and says how to mend it.
+//! Checks each step from transcript to remote, and says how to mend it.
 //!
 //! It uses no network and changes nothing. One check that fails never keeps the others from
 //! running.
 
 mod automation;
+mod finding;
 mod identity;
 mod limits;
 mod records;
 mod sessions;
 
+use self::finding::Notes;
+pub use self::finding::{Finding, Health};
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Repo;
 use crate::ui::Ui;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Health {
-    Sound,
-    /// Figures may be incomplete.
-    Doubtful,
-    /// Something does not work.
-    Broken,
-}
-
-#[derive(Debug)]
-pub struct Finding {
-    pub topic: &'static str,
-    pub health: Health,
-    pub what: String,
-    pub mend: Option<String>,
-}
-
-/// The findings on one topic.
-struct Notes<'a> {
-    topic: &'static str,
-    findings: &'a mut Vec<Finding>,
-}
 
 /// With faulty settings, the rest is checked under the defaults.
 pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
@@ -89,36 +69,4 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
         limits::guardrail(&config.review, notes)
     });
     findings
-}
-
-impl Notes<'_> {
-    fn sound(&mut self, what: impl Into<String>) {
-        self.add(Health::Sound, what.into(), None);
-    }
-
-    fn doubtful(&mut self, what: impl Into<String>, mend: impl Into<String>) {
-        self.add(Health::Doubtful, what.into(), Some(mend.into()));
-    }
-
-    fn broken(&mut self, what: impl Into<String>, mend: impl Into<String>) {
-        self.add(Health::Broken, what.into(), Some(mend.into()));
-    }
-
-    fn relay(&mut self, health: Health, error: &Error) {
-        self.add(
-            health,
-            format!("{error} [{}]", error.code()),
-            error.hint().map(Into::into),
-        );
-    }
-
-    fn add(&mut self, health: Health, what: String, mend: Option<String>) {
-        let topic = self.topic;
-        self.findings.push(Finding {
-            topic,
-            health,
-            what,
-            mend,
-        });
-    }
 }

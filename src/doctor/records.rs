@@ -1,7 +1,7 @@
 //! Whether the ledger is whole, and whether the team has it.
 
 use super::Notes;
-use super::automation::recount;
+use super::automation::describe_run;
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -33,7 +33,7 @@ pub fn integrity(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<
     }
     let oddities = [
         (audit.edited, "changed after being written"),
-        (audit.astray, "in a folder that is never read"),
+        (audit.misplaced, "in a folder that is never read"),
     ];
     for (files, oddity) in oddities {
         if let Some(first) = files.first() {
@@ -74,7 +74,7 @@ pub fn sharing(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<()
         ),
     }
     if let Some(entry) = run_log::read(repo, Task::Sync) {
-        recount("sync", entry, "`git decide sync` tries again", notes);
+        describe_run("sync", entry, "`git decide sync` tries again", notes);
     }
     Ok(())
 }

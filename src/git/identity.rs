@@ -54,7 +54,8 @@ impl Identity {
 
     /// Whether the user wrote the commit, or made it afresh in another's name.
     pub fn made(&self, commit: &git2::Commit<'_>) -> bool {
-        let (author, committer) = (commit.author(), commit.committer());
+        let author = commit.author();
+        let committer = commit.committer();
         let afresh = author.when().seconds() == committer.when().seconds();
         self.signed(&author) || (afresh && self.signed(&committer))
     }

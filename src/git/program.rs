@@ -6,13 +6,15 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use regex::Regex;
 
 use super::Repo;
 use crate::error::{Error, Result};
 use crate::http::{self, Secret};
-use crate::process::{Patience, own_group, wait_or_stop};
+use crate::process::{TimeLimit, own_group, wait_or_stop};
 use crate::text;
 
 /// What git sets for a hook about the command under way, and no later command may inherit.
@@ -73,7 +75,7 @@ pub struct Git<'r> {
     repo: &'r Repo,
     settings: Vec<(String, String)>,
     input: String,
-    patience: Patience,
+    time_limit: TimeLimit,
 }
 
 #[derive(Debug)]
@@ -90,7 +92,7 @@ impl<'r> Git<'r> {
             repo,
             settings: Vec::new(),
             input: String::new(),
-            patience: Patience::default(),
+            time_limit: TimeLimit::default(),
         };
         git.setting("maintenance.auto", "false")
             .setting("gc.auto", "0")
@@ -123,8 +125,8 @@ impl<'r> Git<'r> {
     }
 
     #[must_use]
-    pub fn patience(self, patience: Patience) -> Self {
-        Self { patience, ..self }
+    pub fn time_limit(self, time_limit: TimeLimit) -> Self {
+        Self { time_limit, ..self }
     }
 
     /// Fails only if git cannot be started or runs out of time.
@@ -147,18 +149,19 @@ impl<'r> Git<'r> {
         }
     }
 
-    // Files, not pipes: a shared SSH connection outlives git and would hold a pipe open.
+    // The streams are files, since a shared SSH connection outlives git and would hold a pipe open.
     fn execute(&self, args: &[&str]) -> io::Result<Option<Output>> {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(self.input.as_bytes())?;
         stdin.rewind()?;
-        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         let mut command = self.command();
         command.args(args).stdin(stdin);
         command
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        let Some(status) = wait_or_stop(command.spawn()?, self.patience)? else {
+        let Some(status) = wait_or_stop(command.spawn()?, self.time_limit)? else {
             return Ok(None);
         };
         Ok(Some(Output {
@@ -188,7 +191,7 @@ impl<'r> Git<'r> {
             (inherited + self.settings.len()).to_string(),
         );
 
-        if let Patience::Until(_) = self.patience {
+        if let TimeLimit::Until(_) = self.time_limit {
             command.envs(NO_PROMPTS);
             own_group(&mut command);
         }
@@ -220,18 +223,8 @@ impl Output {
 
 /// `text` without the `user:password@` of any HTTP address in it.
 pub fn without_credentials(text: &str) -> String {
-    let mut parts = text.split("://");
-    let mut clean = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let authority = part.split(['/', ' ']).next().unwrap_or_default();
-        let is_http = clean.ends_with("http") || clean.ends_with("https");
-        let host = authority
-            .rfind('@')
-            .filter(|_| is_http)
-            .map_or(0, |at| at + 1);
-        clean.extend(["://", &part[host..]]);
-    }
-    clean
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new("(https?://)[^/ ]*@").unwrap());
+    LOGIN.replace_all(text, "$1").into_owned()
 }
 
 fn read_back(mut file: File) -> io::Result<String> {

@@ -69,7 +69,7 @@ impl Repo {
         Some(from.peel_to_commit().ok()?.id())
     }
 
-    /// For ids that are mostly absent, as teammates' are: a plain miss scans the pack folders anew.
+    /// Finds a commit that is likely to be absent. `find_commit` lists the packs again on each miss.
     pub(super) fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
         let objects = self.raw().odb().ok()?;
         let exists = objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH);

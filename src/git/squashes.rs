@@ -42,7 +42,8 @@ impl Repo {
         }
         let squash_of = |head: Oid, fork: Option<Oid>| {
             let fork = fork.or_else(|| self.raw().merge_base(default, head).ok())?;
-            let (old, new) = (self.tree_of(fork)?, self.tree_of(head)?);
+            let old = self.tree_of(fork)?;
+            let new = self.tree_of(head)?;
             let alike = by_paths.get(&diff::paths(self.raw(), Some(old), new)?)?;
             let patch_id = Some(diff::between(self.raw(), Some(old), new)?.patch_id?);
             let written = self.raw().find_commit(head).ok()?.author().when().seconds();
@@ -78,8 +79,10 @@ impl Repo {
         shipped: &HashSet<Oid>,
         since: i64,
     ) -> (HashSet<Oid>, Option<Oid>) {
-        let (mut own, mut open) = (HashSet::new(), vec![head]);
-        let (mut forks, mut whole) = (BTreeSet::new(), true);
+        let mut own = HashSet::new();
+        let mut open = vec![head];
+        let mut forks = BTreeSet::new();
+        let mut whole = true;
         while let Some(id) = open.pop() {
             match self.raw().find_commit(id) {
                 Ok(commit) if shipped.contains(&id) => {

@@ -1,15 +1,17 @@
 //! Pull requests, permissions, commit statuses and labels.
 
 use ::http::Method;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::{Call, NOT_FOUND, REJECTED};
+use super::client::{Call, REJECTED, found};
 use super::pull::is_path_segment;
 use super::{Client, PullRequest, Sha};
 use crate::error::Result;
 
 const STATUS_CONTEXT: &str = "git-decide";
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-');
 
 impl Client {
     pub fn pull(&self, number: u64) -> Result<PullRequest> {
@@ -71,7 +73,8 @@ impl Client {
     /// Puts a label on or takes it off, unless that is so already.
     pub fn set_label(&self, pull: &PullRequest, name: &str, wanted: bool) -> Result<()> {
         let labels = self.repository_url(format_args!("issues/{}/labels", pull.number));
-        let remove = |label: String| {
+        let remove = |label: &str| {
+            let label = utf8_percent_encode(label, ESCAPED);
             let call = Call {
                 body: None,
                 ..Call::write(Method::DELETE, format!("{labels}/{label}"), Value::Null)
@@ -83,9 +86,9 @@ impl Client {
                 let call = Call::write(Method::POST, labels, json!({"labels": [name]}));
                 self.send(&call).map(drop)
             }
-            (Some(label), false) => match (remove(percent_encode(&label.name)), label.id) {
+            (Some(label), false) => match (remove(&label.name), label.id) {
                 // Gitea knows a label only by its id.
-                (Err(error), Some(id)) if error.code() == REJECTED => remove(id.to_string()),
+                (Err(error), Some(id)) if error.code() == REJECTED => remove(&id.to_string()),
                 (removed, _) => removed,
             },
             _ => Ok(()),
@@ -96,22 +99,6 @@ impl Client {
 /// GitHub rejects a description with a character that takes four bytes, as most emoji do.
 fn without_wide_characters(text: &str) -> String {
     text.replace(|character: char| character.len_utf8() == 4, "\u{fffd}")
-}
-
-fn percent_encode(text: &str) -> String {
-    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'-' {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    text.bytes().map(encode).collect()
-}
-
-/// Turns "not found" into `None`.
-pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.code() == NOT_FOUND => Ok(None),
-        other => other.map(Some),
-    }
 }
 
 #[cfg(test)]

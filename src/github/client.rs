@@ -1,15 +1,16 @@
-//! Sends requests through octocrab, with bounded retries and paging.
+//! Sends requests through octocrab, which also reads the pages of a list.
 //!
-//! octocrab's own retries are off, as they repeat a POST and ignore `retry-after`.
+//! Its retries are off: they repeat a POST, never pause after a server fault, and wait for a rate
+//! limit however long it lasts.
 
 use std::cell::{Cell, OnceCell};
 use std::time::Duration;
 
-use ::http::header::{ACCEPT, AUTHORIZATION, LINK, USER_AGENT};
-use ::http::{HeaderMap, HeaderValue, Method, Request, StatusCode};
+use ::http::header::{ACCEPT, AUTHORIZATION, USER_AGENT};
+use ::http::{HeaderValue, Method, Request, Response, Uri};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use octocrab::Octocrab;
 use octocrab::service::middleware::retry::RetryConfig;
+use octocrab::{FromResponse, OctoBody, Octocrab, Page};
 use reqwest::Url;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -28,7 +29,7 @@ pub(super) const UNAVAILABLE: &str = "github.unavailable";
 const RETRIES: usize = 3;
 const MAX_PAGES: usize = 100;
 /// The most that one run waits for rate limits, in all.
-const PATIENCE: Duration = Duration::from_secs(150);
+const MAX_WAIT: Duration = Duration::from_secs(150);
 
 pub struct Client {
     octocrab: Octocrab,
@@ -36,7 +37,7 @@ pub struct Client {
     api: Url,
     repository: String,
     authorization: HeaderValue,
-    patience: Cell<Duration>,
+    wait_left: Cell<Duration>,
     /// Whom the token posts as, once known.
     pub(super) login: OnceCell<String>,
 }
@@ -73,26 +74,11 @@ impl Call<'static> {
     }
 }
 
-pub(super) struct Reply {
-    status: StatusCode,
-    headers: HeaderMap,
-    body: String,
-}
+pub(super) struct Reply(Response<String>);
 
 impl Reply {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(&self.body).map_err(|cause| {
-            Error::new(
-                "github.bad_reply",
-                format!("cannot read the API's reply: {cause}"),
-            )
-            .with_hint("check that GITHUB_API_URL names the API, not the web site")
-        })
-    }
-
-    fn message(&self) -> String {
-        let body: Value = self.json().unwrap_or_default();
-        text::shorten(body["message"].as_str().unwrap_or_default(), 200).into_owned()
+        serde_json::from_str(self.0.body()).map_err(bad_reply)
     }
 }
 
@@ -124,7 +110,7 @@ impl Client {
             api,
             repository: runner.repository.clone(),
             authorization: authorization(runner)?,
-            patience: Cell::new(PATIENCE),
+            wait_left: Cell::new(MAX_WAIT),
             login: author.map(OnceCell::from).unwrap_or_default(),
         })
     }
@@ -141,14 +127,14 @@ impl Client {
         let mut pauses = pauses();
         loop {
             let (fault, error) = match self.send_once(call) {
-                Ok(reply) if reply.status.is_success() => return Ok(reply),
+                Ok(reply) if reply.0.status().is_success() => return Ok(reply),
                 Ok(reply) => explain(call, &reply),
                 Err(cause) => (Fault::Uncertain, unavailable(call, &root_cause(&cause))),
             };
             let pause = match (fault, pauses.next()) {
                 (Fault::Uncertain, Some(pause)) if call.repeatable => pause,
-                (Fault::RateLimit(wait), Some(_)) if wait <= self.patience.get() => {
-                    self.patience.set(self.patience.get() - wait);
+                (Fault::RateLimit(wait), Some(_)) if wait <= self.wait_left.get() => {
+                    self.wait_left.set(self.wait_left.get() - wait);
                     wait
                 }
                 _ => return Err(error),
@@ -160,11 +146,14 @@ impl Client {
 
     /// Every item of a paged list. A list cut short is an error: it could hide our comment.
     pub(super) fn list<T: DeserializeOwned>(&self, first_page: String) -> Result<Vec<T>> {
-        let (mut items, mut call) = (Vec::new(), Call::get(first_page));
+        let mut items = Vec::new();
+        let mut call = Call::get(first_page);
         for _ in 0..MAX_PAGES {
-            let reply = self.send(&call)?;
-            items.extend(reply.json::<Vec<T>>()?);
-            match next_page(&reply.headers, &self.api) {
+            let page = Page::<T>::from_response(self.send(&call)?.0.map(OctoBody::from));
+            let page = self.runtime.block_on(page);
+            let page = page.map_err(|cause| bad_reply(root_cause(&cause)))?;
+            items.extend(page.items);
+            match page.next.and_then(|next| on_origin(&self.api, &next)) {
                 Some(next) => call.url = next.into(),
                 None => return Ok(items),
             }
@@ -189,15 +178,21 @@ impl Client {
         let request = self.octocrab.build_request(request, call.body.as_ref())?;
         self.runtime.block_on(async {
             let response = self.octocrab.execute(request).await?;
-            let (status, headers) = (response.status(), response.headers().clone());
-            tracing::debug!(%status, "{}", describe(call));
-            let body = self.octocrab.body_to_string(response).await?;
-            Ok(Reply {
-                status,
-                headers,
-                body,
-            })
+            tracing::debug!(status = %response.status(), "{}", describe(call));
+            let mut reply = Response::new(String::new());
+            *reply.status_mut() = response.status();
+            *reply.headers_mut() = response.headers().clone();
+            *reply.body_mut() = self.octocrab.body_to_string(response).await?;
+            Ok(Reply(reply))
         })
+    }
+}
+
+/// Turns "not found" into `None`.
+pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.code() == NOT_FOUND => Ok(None),
+        other => other.map(Some),
     }
 }
 
@@ -227,13 +222,15 @@ fn authorization(runner: &Runner) -> Result<HeaderValue> {
 }
 
 fn explain(call: &Call, reply: &Reply) -> (Fault, Error) {
-    let message = reply.message();
+    let status = reply.0.status();
+    let body: Value = reply.json().unwrap_or_default();
+    let message = text::shorten(body["message"].as_str().unwrap_or_default(), 200);
     let now = u64::try_from(jiff::Timestamp::now().as_second()).unwrap_or_default();
-    let fault = Fault::of(reply.status, &reply.headers, &message, now);
-    let said = format!("{} {message}", reply.status.as_u16());
+    let fault = Fault::of(status, reply.0.headers(), &message, now);
+    let said = format!("{} {message}", status.as_u16());
     let cause = format!("{} gave {}", describe(call), said.trim_end());
     let grant = format!("add `{}` to the job's `permissions`", call.needs);
-    let error = match (fault, reply.status.as_u16()) {
+    let error = match (fault, status.as_u16()) {
         (Fault::Uncertain, _) => unavailable(call, said.trim_end()),
         (Fault::RateLimit(wait), _) => Error::new("github.rate_limited", cause)
             .with_hint(format!("run the job again in {} s", wait.as_secs())),
@@ -246,6 +243,12 @@ fn explain(call: &Call, reply: &Reply) -> (Fault, Error) {
         _ => Error::new("github.rejected", cause).with_hint("check GITHUB_API_URL"),
     };
     (fault, error)
+}
+
+fn bad_reply(cause: impl std::fmt::Display) -> Error {
+    let cause = format!("cannot read the API's reply: {cause}");
+    Error::new("github.bad_reply", cause)
+        .with_hint("check that GITHUB_API_URL names the API, not the web site")
 }
 
 fn unavailable(call: &Call, cause: &str) -> Error {
@@ -262,30 +265,17 @@ fn describe(call: &Call) -> String {
 }
 
 /// octocrab's own messages end in a backtrace; the innermost cause is the one worth reading.
-fn root_cause(error: &octocrab::Error) -> String {
-    let mut cause: &dyn std::error::Error = error;
-    while let Some(inner) = cause.source() {
-        cause = inner;
+fn root_cause(error: &dyn std::error::Error) -> String {
+    match error.source() {
+        Some(inner) => root_cause(inner),
+        None => error.to_string().lines().take(1).collect(),
     }
-    cause
-        .to_string()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .to_owned()
 }
 
-/// The next page, if it is on the API's own origin: the token goes nowhere else.
-fn next_page(headers: &HeaderMap, api: &Url) -> Option<Url> {
-    let values = headers.get_all(LINK).into_iter();
-    let mut links = values.flat_map(|value| value.to_str().unwrap_or_default().split('<'));
-    let target = links.find_map(|link| {
-        let (target, parameters) = link.split_once('>')?;
-        parameters.contains(r#"rel="next""#).then_some(target)
-    })?;
-    api.join(target)
-        .ok()
-        .filter(|next| next.origin() == api.origin())
+/// Refuses a link to another origin, so that the token goes nowhere else.
+fn on_origin(api: &Url, link: &Uri) -> Option<Url> {
+    let url = api.join(&link.to_string()).ok()?;
+    (url.origin() == api.origin()).then_some(url)
 }
 
 #[cfg(test)]
@@ -295,14 +285,9 @@ mod tests {
     #[test]
     fn paging_stays_on_the_origin_of_the_api() {
         let api = Url::parse("https://git.example/api/v3").unwrap();
-        let next = |link: &str| {
-            let headers = HeaderMap::from_iter([(LINK, link.parse().unwrap())]);
-            next_page(&headers, &api).map(String::from)
-        };
-        let both = r#"<https://git.example/c?page=1>; rel="prev", <https://git.example/c?page=3>; rel="next""#;
-        assert_eq!(next(both).unwrap(), "https://git.example/c?page=3");
-        assert_eq!(next(r#"<https://git.example/c>; rel="last""#), None);
-        assert_eq!(next(r#"<https://other.example/c>; rel="next""#), None);
-        assert_eq!(next(r#"<http://git.example/c>; rel="next""#), None);
+        let next = |link: &str| on_origin(&api, &link.parse().unwrap()).map(String::from);
+        assert_eq!(next("/c?page=3").unwrap(), "https://git.example/c?page=3");
+        assert_eq!(next("https://other.example/c"), None);
+        assert_eq!(next("http://git.example/c"), None);
     }
 }

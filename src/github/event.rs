@@ -148,7 +148,8 @@ mod tests {
 
     #[test]
     fn events_that_change_no_figure_are_ignored() {
-        let (zero, sha) = ("0".repeat(40), "a".repeat(40));
+        let zero = "0".repeat(40);
+        let sha = "a".repeat(40);
         let comment = json!({"id": 1, "body": "/decide", "user": null});
         let pull = json!({"number": 1, "head": {"sha": sha}, "base": {"sha": sha}});
         let on_pull = json!({"number": 1, "pull_request": {}});

@@ -5,14 +5,16 @@
 
 mod api;
 mod client;
-mod comments;
+mod comment;
 mod event;
+mod publish;
 mod pull;
 mod retry;
 mod runner;
 
 pub use client::{Client, REFUSED};
-pub use comments::{Comment, Draft, Published, Reaction, Replaces};
+pub use comment::Comment;
 pub use event::{Event, Trigger};
+pub use publish::{Draft, Published, Reaction, Replaces};
 pub use pull::{PullRequest, Sha};
 pub use runner::Runner;

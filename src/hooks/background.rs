@@ -31,7 +31,7 @@ const WAITER: &str = "waiter";
 const QUIET: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
-pub(super) fn is_our_own_doing() -> bool {
+pub(super) fn is_inside() -> bool {
     std::env::var_os(INSIDE).is_some()
 }
 
@@ -133,11 +133,9 @@ fn start(repo: &Repo, flags: &[&str]) -> Result<Child> {
         .args(["hook", "background"])
         .args(flags)
         .env(INSIDE, "1");
-    for variable in HOOK_VARIABLES {
-        command.env_remove(variable);
-    }
     // Git sets these to the author of the commit at hand, who need not be the user.
-    for variable in ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"] {
+    let author = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"];
+    for variable in HOOK_VARIABLES.into_iter().chain(author) {
         command.env_remove(variable);
     }
     if let Some(root) = repo.work_tree() {

@@ -39,7 +39,8 @@ pub fn install(repo: &Repo) -> Result<Vec<Installed>> {
     if folder.is_global || folder.path == Path::new("/dev/null") {
         return Err(folder.not_ours());
     }
-    let (mut installed, mut by_lefthook) = (Vec::new(), Vec::new());
+    let mut installed = Vec::new();
+    let mut by_lefthook = Vec::new();
     for hook in Hook::ALL {
         match folder.site(hook) {
             Site::Script(script) => installed.push(Installed {

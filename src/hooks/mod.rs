@@ -1,7 +1,6 @@
-//! Git hooks that keep the ledger up to date without being noticed, and the checks on them.
+//! Git hooks that keep the ledger up to date.
 //!
-//! A hook only leaves a request and returns. The work is done by a `background` process, which
-//! nobody waits for, and which leaves an account of itself in the `run_log` for `doctor`.
+//! A hook only leaves a request. A `background` process does the work, and writes the `run_log`.
 
 pub mod background;
 mod block;

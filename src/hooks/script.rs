@@ -38,17 +38,13 @@ impl Script {
     /// Whether the program that the script calls is there.
     pub fn finds_binary(&self) -> bool {
         let text = fs::read_to_string(&self.path).unwrap_or_default();
-        let recorded = text
-            .lines()
-            .find_map(|line| line.strip_prefix("git_decide='"));
-        let recorded = recorded.and_then(|rest| Some(rest.rsplit_once("';")?.0));
+        let setting = text.lines().find_map(|it| it.strip_prefix("git_decide="));
+        let words = setting.and_then(|it| shell_words::split(it.rsplit_once("; [")?.0).ok());
+        let recorded = words.into_iter().flatten().map(PathBuf::from);
         let name = format!("git-decide{}", std::env::consts::EXE_SUFFIX);
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let mut places = (recorded
-            .map(|quoted| quoted.replace(r"'\''", "'").into())
-            .into_iter())
-        .chain(std::env::split_paths(&path).map(|folder| folder.join(&name)));
-        places.any(|place: PathBuf| files::is_executable(&place))
+        let on_path = std::env::split_paths(&path).map(|folder| folder.join(&name));
+        recorded.chain(on_path).any(|it| files::is_executable(&it))
     }
 
     /// Returns whether it had to change anything.
@@ -91,7 +87,7 @@ impl Script {
             return files::remove(&self.path).map(|()| true);
         }
         files::rename(&self.aside(), &self.path)?;
-        files::remove(&self.namesake())?;
+        files::remove(&self.own_name_link())?;
         // It stays for as long as another hook has a link in it.
         let _ = fs::remove_dir(self.path.with_file_name(ASIDE));
         Ok(true)
@@ -131,16 +127,17 @@ impl Script {
             .iter()
             .any(|idiom| source.contains(idiom))
         {
-            self.link_namesake()?;
+            self.link_under_own_name()?;
         }
         Ok(())
     }
 
     /// One script that serves many hooks tells them apart by the name that it is called under.
-    fn link_namesake(&self) -> Result<()> {
+    fn link_under_own_name(&self) -> Result<()> {
         #[cfg(unix)]
         {
-            let (link, target) = (self.namesake(), format!("../{}.{ASIDE}", self.hook));
+            let link = self.own_name_link();
+            let target = format!("../{}.{ASIDE}", self.hook);
             files::remove(&link)?;
             fs::create_dir_all(self.path.with_file_name(ASIDE))
                 .and_then(|()| std::os::unix::fs::symlink(target, &link))
@@ -153,11 +150,11 @@ impl Script {
         self.path.with_file_name(format!("{}.{ASIDE}", self.hook))
     }
 
-    fn namesake(&self) -> PathBuf {
+    fn own_name_link(&self) -> PathBuf {
         self.path.with_file_name(ASIDE).join(self.hook.name())
     }
 
-    /// They fail under no shell option, print nothing, and start no process but ours.
+    /// Our lines print nothing, and cannot fail whatever options the shell has.
     fn lines(&self, is_alone: bool) -> String {
         let hook = self.hook;
         let mut lines = match self.binary.as_deref().and_then(Path::to_str).map(quoted) {
@@ -183,7 +180,7 @@ impl Script {
             ),
         };
         if files::is_there(&self.aside()) {
-            let theirs = match files::is_there(&self.namesake()) {
+            let theirs = match files::is_there(&self.own_name_link()) {
                 true => format!("\"${{0%/*}}/{ASIDE}/{hook}\""),
                 false => format!("\"${{0%/*}}/{hook}.{ASIDE}\""),
             };
@@ -193,7 +190,6 @@ impl Script {
     }
 }
 
-/// One word for a shell.
-pub fn quoted(text: &str) -> String {
+fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }

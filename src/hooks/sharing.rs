@@ -87,10 +87,6 @@ pub fn missing_workflow(root: &Path) -> Option<PathBuf> {
     (!is_linked && !files::is_there(&path) && !workflows.any(uses_us)).then_some(path)
 }
 
-pub fn write_workflow(path: &Path, workflow: &str) -> Result<()> {
-    files::put(path, workflow, 0o644)
-}
-
 fn set(repo: &Repo, arguments: &[&str]) -> Result<()> {
     let output = Git::new(repo).run(&[&["config", "--local"], arguments].concat())?;
     if output.code == Some(0) {

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger;
-use crate::process::{self, Patience};
+use crate::process::{self, TimeLimit};
 
 const DEFAULT_PUSH_WAIT: u16 = 5;
 /// Git has its input ready. A hook manager may leave the stream open and send nothing.
@@ -23,7 +23,7 @@ pub fn fire(
     arguments: &[String],
     config: impl FnOnce() -> Result<Config>,
 ) {
-    if background::is_our_own_doing() {
+    if background::is_inside() {
         return;
     }
     let outcome = match hook {
@@ -53,9 +53,9 @@ fn before_push(repo: &Repo, config: &Config) -> Result<()> {
         return background::request_record(repo);
     }
     let wait = config.ledger.push_wait.unwrap_or(DEFAULT_PUSH_WAIT);
-    let patience = Patience::Until(Instant::now() + Duration::from_secs(wait.into()));
+    let time_limit = TimeLimit::Until(Instant::now() + Duration::from_secs(wait.into()));
     // Whether or not it ends in time, it keeps its own account.
-    let _ = process::wait_a_while(&mut background::start_sharing(repo)?, patience);
+    let _ = process::wait_a_while(&mut background::start_sharing(repo)?, time_limit);
     Ok(())
 }
 

@@ -1,26 +1,56 @@
 //! Which repositories a remote stands for, however their URLs are spelt.
 
-use crate::error::Result;
+use std::collections::BTreeSet;
+
+use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::{Git, Remote};
 
-/// Every URL that a push to `remote` reaches, as git works them out.
+/// A remote with its URLs, as git works them out.
+pub struct Addresses {
+    pub remote: Remote,
+    /// The repository that it is fetched from.
+    pub source: String,
+    pub push_urls: Vec<String>,
+}
+
+impl Addresses {
+    pub fn of(repo: &Repo, remote: Remote) -> Result<Self> {
+        Ok(Self {
+            source: repository(&urls(repo, &remote, &[])?.concat()),
+            push_urls: push_urls(repo, &remote)?,
+            remote,
+        })
+    }
+
+    /// The repositories that it is fetched from and pushed to.
+    pub fn repositories(&self) -> BTreeSet<String> {
+        let pushed = self.push_urls.iter().map(|url| repository(url));
+        pushed.chain([self.source.clone()]).collect()
+    }
+}
+
 pub fn push_urls(repo: &Repo, remote: &Remote) -> Result<Vec<String>> {
     urls(repo, remote, &["--push", "--all"])
 }
 
-/// The repository that `remote` is fetched from.
-pub fn source(repo: &Repo, remote: &Remote) -> Result<String> {
-    Ok(repository(&urls(repo, remote, &[])?.concat()))
+/// The remote at `location`: a name that this clone has, a URL or a path.
+pub fn known(repo: &Repo, location: &str) -> Result<Remote> {
+    let is_address = location.contains([':', '/', '\\']);
+    if !location.contains('\0') && (is_address || repo.raw().find_remote(location).is_ok()) {
+        return Ok(Remote::new(location, None));
+    }
+    Err(no_remote(location))
 }
 
-/// The repositories that `remote` is fetched from and pushed to, sorted.
-pub fn repositories(repo: &Repo, remote: &Remote) -> Result<Vec<String>> {
-    let mut all = vec![source(repo, remote)?];
-    all.extend(push_urls(repo, remote)?.iter().map(|url| repository(url)));
-    all.sort();
-    all.dedup();
-    Ok(all)
+pub fn no_remote(name: &str) -> Error {
+    Error::new(
+        "sync.no_remote",
+        format!("this clone has no remote `{name}`"),
+    )
+    .with_hint(
+        "add it with `git remote add`, or name another: `git config decide.ledger.remote NAME`",
+    )
 }
 
 /// `host/path`, which is the same over HTTPS and SSH and holds no credentials; or a local path.

@@ -17,13 +17,14 @@ pub struct Audit {
     /// Files whose names do not match their content.
     pub edited: Vec<String>,
     /// Files that are on no partition, and so are never read.
-    pub astray: Vec<String>,
+    pub misplaced: Vec<String>,
 }
 
 impl Ledger<'_> {
     pub fn audit(&self) -> Result<Audit> {
         let repo = self.repo.raw();
-        let (mut audit, mut flaws) = (Audit::default(), State::default());
+        let mut audit = Audit::default();
+        let mut flaws = State::default();
         flaws.absorb(
             tree::of_commit(repo, self.tip())?
                 .iter()
@@ -37,7 +38,7 @@ impl Ledger<'_> {
                 continue;
             }
             if Partition::of_folder(folder).is_none() {
-                audit.astray.push(path);
+                audit.misplaced.push(path);
                 continue;
             }
             let Some(content) = self.content(id)? else {

@@ -4,8 +4,7 @@
 //! The clone's git config has `decide-shared.NAME.SETTING = REPOSITORY` for each of them. A name
 //! that someone put in a setting by hand has no such record, and is taken at its word.
 
-use super::address;
-use super::team::known;
+use super::address::{Addresses, known};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -22,15 +21,16 @@ pub fn records(repo: &Repo, config: &Config, home: &Remote) -> Result<Vec<(Strin
     let mut records = Vec::new();
     for (setting, remote) in [(REMOTE, home.clone())].into_iter().chain(fork) {
         if repo.raw().find_remote(&remote.location).is_ok() {
-            let shown = address::repositories(repo, &remote)?.into_iter();
-            records.extend(shown.map(|shown| (key(&remote.location, setting), shown)));
+            let key = key(&remote.location, setting);
+            let shown = Addresses::of(repo, remote)?.repositories().into_iter();
+            records.extend(shown.map(|shown| (key.clone(), shown)));
         }
     }
     Ok(records)
 }
 
 /// The remote that `name` stood for when it was chosen, whatever it is called now.
-pub(super) fn chosen(repo: &Repo, setting: &str, name: &str) -> Result<Remote> {
+pub(super) fn chosen(repo: &Repo, setting: &str, name: &str) -> Result<Addresses> {
     let mut shown = Vec::new();
     if let Ok(entries) = repo.raw().config()?.multivar(&key(name, setting), None) {
         entries.for_each(|entry| {
@@ -38,20 +38,15 @@ pub(super) fn chosen(repo: &Repo, setting: &str, name: &str) -> Result<Remote> {
         })?;
     }
     if shown.is_empty() {
-        return known(repo, name);
+        return Addresses::of(repo, known(repo, name)?);
     }
     let names = repo.raw().remotes()?;
-    let others = names
-        .iter_bytes()
-        .filter_map(|name| str::from_utf8(name).ok());
-    for remote in [name]
-        .into_iter()
-        .chain(others)
-        .flat_map(|name| known(repo, name))
-    {
-        let reached = address::repositories(repo, &remote)?;
-        if reached.iter().all(|repository| shown.contains(repository)) {
-            return Ok(remote);
+    let others = names.iter_bytes().flat_map(str::from_utf8);
+    let names = [name].into_iter().chain(others);
+    for remote in names.flat_map(|name| known(repo, name)) {
+        let found = Addresses::of(repo, remote)?;
+        if found.repositories().iter().all(|it| shown.contains(it)) {
+            return Ok(found);
         }
     }
     let cause = format!(

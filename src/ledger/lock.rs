@@ -46,7 +46,7 @@ impl Lock {
     }
 }
 
-// The file stays, and means nothing by being there: hence not git's `.lock`.
+// The file is never deleted, so it is not named `.lock`, which to git means locked.
 fn path(repo: &Repo, name: &str) -> PathBuf {
     repo.state_folder().join(format!("{name}.mutex"))
 }

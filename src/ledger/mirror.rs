@@ -7,12 +7,12 @@ use git2::Oid;
 use tempfile::TempDir;
 
 use super::partition::{PULLS, ROOT};
-use super::peer::{Peer, QUIET_FETCH};
+use super::peer::Peer;
 use super::{Ledger, reference, tree};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::Remote;
-use crate::process::Patience;
+use crate::process::TimeLimit;
 
 /// A partial clone needs its remote to have a name.
 const REMOTE: &str = "ledger";
@@ -51,7 +51,7 @@ impl Mirror {
 
     /// Its commits stay here until they are pushed.
     pub fn ledger(&self) -> Ledger<'_> {
-        Ledger::at(&self.repo, &self.name, Some(self))
+        Ledger::at(&self.repo, &self.name, Some(self.peer()))
     }
 
     /// Pushes what was committed, on top of whatever others have pushed meanwhile.
@@ -81,30 +81,11 @@ impl Mirror {
         Ok(false)
     }
 
-    /// Fetches those of `files` that are not here yet, in one request.
-    pub(super) fn fetch_files(&self, files: &[Oid]) -> Result<()> {
-        let objects = self.repo.raw().odb()?;
-        objects.refresh()?;
-        let is_here = |id: &&Oid| objects.exists_ext(**id, git2::OdbLookupFlags::NO_REFRESH);
-        let missing = files.iter().filter(|id| !is_here(id));
-        let missing: String = missing.map(|id| format!("{id}\n")).collect();
-        if missing.is_empty() {
-            return Ok(());
-        }
-        let args = [
-            &QUIET_FETCH[..6],
-            &["--filter=blob:none", "--stdin", REMOTE],
-        ]
-        .concat();
-        let peer = self.peer();
-        let git = peer.git().setting("fetch.negotiationAlgorithm", "noop");
-        git.input(missing).run(&args)?.success().map(drop)
-    }
-
     /// Puts those of our unpushed files that pass `keep` on top of `theirs`, and returns the
     /// commit that holds them.
     fn move_onto(&self, theirs: Option<Oid>, keep: impl Fn(&str) -> bool) -> Result<Option<Oid>> {
-        let (repo, peer) = (self.repo.raw(), self.peer());
+        let repo = self.repo.raw();
+        let peer = self.peer();
         let mut files = tree::only_in(repo, self.ledger().tip(), peer.last_seen().as_slice())?;
         files.retain(|path, _| keep(path));
         let ours = tree::commit(repo, theirs, &files, "Record rows from CI")?;
@@ -118,7 +99,7 @@ impl Mirror {
             repo: &self.repo,
             remote: &self.remote,
             name: &self.name,
-            patience: Patience::default(),
+            time_limit: TimeLimit::default(),
             shallow: true,
         }
     }

@@ -26,6 +26,7 @@ mod team;
 mod tests;
 mod tree;
 
+pub use address::known as known_remote;
 pub use fact::Fact;
 pub use lock::{Lock, lock, try_lock};
 pub use mirror::Mirror;
@@ -37,4 +38,4 @@ pub use state::{State, Tabled};
 pub use store::Ledger;
 pub use sync::{OnLoss, SyncOptions, Synced};
 pub use table::Table;
-pub use team::{Team, known as known_remote};
+pub use team::Team;

@@ -29,7 +29,8 @@ impl Ledger<'_> {
     /// it was shared never leaves.
     pub(super) fn outgoing(&self, mut files: Files) -> Result<Outgoing> {
         let marker = format!(r#""kind":"{}""#, Retract::KIND);
-        let (mut rows, mut retracted) = (0, State::default());
+        let mut rows = 0;
+        let mut retracted = State::default();
         self.each_batch(&files, |_, batch| {
             rows += row::lines(batch).count();
             let is_retraction = |line: &&[u8]| memmem::find(line, marker.as_bytes()).is_some();
@@ -68,9 +69,8 @@ impl Ledger<'_> {
         Ok(Outgoing { files, rows })
     }
 
-    /// Those of a stranger's `files` that are on a day's partition and named after their content, and
-    /// so can replace nothing.
-    pub(super) fn true_batches(&self, files: Files) -> Result<Files> {
+    /// Keeps the files that can replace nothing: those on a day, and named after their content.
+    pub(super) fn harmless_files(&self, files: Files) -> Result<Files> {
         let mut kept = Files::new();
         self.each_batch(&files, |path, batch| {
             let (folder, name) = path.rsplit_once('/').unwrap_or_default();

@@ -20,7 +20,9 @@ impl Partition {
     pub(super) fn folder(self) -> String {
         match self {
             Self::Day(day) => {
-                let (year, month, day) = (day.year(), day.month(), day.day());
+                let year = day.year();
+                let month = day.month();
+                let day = day.day();
                 format!("{ROOT}/{year:04}/{month:02}/{day:02}")
             }
             Self::Pull(number) => format!("{ROOT}/{PULLS}/{}/{number}", number / 100),

@@ -11,15 +11,15 @@ use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::{Git, Remote};
-use crate::process::Patience;
+use crate::process::TimeLimit;
 
-/// Somebody wins each round, so this many writers at once all get through.
+/// One writer succeeds in each round, so this many at once all get through.
 const MAX_RETRIES: usize = 30;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 
 /// A fetch that touches nothing but the ref it names.
-pub(super) const QUIET_FETCH: [&str; 7] = [
+const QUIET_FETCH: [&str; 7] = [
     "fetch",
     "--quiet",
     "--no-tags",
@@ -35,7 +35,7 @@ pub(super) struct Peer<'a> {
     pub remote: &'a Remote,
     /// The ledger's ref.
     pub name: &'a str,
-    pub patience: Patience,
+    pub time_limit: TimeLimit,
     /// Fetch only the tip's trees. Never in a user's clone, which would stay shallow.
     pub shallow: bool,
 }
@@ -58,7 +58,8 @@ impl Peer<'_> {
 
     /// The remote's tip. `None`: it has no ledger yet.
     pub fn fetch(&self) -> Result<Option<Oid>> {
-        let (location, target) = (&self.remote.location, self.own_ref("fetched"));
+        let location = &self.remote.location;
+        let target = self.own_ref("fetched");
         reference::clear_abandoned_lock(self.repo.raw(), &target);
         let refspec = format!("+{}:{target}", self.name);
         let extent: &[&str] = match self.shallow {
@@ -81,6 +82,22 @@ impl Peer<'_> {
         Ok(Some(tip))
     }
 
+    /// Fetches those of `files` that are not here yet, in one request.
+    pub fn fetch_files(&self, files: &[Oid]) -> Result<()> {
+        let objects = self.repo.raw().odb()?;
+        objects.refresh()?;
+        let is_here = |id: &&Oid| objects.exists_ext(**id, git2::OdbLookupFlags::NO_REFRESH);
+        let missing = files.iter().filter(|id| !is_here(id));
+        let missing: String = missing.map(|id| format!("{id}\n")).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let extent = ["--filter=blob:none", "--stdin", &self.remote.location];
+        let args = [&QUIET_FETCH[..6], &extent].concat();
+        let git = self.git().setting("fetch.negotiationAlgorithm", "noop");
+        git.input(missing).run(&args)?.success().map(drop)
+    }
+
     /// Pushes what `build` makes of the remote's tip, and builds again whenever another writer
     /// was first. `None` from `build` means that there is nothing to push.
     pub fn publish(
@@ -98,7 +115,7 @@ impl Peer<'_> {
             let Err(refusal) = self.push(ours)? else {
                 break;
             };
-            let Some(pause) = pauses.next().filter(|pause| self.patience.allows(*pause)) else {
+            let Some(pause) = pauses.next().filter(|pause| self.time_limit.allows(*pause)) else {
                 return Err(refusal);
             };
             std::thread::sleep(pause);
@@ -141,8 +158,10 @@ impl Peer<'_> {
         }
     }
 
-    pub fn git(&self) -> Git<'_> {
-        Git::new(self.repo).to(self.remote).patience(self.patience)
+    fn git(&self) -> Git<'_> {
+        Git::new(self.repo)
+            .to(self.remote)
+            .time_limit(self.time_limit)
     }
 
     /// By repository, since a remote's name can come to stand for another.

@@ -79,8 +79,8 @@ pub(super) fn check_tip(repo: &Repository, name: &str, tip: Oid) -> Result<()> {
     let partitions = tree::subtree(repo, Some(&root), ROOT)?;
     let partitions =
         partitions.map_or_else(Vec::new, |ours| tree::entries(&ours, ObjectType::Tree));
-    let is_shelved = |(name, _): &(String, Oid)| name == PULLS || name.parse::<u16>().is_ok();
-    if versions + readme == root.len() && partitions.iter().any(is_shelved) {
+    let is_partition = |(name, _): &(String, Oid)| name == PULLS || name.parse::<u16>().is_ok();
+    if versions + readme == root.len() && partitions.iter().any(is_partition) {
         return Ok(());
     }
     Err(not_a_ledger(name))

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Ledger, Partition, Retract, State};
+use super::{Ledger, Retract, State};
 use crate::analysis::SessionKey;
 use crate::error::{Error, Result};
 
-/// A retraction is for good, so a slip of the finger must not match.
+/// A retraction cannot be undone, so a very short prefix must not match.
 const MIN_PREFIX: usize = 6;
 
 impl Ledger<'_> {
@@ -45,16 +45,14 @@ impl Ledger<'_> {
             given >= MIN_PREFIX && names(session).iter().any(|full| full.starts_with(name))
         };
         let mut found = Vec::new();
-        for day in self.days_mentioning(name)? {
-            let mut state = State::default();
-            self.load(&mut state, [Partition::Day(day)])?;
+        self.each_day_mentioning(name, |day, state| {
             let shown = state.sessions.values().map(|snapshot| &snapshot.session);
             let hidden = state.retractions.values().map(|retract| &retract.session);
             let matching = shown
                 .chain(hidden)
                 .filter(|key| is_exact(key) || is_begun(key));
             found.extend(matching.cloned().map(|session| Retract { session, day }));
-        }
+        })?;
         if found.iter().any(|found| is_exact(&found.session)) {
             found.retain(|found| is_exact(&found.session));
         }

@@ -9,11 +9,12 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::partition::{PULLS, ROOT};
+use super::peer::Peer;
 use super::reference::{self, DEFAULT_REF};
 use super::skipped::Flaw;
 use super::state::Reading;
 use super::tree::{self, Files};
-use super::{Mirror, Partition, State, row};
+use super::{Partition, State, row};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -27,8 +28,8 @@ const CHUNK_BYTES: usize = 2 * row::MAX_BYTES;
 pub struct Ledger<'r> {
     pub(super) repo: &'r Repo,
     pub(super) name: String,
-    /// Where files that are not in `repo` yet come from.
-    mirror: Option<&'r Mirror>,
+    /// The remote that files are fetched from, if `repo` is a partial clone.
+    source: Option<Peer<'r>>,
     /// The days of one tip, since a report asks for them several times.
     listed_days: RefCell<(Option<Oid>, Vec<Date>)>,
 }
@@ -41,11 +42,11 @@ impl<'r> Ledger<'r> {
         Ok(Self::at(repo, name, None))
     }
 
-    pub(super) fn at(repo: &'r Repo, name: &str, mirror: Option<&'r Mirror>) -> Self {
+    pub(super) fn at(repo: &'r Repo, name: &str, source: Option<Peer<'r>>) -> Self {
         Self {
             repo,
             name: name.to_owned(),
-            mirror,
+            source,
             listed_days: RefCell::default(),
         }
     }
@@ -76,29 +77,31 @@ impl<'r> Ledger<'r> {
         Ok(listed.1.clone())
     }
 
-    /// The days with a row that holds `text`, in either case. No row is parsed or kept.
-    pub fn days_mentioning(&self, text: &str) -> Result<Vec<Date>> {
+    /// Loads each day with a row that holds `text`, in either case, and hands it to `visit`.
+    /// Only one day is kept at a time, since a short text is on all of them.
+    pub fn each_day_mentioning(
+        &self,
+        text: &str,
+        mut visit: impl FnMut(Date, State),
+    ) -> Result<()> {
         let quoted = serde_json::Value::from(text).to_string();
         let mut search = AhoCorasick::builder();
-        let Ok(search) = search
-            .ascii_case_insensitive(true)
-            .build([quoted.trim_matches('"')])
-        else {
-            return Ok(Vec::new());
+        search.ascii_case_insensitive(true);
+        let Ok(search) = search.build([quoted.trim_matches('"')]) else {
+            return Ok(());
         };
-        let (root, mut days) = (self.root()?, Vec::new());
+        let root = self.root()?;
         for day in self.days()? {
             for file in self.files_on(root.as_ref(), Partition::Day(day))? {
-                if self
-                    .content(file)?
-                    .is_some_and(|rows| search.is_match(&rows))
-                {
-                    days.push(day);
+                if self.content(file)?.is_some_and(|it| search.is_match(&it)) {
+                    let mut state = State::default();
+                    self.load(&mut state, [Partition::Day(day)])?;
+                    visit(day, state);
                     break;
                 }
             }
         }
-        Ok(days)
+        Ok(())
     }
 
     /// Reads those of `partitions` that `state` has not loaded before.
@@ -124,8 +127,8 @@ impl<'r> Ledger<'r> {
             files = files.len(),
             "loading the ledger"
         );
-        if let Some(mirror) = self.mirror {
-            mirror.fetch_files(&files)?;
+        if let Some(source) = &self.source {
+            source.fetch_files(&files)?;
         }
         self.read(state, &files)?;
         state.absorb(root.iter().flat_map(newer_formats));
@@ -206,7 +209,8 @@ impl<'r> Ledger<'r> {
     }
 
     fn read(&self, state: &mut State, files: &[Oid]) -> Result<()> {
-        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        let mut chunk = Vec::new();
+        let mut bytes = 0;
         for &id in files {
             match self.content(id)? {
                 Some(content) => {

@@ -12,7 +12,7 @@ use super::peer::Peer;
 use super::{Ledger, Lock, Team, reference, tree};
 use crate::error::{Error, Result};
 use crate::git::program::Remote;
-use crate::process::Patience;
+use crate::process::TimeLimit;
 use crate::text;
 
 /// What to do if the remote has lost rows or history since the last sync.
@@ -32,7 +32,7 @@ pub struct SyncOptions {
     pub dry_run: bool,
     /// Another ledger, such as a contributor's fork, whose rows are taken in first.
     pub take_from: Option<Remote>,
-    pub patience: Patience,
+    pub time_limit: TimeLimit,
 }
 
 #[derive(Debug, Default)]
@@ -46,11 +46,12 @@ pub struct Synced {
 
 impl Ledger<'_> {
     pub fn sync(&self, team: &Team, options: &SyncOptions) -> Result<Synced> {
-        let _one_at_a_time = self.wait_for_other_syncs(options.patience)?;
-        let peer = |remote| self.peer(remote, options.patience);
+        let _one_at_a_time = self.wait_for_other_syncs(options.time_limit)?;
+        let peer = |remote| self.peer(remote, options.time_limit);
         let taken = options.take_from.as_ref().map(|other| peer(other).fetch());
         let taken = taken.transpose()?.flatten();
-        let (home, fork) = (peer(&team.remote), team.fork.as_ref().map(peer));
+        let home = peer(&team.remote);
+        let fork = team.fork.as_ref().map(peer);
         let sends = team.shares && !options.dry_run;
 
         let mut synced = Synced::default();
@@ -62,8 +63,8 @@ impl Ledger<'_> {
             // Only our own rows go there: the team's ledger may be more private than a fork.
             let own = std::mem::take(&mut synced.outgoing);
             fork.publish(fork.fetch()?, |theirs| {
-                let settled = self.settled(&fork, theirs, options.on_loss)?;
-                synced.outgoing = self.lacking(&own, &settled)?;
+                let excluded = self.excluded(&fork, theirs, options.on_loss)?;
+                synced.outgoing = self.lacking(&own, &excluded)?;
                 if !sends {
                     return Ok(None);
                 }
@@ -77,7 +78,7 @@ impl Ledger<'_> {
     /// The rows that the remote lacked at the last sync, or that were recorded since. No network.
     pub fn unsynced(&self, team: &Team) -> Result<Outgoing> {
         let remotes = [&team.remote].into_iter().chain(&team.fork);
-        let seen = remotes.filter_map(|remote| self.peer(remote, Patience::default()).last_seen());
+        let seen = remotes.filter_map(|remote| self.peer(remote, TimeLimit::default()).last_seen());
         let seen: Vec<Oid> = seen.collect();
         self.outgoing(tree::only_in(self.repo.raw(), self.tip(), &seen)?)
     }
@@ -92,12 +93,12 @@ impl Ledger<'_> {
         synced: &mut Synced,
     ) -> Result<Option<Oid>> {
         let repo = self.repo.raw();
-        let settled = self.settled(home, theirs, options.on_loss)?;
+        let excluded = self.excluded(home, theirs, options.on_loss)?;
         let mut compare = || {
             let mut incoming = tree::only_in(repo, theirs, self.tip().as_slice())?;
-            let mut files = tree::only_in(repo, self.tip(), &settled)?;
-            let known = [&settled, self.tip().as_slice()].concat();
-            let taken = self.true_batches(tree::only_in(repo, taken, &known)?)?;
+            let mut files = tree::only_in(repo, self.tip(), &excluded)?;
+            let known = [&excluded, self.tip().as_slice()].concat();
+            let taken = self.harmless_files(tree::only_in(repo, taken, &known)?)?;
             incoming.extend(taken.clone());
             files.extend(taken);
             synced.received += self.count_rows(&incoming)?;
@@ -117,7 +118,7 @@ impl Ledger<'_> {
             }
             match ours.or(theirs) {
                 // The remote's ledger was deleted, and that was accepted.
-                None if !settled.is_empty() => tree::empty(repo).map(Some),
+                None if !excluded.is_empty() => tree::empty(repo).map(Some),
                 new => Ok(new.filter(|new| Some(*new) != old)),
             }
         })?;
@@ -127,7 +128,7 @@ impl Ledger<'_> {
 
     /// The commits whose files must not be sent: the remote's tip, and what it has dropped for
     /// good.
-    fn settled(&self, peer: &Peer<'_>, theirs: Option<Oid>, on_loss: OnLoss) -> Result<Vec<Oid>> {
+    fn excluded(&self, peer: &Peer<'_>, theirs: Option<Oid>, on_loss: OnLoss) -> Result<Vec<Oid>> {
         let repo = self.repo.raw();
         let Some(seen) = peer.last_seen().filter(|seen| Some(*seen) != theirs) else {
             return Ok(theirs.into_iter().collect());
@@ -147,23 +148,23 @@ impl Ledger<'_> {
         tree::commit(self.repo.raw(), parent, &outgoing.files, &message)
     }
 
-    fn peer<'a>(&'a self, remote: &'a Remote, patience: Patience) -> Peer<'a> {
+    fn peer<'a>(&'a self, remote: &'a Remote, time_limit: TimeLimit) -> Peer<'a> {
         Peer {
             repo: self.repo,
             remote,
             name: &self.name,
-            patience,
+            time_limit,
             shallow: false,
         }
     }
 
-    fn wait_for_other_syncs(&self, patience: Patience) -> Result<Lock> {
+    fn wait_for_other_syncs(&self, time_limit: TimeLimit) -> Result<Lock> {
         const PAUSE: Duration = Duration::from_millis(50);
         loop {
             if let Some(lock) = Lock::attempt(self.repo, "sync")? {
                 return Ok(lock);
             }
-            if !patience.allows(PAUSE) {
+            if !time_limit.allows(PAUSE) {
                 return Err(Error::new("sync.busy", "another sync is still running")
                     .with_hint("try again when it has ended"));
             }

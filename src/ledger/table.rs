@@ -151,6 +151,7 @@ impl<T: Fact> Slot<T> {
 }
 
 fn replaces<T: Fact>(new: &T, old: &T) -> bool {
-    let (ours, theirs) = (new.rank(), old.rank());
+    let ours = new.rank();
+    let theirs = old.rank();
     ours > theirs || (T::REVISABLE && ours == theirs && new != old)
 }

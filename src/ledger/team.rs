@@ -1,8 +1,9 @@
 //! Which remotes a clone shares its ledger with. Only the user's own settings choose them.
 
-use super::{address, consent};
+use super::address::{self, Addresses, known, no_remote};
+use super::consent;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Repo;
 use crate::git::program::{Remote, without_credentials};
 
@@ -28,16 +29,16 @@ impl Team {
         let shares = settings.share == Some(true);
         let find = |setting, name: &str| match shares {
             true => consent::chosen(repo, setting, name),
-            false => known(repo, name),
+            false => Addresses::of(repo, known(repo, name)?),
         };
-        let remote = find(consent::REMOTE, &location)?;
+        let home = find(consent::REMOTE, &location)?;
         let fork = match &settings.push_remote {
-            Some(name) => Some(find(consent::PUSH_REMOTE, name)?),
-            None => diversion(repo, &remote)?,
+            Some(name) => Some(find(consent::PUSH_REMOTE, name)?.remote),
+            None => diversion(&home),
         };
         Ok(Self {
-            fork: fork.filter(|fork| fork.location != remote.location),
-            remote,
+            fork: fork.filter(|fork| fork.location != home.remote.location),
+            remote: home.remote,
             shares,
         })
     }
@@ -53,17 +54,12 @@ impl Team {
     }
 }
 
-/// Where git would push in place of the repository that it fetches from, which has a ledger of its
-/// own. Push URLs beside that repository are mirrors, and git sends them the same commits.
-fn diversion(repo: &Repo, remote: &Remote) -> Result<Option<Remote>> {
-    let (source, urls) = (
-        address::source(repo, remote)?,
-        address::push_urls(repo, remote)?,
-    );
-    if urls.iter().any(|url| address::repository(url) == source) {
-        return Ok(None);
-    }
-    Ok(urls.first().map(|url| Remote::new(url, None)))
+/// The push URL, if git pushes to another repository than it fetches from. That one has a ledger
+/// of its own. Further push URLs beside the source are only mirrors.
+fn diversion(home: &Addresses) -> Option<Remote> {
+    let is_source = |url: &String| address::repository(url) == home.source;
+    let first = home.push_urls.first()?;
+    (!home.push_urls.iter().any(is_source)).then(|| Remote::new(first, None))
 }
 
 /// `origin`, or the only remote.
@@ -75,23 +71,4 @@ fn usual_remote(repo: &Repo) -> Result<String> {
         _ if names.iter().any(|name| name == USUAL_REMOTE) => Ok(USUAL_REMOTE.to_owned()),
         _ => Err(no_remote(USUAL_REMOTE)),
     }
-}
-
-/// The remote at `location`: a name that this clone has, a URL or a path.
-pub fn known(repo: &Repo, location: &str) -> Result<Remote> {
-    let is_address = location.contains([':', '/', '\\']);
-    if !location.contains('\0') && (is_address || repo.raw().find_remote(location).is_ok()) {
-        return Ok(Remote::new(location, None));
-    }
-    Err(no_remote(location))
-}
-
-fn no_remote(name: &str) -> Error {
-    Error::new(
-        "sync.no_remote",
-        format!("this clone has no remote `{name}`"),
-    )
-    .with_hint(
-        "add it with `git remote add`, or name another: `git config decide.ledger.remote NAME`",
-    )
 }

@@ -80,7 +80,7 @@ fn write_commit(
     tree: &Tree<'_>,
     message: &str,
 ) -> Result<Oid> {
-    // Nobody's address, and nobody's time zone.
+    // The commit gives away neither the user's address nor their time zone.
     let now = git2::Time::new(jiff::Timestamp::now().as_second(), 0);
     let author = Signature::new(AUTHOR, "git-decide@invalid", &now)?;
     let parent = parent.map(|id| repo.find_commit(id)).transpose()?;
@@ -91,7 +91,8 @@ fn write_commit(
 
 /// Whether two commits differ only in their time and message.
 pub(super) fn is_same_change(repo: &Repository, one: Oid, other: Oid) -> Result<bool> {
-    let (one, other) = (repo.find_commit(one)?, repo.find_commit(other)?);
+    let one = repo.find_commit(one)?;
+    let other = repo.find_commit(other)?;
     Ok(one.tree_id() == other.tree_id() && one.parent_ids().eq(other.parent_ids()))
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::Snapshot;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::ledger::{Fact, Ledger, Partition, State};
+use crate::ledger::{Fact, Ledger, State};
 use crate::query::{self, Report, Scope};
 
 /// Fewer characters than this match too much by chance.
@@ -46,17 +46,15 @@ impl Subject {
     }
 }
 
-/// The sessions whose keys hold `name`. One day is read at a time: a short name is on every one.
+/// The sessions whose keys hold `name`.
 fn sessions_like(ledger: &Ledger, name: &str) -> Result<State> {
     let (mut found, name) = (State::default(), name.to_ascii_lowercase());
-    for day in ledger.days_mentioning(&name)? {
-        let mut state = State::default();
-        ledger.load(&mut state, [Partition::Day(day)])?;
+    ledger.each_day_mentioning(&name, |_, state| {
         let is_like = |it: &&Snapshot| it.key().to_ascii_lowercase().contains(&name);
         for session in state.sessions.values().filter(is_like) {
             found.add(session.clone());
         }
-    }
+    })?;
     Ok(found)
 }
 

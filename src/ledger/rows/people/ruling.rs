@@ -246,7 +246,8 @@ mod tests {
     #[test]
     fn dismissed_advice_returns_when_its_saving_has_doubled_by_real_money() {
         let silences = |choice, then, now| {
-            let (day, saving_then) = (Date::constant(2026, 3, 2), Usd::from_dollars(then));
+            let day = Date::constant(2026, 3, 2);
+            let saving_then = Usd::from_dollars(then);
             AdviceRuling {
                 choice,
                 day,

@@ -1,83 +1,21 @@
-//! A pull request's comments, and the one among them that is ours.
+//! Finds our comment among those of a pull request, and keeps it up to date.
 //!
 //! Anyone can paste our marker, so a comment is ours only if it starts with the marker and we
 //! wrote it, or the forge names no authors. Nothing is read back from it but the number of the run
 //! that wrote it.
 
 use ::http::Method;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
-use super::Client;
-use super::api::found;
-use super::client::{Call, NOT_FOUND, REFUSED, UNAVAILABLE, pauses};
-use super::pull::present;
+use super::client::{Call, Client, NOT_FOUND, REFUSED, UNAVAILABLE, found, pauses};
+use super::comment::{Comment, User, marked};
 use crate::error::Result;
 
-const MARKER: &str = "<!-- git-decide -->";
-const RUN_OPENS: &str = "<!-- run ";
-const RUN_CLOSES: &str = " -->";
 const RETIRED: &str =
     "This was a duplicate. git-decide keeps its first comment, above, up to date.";
 /// Whom `GITHUB_TOKEN` posts as. It may not ask.
 const ACTIONS_BOT: &str = "github-actions[bot]";
-
-#[derive(Debug, Clone, Deserialize)]
-pub struct Comment {
-    pub id: u64,
-    body: Option<String>,
-    /// `Some(None)` for a deleted account, and `None` if the forge names no authors.
-    #[serde(default, deserialize_with = "present")]
-    user: Option<Option<User>>,
-    created_at: Option<Timestamp>,
-    updated_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-struct User {
-    login: String,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-}
-
-impl Comment {
-    pub fn text(&self) -> &str {
-        self.body.as_deref().unwrap_or_default()
-    }
-
-    /// The person whose words these surely are: no bot, and nobody if it was edited, since anyone
-    /// with write permission may have done that.
-    pub fn speaker(&self) -> Option<&str> {
-        let user = self.author()?;
-        let is_bot = user.kind.as_deref() == Some("Bot") || user.login.ends_with("[bot]");
-        let is_edited = self.updated_at != self.created_at;
-        (!is_bot && !is_edited && !self.is_marked()).then_some(&user.login)
-    }
-
-    fn author(&self) -> Option<&User> {
-        self.user.as_ref()?.as_ref()
-    }
-
-    fn is_marked(&self) -> bool {
-        self.text().starts_with(MARKER)
-    }
-
-    fn is_by(&self, login: &str) -> bool {
-        self.author()
-            .is_some_and(|user| user.login.eq_ignore_ascii_case(login))
-    }
-
-    /// The run that wrote one of our comments, and what it said.
-    fn run_and_content(&self) -> (Option<u64>, &str) {
-        let rest = self.text().strip_prefix(MARKER).unwrap_or_default().trim();
-        let stamped = rest.strip_prefix(RUN_OPENS);
-        match stamped.and_then(|stamped| stamped.split_once(RUN_CLOSES)) {
-            Some((run, content)) => (run.parse().ok(), content.trim()),
-            None => (None, rest),
-        }
-    }
-}
 
 /// What our comment should say.
 pub struct Draft<'a> {
@@ -100,13 +38,6 @@ pub enum Replaces {
 impl Draft<'_> {
     /// GitHub refuses more than 65,536 characters.
     pub const LIMIT_BYTES: usize = 59_900;
-
-    fn body(&self) -> serde_json::Value {
-        let stamp = self
-            .run_id
-            .map(|run| format!("{RUN_OPENS}{run}{RUN_CLOSES}\n"));
-        json!({"body": format!("{MARKER}\n{}{}", stamp.unwrap_or_default(), self.content)})
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -162,7 +93,7 @@ impl Client {
         let url = self.repository_url(format_args!("issues/{number}/comments"));
         let call = Call {
             repeatable: false,
-            ..Call::write(Method::POST, url, draft.body())
+            ..Call::write(Method::POST, url, marked(draft.content, draft.run_id))
         };
         let mut pauses = pauses();
         loop {
@@ -198,18 +129,18 @@ impl Client {
         if is_same || !may_replace || self.is_superseded(comments, draft.run_id)? {
             return Ok(Some(Published::Unchanged));
         }
-        let edited = self.edit(ours, draft.body())?;
+        let edited = self.edit(ours, marked(draft.content, draft.run_id))?;
         Ok(edited.then_some(Published::Updated))
     }
 
     /// Runs that overlap can each open a comment. All but the first lose their marker and figures.
     pub fn retire_duplicates(&self, comments: &[Comment]) -> Result<()> {
-        let marked = || comments.iter().filter(|comment| comment.is_marked());
-        if marked().count() < 2 {
+        let candidates = || comments.iter().filter(|comment| comment.is_marked());
+        if candidates().count() < 2 {
             return Ok(());
         }
         let login = self.login()?;
-        for duplicate in marked().filter(|comment| comment.is_by(login)).skip(1) {
+        for duplicate in candidates().filter(|comment| comment.is_by(login)).skip(1) {
             self.edit(duplicate, json!({"body": RETIRED}))?;
         }
         Ok(())
@@ -227,9 +158,9 @@ impl Client {
             return Ok(None);
         }
         let login = self.login()?;
-        let marked = || comments.iter().filter(|comment| comment.is_marked());
-        let unattributed = || marked().find(|comment| comment.user.is_none());
-        Ok(marked()
+        let candidates = || comments.iter().filter(|comment| comment.is_marked());
+        let unattributed = || candidates().find(|comment| comment.user.is_none());
+        Ok(candidates()
             .find(|comment| comment.is_by(login))
             .or_else(unattributed))
     }
@@ -258,46 +189,5 @@ impl Client {
         };
         let login = user.map_or_else(|| ACTIONS_BOT.to_owned(), |user| user.login);
         Ok(self.login.get_or_init(|| login))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn comment(login: &str, body: &str, updated_at: &str) -> Comment {
-        let comment = json!({
-            "id": 1, "body": body, "user": {"login": login},
-            "created_at": "2026-03-02T09:00:00Z", "updated_at": updated_at,
-        });
-        serde_json::from_value(comment).unwrap()
-    }
-
-    #[test]
-    fn only_a_persons_unedited_comment_has_a_speaker() {
-        let (same, later) = ("2026-03-02T10:00:00+01:00", "2026-03-02T09:00:01Z");
-        assert_eq!(comment("ann", "/decide", same).speaker(), Some("ann"));
-        assert_eq!(comment("ann", "/decide", later).speaker(), None);
-        assert_eq!(comment("ci[bot]", "/decide", same).speaker(), None);
-        assert_eq!(comment("ann", MARKER, same).speaker(), None);
-    }
-
-    #[test]
-    fn the_run_is_no_part_of_the_content() {
-        for run_id in [None, Some(7)] {
-            let draft = Draft {
-                content: "### Cost\n",
-                run_id,
-                may_open: true,
-                replaces: Replaces::Always,
-            };
-            let body = draft.body();
-            let posted = comment(
-                "ann",
-                body["body"].as_str().unwrap(),
-                "2026-03-02T09:00:00Z",
-            );
-            assert_eq!(posted.run_and_content(), (run_id, "### Cost"));
-        }
     }
 }
