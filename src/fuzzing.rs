@@ -10,7 +10,7 @@ use crate::git::Repo;
 use crate::issue::{IssueFile, Job, Task};
 use crate::ledger::{Ledger, State};
 use crate::policy::Policy;
-use crate::query::{self, Scope};
+use crate::query::{Query, Scope};
 use crate::report;
 use crate::review::{self, Command, Guardrail, Reply};
 use crate::transcripts;
@@ -35,7 +35,9 @@ pub fn transcript(bytes: &[u8], folder: &Path) {
 
 pub fn ledger(bytes: &[u8], folder: &Path) {
     let repo = ledger_holding(bytes, folder);
-    let report = query::build(&repo, &Config::default(), &Scope::default()).unwrap();
+    let config = Config::default();
+    let query = Query::open(&repo, &config, Scope::default()).unwrap();
+    let report = query.report().unwrap();
     report::terminal::render(&report, 80);
     report::markdown::render(&report, &Default::default());
     report::html::render(&report, &[]);

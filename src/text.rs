@@ -17,8 +17,7 @@ pub fn terminal(text: &str) -> Cow<'_, str> {
     if !acts_as_command && !text.chars().any(is_control) {
         return Cow::Borrowed(text);
     }
-    let line: String = text.chars().map(printable).collect();
-    let line = line.replace("##[", &format!("##{BREAK}["));
+    let line = one_line(text).replace("##[", &format!("##{BREAK}["));
     if line.trim_start().starts_with("::") {
         return Cow::Owned(line.replacen("::", &format!(":{BREAK}:"), 1));
     }
@@ -45,20 +44,9 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
-/// Text for an HTML element or a quoted attribute.
-pub fn html(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars().map(printable) {
-        match character {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
+/// The text on one line, with no character that could reorder or hide the rest.
+pub fn one_line(text: &str) -> String {
+    text.chars().map(printable).collect()
 }
 
 /// "1 session", "2 sessions".

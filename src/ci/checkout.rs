@@ -89,7 +89,8 @@ impl Checkout {
             Some(branch) if !pull.is_from_fork() => format!("refs/heads/{branch}"),
             _ => format!("refs/pull/{}/head", pull.number),
         };
-        let (repo, origin) = (self.open().ok()?, self.origin.as_ref()?);
+        let repo = self.open().ok()?;
+        let origin = self.origin.as_ref()?;
         let args = ["ls-remote", "--", &origin.location, &name];
         let listing = Git::new(&repo).to(origin).run(&args).ok()?.success().ok()?;
         let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
@@ -107,7 +108,8 @@ impl Checkout {
             return head == *other;
         }
         let compare = || {
-            let (other, repo) = (self.obtain(other)?, self.open()?);
+            let other = self.obtain(other)?;
+            let repo = self.open()?;
             let time = |id| {
                 repo.raw()
                     .find_commit(id)

@@ -6,13 +6,13 @@ use git2::Oid;
 
 use super::checkout::Checkout;
 use super::store::Store;
-use super::{Options, remotes};
+use super::{Options, failure, remotes};
 use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Event, PullRequest, Runner, Trigger};
-use crate::ledger::{self, Ledger, Lock, State};
-use crate::query::Scope;
+use crate::ledger::{self, Ledger, Lock};
+use crate::query::{Query, Scope};
 use crate::run::{self, Job};
 use crate::ui::Ui;
 use crate::vendors::{self, DEFAULT_MAX_CALLS};
@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
         let checkout = Checkout::new(repo, remotes::origin(repo, runner));
         let trunk = find_trunk(&checkout, &runner.event);
         let repo = checkout.open()?;
-        let config = settings(&repo, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
+        let config = settings(runner, &repo, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
         let lock = ledger::lock(&repo)?;
         let store = Store::open(&repo, &config, remotes::of_ledger(&repo, runner, &config)?)?;
         store.fault().iter().for_each(|fault| ui.warn(fault));
@@ -83,19 +83,19 @@ impl<'a> Context<'a> {
     }
 
     /// Runs the main job on `scope` and commits its rows. Adds to `notices` what readers must know.
-    pub fn decide(
-        &self,
-        repo: &Repo,
+    pub fn decide<'q>(
+        &'q self,
+        repo: &'q Repo,
         ledger: &Ledger,
-        scope: &Scope,
+        scope: Scope,
         notices: &mut Vec<String>,
-    ) -> Result<State> {
+    ) -> Result<Query<'q>> {
         let options = self.next_job.borrow().clone();
         let mut job = Job::new(repo, &self.config, ledger, &options, self.ui)?;
         if self.takes_in.take() {
             job.take_in()?;
         }
-        job.decide(Some(scope))?;
+        job.decide(Some(&scope))?;
         job.commit()?;
 
         let Job { state, summary, .. } = job;
@@ -124,7 +124,7 @@ impl<'a> Context<'a> {
                 "The vendor failed, so `local` stands in for it. The job's log says why.".into(),
             );
         }
-        Ok(state)
+        Query::load(repo, &self.config, ledger, scope, state)
     }
 
     pub fn push(&self, ledger: &Ledger, notices: &mut Vec<String>) {
@@ -186,7 +186,7 @@ fn find_trunk(checkout: &Checkout, event: &Event) -> Option<(String, Oid)> {
 }
 
 /// The repository's part comes from the default branch, so that a pull request cannot change it.
-fn settings(repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
+fn settings(runner: &Runner, repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
     let file = trunk
         .map(|tip| repo.file_at(tip, REPOSITORY_FILE))
         .transpose()?;
@@ -199,10 +199,10 @@ fn settings(repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
             .with_hint("let the job read the repository, or check out with `fetch-depth: 0`"),
         );
     }
-    let (config, warnings) = config::load(
-        file.flatten().map(RepositoryFile),
-        Some(&repo.raw().config()?),
-    )?;
+    let file = file.flatten().map(RepositoryFile);
+    let check = file.as_ref().map_or(Ok(()), RepositoryFile::check);
+    check.map_err(|error| failure::name_default_branch(runner, error))?;
+    let (config, warnings) = config::load(file, Some(&repo.raw().config()?))?;
     warnings.iter().for_each(|warning| ui.warn(warning));
     Ok(config)
 }

@@ -1,9 +1,8 @@
 //! Tells the forge: the status, the label, the comment, the reactions, the summary and the outputs.
 
 use super::context::Context;
-use super::pull::Occasion;
 use super::thread::{Applied, Thread};
-use super::{Ending, When, outputs};
+use super::{Ending, Occasion, When, outputs};
 use crate::error::{Error, Result};
 use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Replaces, Runner};
 use crate::query::Report;
@@ -27,7 +26,7 @@ pub struct Reviewed {
     pub is_unverified: bool,
     /// Merged, with nothing new of its own: only what it is compared with may have moved.
     pub is_settled: bool,
-    pub outcome: PullReview,
+    pub review: PullReview,
     pub applied: Vec<Applied>,
     pub receipt: String,
 }
@@ -40,20 +39,18 @@ pub fn deliver(
     reviewed: Reviewed,
     mut notices: Vec<String>,
 ) -> Result<Ending> {
-    let Reviewed {
-        report, outcome, ..
-    } = &reviewed;
+    let Reviewed { report, review, .. } = &reviewed;
     notices.extend(reviewed.is_unverified.then(|| UNVERIFIED.to_owned()));
-    let is_unchecked = pull.is_open() && outcome.status.is_some() && is_blind(context, report);
+    let is_unchecked = pull.is_open() && review.status.is_some() && lacks_ledger(context, report);
     notices.extend(is_unchecked.then(|| UNCHECKED.to_owned()));
-    let sections = [&outcome.notice, &reviewed.receipt, &outcome.form].map(String::clone);
+    let sections = [&review.notice, &reviewed.receipt, &review.form].map(String::clone);
     let mut extras = Extras {
         notices,
         sections: sections.into(),
         limit_bytes: Some(Draft::LIMIT_BYTES),
     };
 
-    let is_blocked = outcome.status.as_ref().is_some_and(|status| status.blocked);
+    let is_blocked = review.status.as_ref().is_some_and(|status| status.blocked);
     let mut has_status = false;
     let posted = if context.is_read_only {
         extras.notices.push(FORK.into());
@@ -62,8 +59,8 @@ pub fn deliver(
         thread.and_then(|thread| {
             // A later run may have seen more of the cost, so this one must not lift its block.
             let yields = !is_blocked && thread.is_ahead_of(context.runner.run_id);
-            if pull.is_open() && !is_blind(context, report) && !yields {
-                has_status = enforce(context, thread.client, pull, outcome, &mut extras.notices);
+            if pull.is_open() && !lacks_ledger(context, report) && !yields {
+                has_status = enforce(context, thread.client, pull, review, &mut extras.notices);
             }
             // Other runs are not queued behind this pull request's own, and could post beside them.
             let may_open = pull.is_open() || matches!(occasion, Occasion::Event | Occasion::Reply);
@@ -79,7 +76,7 @@ pub fn deliver(
         posted => posted,
     };
     if occasion != Occasion::Upkeep {
-        summarize(context, report, extras, Some(outcome))?;
+        summarize(context, report, extras, Some(review))?;
     }
 
     if is_blocked && pull.is_open() && !has_status {
@@ -100,7 +97,7 @@ pub fn summarize(
     context: &Context,
     report: &Report,
     extras: Extras,
-    outcome: Option<&PullReview>,
+    review: Option<&PullReview>,
 ) -> Result<()> {
     let limit_bytes = Some(Runner::SUMMARY_LIMIT_BYTES);
     let summary = markdown::render(
@@ -111,12 +108,12 @@ pub fn summarize(
         },
     );
     context.runner.add_summary(&summary)?;
-    outputs::write(context.runner, report, outcome)?;
+    outputs::write(context.runner, report, review)?;
     context.ui.print(summary)
 }
 
 /// With the ledger out of reach, "no data" must not replace a known cost or lift a block.
-fn is_blind(context: &Context, report: &Report) -> bool {
+fn lacks_ledger(context: &Context, report: &Report) -> bool {
     context.store.fault().is_some() && report.sessions.is_empty()
 }
 
@@ -124,7 +121,7 @@ fn is_blind(context: &Context, report: &Report) -> bool {
 fn replaces(context: &Context, pull: &PullRequest, reviewed: &Reviewed) -> Replaces {
     let is_merged = pull.landed_as().is_some();
     let has_lost_its_fork = pull.is_from_fork() && pull.fork_name().is_none();
-    if reviewed.is_settled || is_blind(context, &reviewed.report) {
+    if reviewed.is_settled || lacks_ledger(context, &reviewed.report) {
         Replaces::Never
     } else if is_merged && (has_lost_its_fork || !reviewed.report.has_cost()) {
         Replaces::UnderOneHeadline
@@ -138,15 +135,15 @@ fn enforce(
     context: &Context,
     client: &Client,
     pull: &PullRequest,
-    outcome: &PullReview,
+    review: &PullReview,
     notices: &mut Vec<String>,
 ) -> bool {
-    if let Some(Label { name, wanted }) = &outcome.label
+    if let Some(Label { name, wanted }) = &review.label
         && let Err(error) = client.set_label(pull, name, *wanted)
     {
         context.ui.warn(&error);
     }
-    let Some(status) = &outcome.status else {
+    let Some(status) = &review.status else {
         return false;
     };
     let set = client.set_status(&pull.head.sha, !status.blocked, &status.description);
@@ -165,7 +162,8 @@ fn comment(
     may_open: bool,
     replaces: Replaces,
 ) -> Result<()> {
-    let (ui, report) = (context.ui, &reviewed.report);
+    let ui = context.ui;
+    let report = &reviewed.report;
     for reply in &reviewed.applied {
         thread
             .acknowledge(reply)
@@ -175,7 +173,7 @@ fn comment(
         When::Never => return Ok(()),
         When::Always => true,
         When::Auto => {
-            shows_an_agent(report) || reviewed.outcome.needs_comment || !reviewed.applied.is_empty()
+            shows_an_agent(report) || reviewed.review.needs_comment || !reviewed.applied.is_empty()
         }
     };
     let draft = Draft {
@@ -210,9 +208,5 @@ fn comment(
 }
 
 fn shows_an_agent(report: &Report) -> bool {
-    let unlinked = report
-        .range
-        .as_ref()
-        .map_or(0, |range| range.unrecorded.len() + range.ambiguous.len());
-    !report.sessions.is_empty() || !report.unsure_links.is_empty() || unlinked > 0
+    !report.sessions.is_empty() || !report.unsure_links.is_empty() || report.has_unlinked_commits()
 }

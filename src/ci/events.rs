@@ -5,14 +5,14 @@ use git2::Oid;
 use super::context::Context;
 use super::deliver::summarize;
 use super::merge::first_parents;
-use super::pull::{Occasion, visit};
+use super::pull::visit;
 use super::thread::Writers;
-use super::{Ending, Options, failure};
+use super::{Ending, Occasion, Options, failure};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
 use crate::ledger;
-use crate::query::{self, Fallback, Report, Scope};
+use crate::query::{self, Scope};
 use crate::report::markdown::Extras;
 use crate::review::Command;
 use crate::ui::Ui;
@@ -107,7 +107,8 @@ fn on_push(context: &Context, branch: &str, before: Option<&Sha>, after: &Sha) -
     };
     let mut line = first_parents(&checkout.open()?, tip, lookups);
     line.retain(|commit| pushed.contains(commit));
-    let (mut endings, mut covered) = (Vec::new(), Vec::new());
+    let mut endings = Vec::new();
+    let mut covered = Vec::new();
     for commit in line {
         if covered.contains(&commit.to_string()) {
             continue;
@@ -122,7 +123,7 @@ fn on_push(context: &Context, branch: &str, before: Option<&Sha>, after: &Sha) -
         Some(ending) => Ok(ending),
         None => report_on(
             context,
-            &Scope::commits(&checkout.open()?, branch, &pushed, None)?,
+            Scope::commits(&checkout.open()?, branch, &pushed, None)?,
         ),
     }
 }
@@ -162,23 +163,16 @@ fn upkeep(context: &Context) -> Result<Ending> {
 
     let repo = context.checkout.open()?;
     let period = query::recent_period(&context.store.ledger(&repo, &context.config)?)?;
-    report_on(
-        context,
-        &Scope {
-            period,
-            ..Scope::default()
-        },
-    )
+    report_on(context, Scope::period(period))
 }
 
 /// The main job with no pull request: the report goes to the summary alone.
-fn report_on(context: &Context, scope: &Scope) -> Result<Ending> {
+fn report_on(context: &Context, scope: Scope) -> Result<Ending> {
     let repo = context.checkout.open()?;
     let ledger = context.store.ledger(&repo, &context.config)?;
     let mut extras = Extras::default();
-    let state = context.decide(&repo, &ledger, scope, &mut extras.notices)?;
+    let query = context.decide(&repo, &ledger, scope, &mut extras.notices)?;
     context.push(&ledger, &mut extras.notices);
-    let report = Report::new(&repo, &state, scope, &Fallback::embedded())?;
-    summarize(context, &report, extras, None)?;
+    summarize(context, &query.report()?, extras, None)?;
     Ok(Ending::Done)
 }

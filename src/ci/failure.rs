@@ -7,8 +7,10 @@ use crate::text;
 use crate::ui::Ui;
 
 /// Returns the error, for the log.
-pub fn tell(runner: &Runner, error: Error, ui: &Ui) -> Error {
-    let error = name_default_branch(runner, error);
+pub fn tell(runner: &Runner, mut error: Error, ui: &Ui) -> Error {
+    if error.code().starts_with("policy.") {
+        error = name_default_branch(runner, error);
+    }
     let mut summary = format!(
         "### git-decide failed\n\n`{}` {}\n",
         error.code(),
@@ -24,10 +26,7 @@ pub fn tell(runner: &Runner, error: Error, ui: &Ui) -> Error {
 }
 
 /// The copy of the settings in the checkout may be sound, and is not the one that was read.
-fn name_default_branch(runner: &Runner, error: Error) -> Error {
-    if !error.code().starts_with("policy.") && !error.to_string().starts_with(REPOSITORY_FILE) {
-        return error;
-    }
+pub fn name_default_branch(runner: &Runner, error: Error) -> Error {
     let name = runner.event.default_branch.as_ref();
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
     let whose = format!(

@@ -1,25 +1,37 @@
 //! A fork's own ledger. Anyone can write one, so its rows count for its pull request alone, and
 //! only in a copy of the state that is never committed.
 
+use super::context::Context;
+use super::remotes;
 use crate::error::Result;
-use crate::git::Repo;
 use crate::git::program::Remote;
-use crate::ledger::{Mirror, State};
-use crate::query::{self, Fallback, Report, Scope};
+use crate::github::PullRequest;
+use crate::ledger::{self, Mirror, State};
+use crate::query::{self, Query, Report};
 
 /// The sessions that a fork's ledger puts behind a pull request.
 #[derive(Default)]
 pub struct Claims(State);
 
 impl Claims {
-    pub fn fetch(fork: Remote, reference: &str, repo: &Repo, scope: &Scope) -> Result<Self> {
-        let (mut theirs, mut kept) = (State::default(), State::default());
-        query::load(
-            &Mirror::fetch(fork, reference)?.ledger(),
-            &mut theirs,
-            scope,
-        )?;
-        let report = Report::new(repo, &theirs, scope, &Fallback::embedded())?;
+    /// A fork whose ledger cannot be read claims nothing.
+    pub fn fetch(context: &Context, pull: &PullRequest, ours: &Query) -> Self {
+        let remote = |name| remotes::of_fork(ours.repo, context.runner, name);
+        let claims = pull
+            .fork_name()
+            .and_then(remote)
+            .map(|fork| Self::read(fork, ours));
+        let claims =
+            claims.and_then(|claims| claims.inspect_err(|error| context.ui.warn(error)).ok());
+        claims.unwrap_or_default()
+    }
+
+    fn read(fork: Remote, ours: &Query) -> Result<Self> {
+        let mirror = Mirror::fetch(fork, ledger::ref_name(ours.config)?)?;
+        let mut theirs = State::default();
+        query::load(&mirror.ledger(), &mut theirs, &ours.scope)?;
+        let report = ours.report_on(&theirs)?;
+        let mut kept = State::default();
         let unsure = report
             .unsure_links
             .iter()
@@ -36,25 +48,19 @@ impl Claims {
         Ok(Self(kept))
     }
 
-    /// `state` with those claimed sessions that it does not know. `None` if there are none.
-    pub fn laid_over(&self, state: &State) -> Option<State> {
-        let claimed = self
-            .0
-            .sessions
-            .values()
-            .map(|session| session.session.to_string());
-        let unknown: Vec<String> = claimed
-            .filter(|key| state.sessions.get(key).is_none())
-            .collect();
+    /// The report with the claimed sessions that the team's ledger lacks, and whether there are any.
+    pub fn report(&self, query: &Query) -> Result<(Report, bool)> {
+        let claimed = self.0.sessions.values().map(|it| it.session.to_string());
+        let unknown = Vec::from_iter(claimed.filter(|key| query.state.sessions.get(key).is_none()));
         if unknown.is_empty() {
-            return None;
+            return Ok((query.report()?, false));
         }
-        let mut copy = state.clone();
+        let mut copy = query.state.clone();
         for key in unknown {
             copy_session(&self.0, &mut copy, &key);
         }
         copy_rewrites(&self.0, &mut copy);
-        Some(copy)
+        Ok((query.report_on(&copy)?, true))
     }
 }
 

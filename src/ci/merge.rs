@@ -3,17 +3,18 @@
 use git2::Oid;
 
 use super::checkout::{Checkout, Commits};
-use crate::analysis::Work;
 use crate::error::Result;
 use crate::git::{Commit, Repo};
 use crate::github::{PullRequest, Sha};
-use crate::ledger::{Fact, Ledger, Merged, State};
+use crate::ledger::{Fact, Ledger, Merged};
 use crate::link::Rewrite;
+use crate::query::Query;
 use crate::usage::day_of;
 
 /// The commits that the pull request had when it was merged as `landed`.
 pub fn commits(checkout: &Checkout, pull: &PullRequest, landed: &Sha) -> Result<Commits> {
-    let (head, landed) = (checkout.obtain(&pull.head.sha)?, checkout.obtain(landed)?);
+    let head = checkout.obtain(&pull.head.sha)?;
+    let landed = checkout.obtain(landed)?;
     if landed == head {
         return checkout.between(&[checkout.named_base(pull)?], head);
     }
@@ -24,28 +25,36 @@ pub fn commits(checkout: &Checkout, pull: &PullRequest, landed: &Sha) -> Result<
     checkout.between(&[base], head)
 }
 
-/// The commits that a merge added to the base branch, and where each came from.
+/// What a merge added to the base branch. The default is for a pull request that is not merged.
+#[derive(Default)]
 pub struct Landing {
-    merged: Merged,
-    rewrites: Vec<Rewrite>,
+    pub commits: Vec<String>,
+    /// The merge was on record at this cost before.
+    pub was_known: bool,
 }
 
 impl Landing {
-    /// `own` describes those of `commits` that are no merges.
-    pub fn find(
+    /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is
+    /// learnt.
+    pub fn record(
         checkout: &Checkout,
         pull: &PullRequest,
-        landed: &Sha,
         commits: &Commits,
-        own: &[Commit],
+        ledger: &Ledger,
+        query: &mut Query,
     ) -> Result<Self> {
-        let tip = checkout.obtain(landed)?;
+        let Some((landed, range)) = pull.landed_as().zip(query.scope.range.as_ref()) else {
+            return Ok(Self::default());
+        };
+        let own = &range.commits;
+        let tip = checkout.obtain(&landed)?;
         let added = match commits.base == tip {
             true => first_parents(&checkout.open()?, tip, own.len()),
             false => checkout.between(&[commits.base], tip)?.ids,
         };
         let repo = checkout.open()?;
-        let (last, added) = (repo.describe(tip)?, repo.describe_all(&added)?);
+        let last = repo.describe(tip)?;
+        let added = repo.describe_all(&added)?;
         let copies = copies(own, added.iter().filter(|commit| !commit.is_merge));
         let whole_change = repo.combined_patch_id(tip, commits.head);
         let pairs = match commits.base == tip && is_squash(&last, &copies, whole_change) {
@@ -57,43 +66,38 @@ impl Landing {
         landed.extend(pairs.iter().map(|(_, new)| new.keys.sha.clone()));
         landed.dedup();
         let rewritten = pairs.iter().filter(|(old, new)| old.id != new.id);
-        Ok(Self {
-            rewrites: rewritten
-                .map(|(old, new)| Rewrite::between(&old.keys, &new.keys))
-                .collect(),
-            merged: Merged {
-                pull: pull.number,
-                day: day_of(pull.merged_at.unwrap_or(last.committed)),
-                commits: own.iter().map(|commit| commit.keys.clone()).collect(),
-                landed,
-                work: Work::default(),
-            },
-        })
-    }
+        let rewrites =
+            Vec::from_iter(rewritten.map(|(old, new)| Rewrite::between(&old.keys, &new.keys)));
+        let merged = Merged {
+            pull: pull.number,
+            day: day_of(pull.merged_at.unwrap_or(last.committed)),
+            commits: own.iter().map(|commit| commit.keys.clone()).collect(),
+            landed: landed.clone(),
+            work: query.work(),
+        };
 
-    pub fn into_commits(self) -> Vec<String> {
-        self.merged.landed
-    }
-
-    /// Adds the rows by which the cost follows the commits, and from which "the usual PR" is
-    /// learnt. True unless the merge was on record at this cost.
-    pub fn record(&self, ledger: &Ledger, state: &mut State, work: &Work) -> Result<bool> {
-        let partitions = self.rewrites.iter().map(Fact::partition);
-        ledger.load(state, partitions.chain([self.merged.partition()]))?;
-        for rewrite in &self.rewrites {
-            state.add(rewrite.clone());
+        let state = &mut query.state;
+        ledger.load(
+            state,
+            rewrites
+                .iter()
+                .map(Fact::partition)
+                .chain([merged.partition()]),
+        )?;
+        for rewrite in rewrites {
+            state.add(rewrite);
         }
-        let known = state.merged.get(&self.merged.key());
-        let is_news = known.is_none_or(|known| known.work.usd() != work.usd());
-        state.add(Merged {
-            work: work.clone(),
-            ..self.merged.clone()
-        });
-        Ok(is_news)
+        let known = state.merged.get(&merged.key());
+        let was_known = known.is_some_and(|known| known.work.usd() == merged.work.usd());
+        state.add(merged);
+        Ok(Self {
+            commits: landed,
+            was_known,
+        })
     }
 }
 
-/// Read from the object itself, since a shallow clone hides the parents of its oldest commits.
+/// Reads the object itself, since a shallow clone hides the parents of its oldest commits.
 fn first_parent_of_merge(repo: &Repo, id: Oid) -> Result<Option<Sha>> {
     let commit = repo.raw().find_commit(id)?;
     let header = String::from_utf8_lossy(commit.raw_header_bytes());

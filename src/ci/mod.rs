@@ -1,7 +1,7 @@
 //! What the Action runs: from an event to a pushed ledger, a summary and one comment.
 //!
-//! `events` picks what an event is about, `pull` takes one pull request through the main job and
-//! the review, and `deliver` tells the forge. A pull request's code is only ever read as objects.
+//! `events` picks what an event is about, and `pull` takes one pull request through the steps:
+//! fetch, load, decide, review, record and deliver. Its code is only ever read as objects.
 
 mod checkout;
 mod context;
@@ -48,4 +48,15 @@ pub enum Ending {
     Done,
     /// A guardrail blocks, and no commit status says so.
     Blocked,
+}
+
+/// Why a pull request is looked at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Occasion {
+    /// Its own event, whose payload may be out of date by now.
+    Event,
+    Reply,
+    Push,
+    /// It is one of many, so it gets no summary of its own.
+    Upkeep,
 }

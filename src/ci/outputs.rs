@@ -10,9 +10,9 @@ use crate::review::PullReview;
 
 const REPORT_FILE: &str = "git-decide-report.json";
 
-pub fn write(runner: &Runner, report: &Report, outcome: Option<&PullReview>) -> Result<()> {
-    let open_questions = outcome.map_or(0, |outcome| outcome.questions.len());
-    let assessment = outcome.and_then(|outcome| outcome.assessment.as_ref());
+pub fn write(runner: &Runner, report: &Report, review: Option<&PullReview>) -> Result<()> {
+    let open_questions = review.map_or(0, |review| review.questions.len());
+    let assessment = review.and_then(|review| review.assessment.as_ref());
     let document = serde_json::to_value(json::document(report).with_guardrail(assessment))
         .map_err(|cause| Error::new("io.output", cause))?;
     let cost = report.has_cost().then(|| report.usd().to_string());

@@ -186,7 +186,8 @@ impl<'a> Thread<'a> {
     }
 
     fn command_in<'c>(&self, comment: &'c Comment) -> Option<(&'c str, Command)> {
-        let (login, command) = (comment.speaker()?, Command::find(comment.text())?);
+        let login = comment.speaker()?;
+        let command = Command::find(comment.text())?;
         self.writers.include(login).then_some((login, command))
     }
 }

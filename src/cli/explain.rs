@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::query::{self, Fallback, Report, Scope};
+use crate::query::{Query, Scope};
 use crate::report::explain::{self, Explanation};
 use crate::review::{self, Assessment};
 
@@ -36,14 +36,15 @@ pub struct Output {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let (ui, repo) = (&context.ui, context.repo()?);
     let config = context.config(Some(&repo))?;
-    let explanation = explain::explain(&repo, &config, &args.subject)?;
     let mut guardrail = None;
-    if args.subject.contains("..") {
-        let scope = Scope::range(&repo, args.subject.trim())?;
-        let state = query::read(&repo, &config, &scope)?;
-        let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-        guardrail = review::assess_branch(&repo, &config, &state, &scope, &report)?;
-    }
+    let explanation = if args.subject.contains("..") {
+        let query = Query::open(&repo, &config, Scope::range(&repo, args.subject.trim())?)?;
+        let report = query.report()?;
+        guardrail = review::assess_branch(&query, &report)?;
+        explain::of_commits(&query, report)
+    } else {
+        explain::explain(&repo, &config, &args.subject)?
+    };
 
     if args.json {
         ui.print_json(&Output {

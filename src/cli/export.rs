@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::query::{self, Scope};
+use crate::query::{Query, Scope};
 use crate::report;
 use crate::text::count;
 
@@ -21,7 +21,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
-    let state = query::read(&repo, &context.config(Some(&repo))?, &Scope::default())?;
+    let config = context.config(Some(&repo))?;
+    let state = Query::open(&repo, &config, Scope::default())?.state;
     report::export::write(&repo, &state, &args.folder)?;
     let sessions = count(state.sessions.values().count(), "session");
     context

@@ -3,7 +3,7 @@
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
-use crate::query::{self, Fallback, Report, Scope};
+use crate::query::{Query, Scope};
 use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
@@ -38,7 +38,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ..scope.unwrap_or_default()
     };
 
-    let state = query::read(&repo, &config, &scope)?;
+    let query = Query::open(&repo, &config, scope)?;
+    let state = &query.state;
     if args.strict && !state.skipped.is_empty() {
         return Err(Error::new(
             "ledger.partial",
@@ -46,8 +47,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         )
         .with_hint("upgrade git-decide, or leave out --strict; `git decide doctor` tells more"));
     }
-    let report = Report::new(&repo, &state, &scope, &Fallback::embedded())?;
-    let guardrail = review::assess_branch(&repo, &config, &state, &scope, &report)?;
+    let report = query.report()?;
+    let guardrail = review::assess_branch(&query, &report)?;
     args.view.print_judged(&report, guardrail.as_ref(), ui)?;
     if state.sessions.values().next().is_none()
         && period.is_open()

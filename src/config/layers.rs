@@ -34,6 +34,11 @@ impl RepositoryFile {
         Ok(read_optional(&path)?.map(Self))
     }
 
+    /// Fails if this file has a fault, whatever the other layers hold.
+    pub fn check(&self) -> Result<()> {
+        parse(&self.0, Path::new(REPOSITORY_FILE)).map(drop)
+    }
+
     /// Its `ledger.ref`, if it is sound and has one.
     pub fn ledger_ref(&self) -> Option<String> {
         let settings = parse(&self.0, Path::new(REPOSITORY_FILE)).and_then(typed);

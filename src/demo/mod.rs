@@ -37,7 +37,7 @@ pub fn run(folder: &Path, scope: &Scope, ui: &Ui) -> Result<Report> {
     job.add_sessions(sessions)?;
     job.decide(Some(scope))?;
     job.commit()?;
-    job.report(scope)
+    job.query(scope.clone())?.report()
 }
 
 /// One session for each of the task's commits, and then the end that its branch came to.

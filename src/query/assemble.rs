@@ -8,12 +8,11 @@ use super::commits::Placement;
 use super::peers::{self, RecentCommits};
 use super::questions::{self, Fallback};
 use super::{
-    BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Range, RangeFacts, Recommendation,
-    Report, Scope, SessionCost, SettledLinks, Weight, load,
+    BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Query, Range, RangeFacts,
+    Recommendation, Report, SessionCost, SettledLinks, Weight, load,
 };
 use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
-use crate::git::Repo;
 use crate::ledger::{AdviceChoice, State};
 use crate::link::ACCEPTED_FROM;
 use crate::points::Verdict;
@@ -22,24 +21,30 @@ use crate::usage::{Usd, day_of};
 /// Each comparison goes over all recent commits, so only the dearest branches get one.
 const COMPARED_BRANCHES: usize = 100;
 
-impl Report {
-    /// `state` must hold what `report::load` reads for `scope`.
-    pub fn new(repo: &Repo, state: &State, scope: &Scope, fallback: &Fallback) -> Result<Self> {
-        let range = (scope.range.as_ref()).map(|range| range.unmerged(repo, state));
-        let range = range.as_deref();
+impl Query<'_> {
+    pub fn report(&self) -> Result<Report> {
+        self.report_on(&self.state)
+    }
+
+    /// The work behind the range's commits. It reads nothing from git, unlike a whole report.
+    pub fn work(&self) -> Work {
+        let clipped = load::sessions_in(&self.state, &self.scope);
+        let sessions = Vec::from_iter(clipped.iter().map(AsRef::as_ref));
+        let attribution = SettledLinks::new(&self.state, &self.fallback).attribute(&sessions);
+        Placement::of(attribution, self.scope.range.as_ref()).work()
+    }
+
+    /// The report from an altered copy of the rows, such as one without some rulings.
+    pub fn report_on(&self, state: &State) -> Result<Report> {
+        let Self {
+            repo,
+            scope,
+            fallback,
+            ..
+        } = self;
+        let range = scope.range.as_ref();
         let settled = SettledLinks::new(state, fallback);
-        let near = |range| load::links_near(state, range).map(|link| &link.session);
-        let near: Option<HashSet<_>> = range.map(|range| near(range).collect());
-        let clipped: Vec<_> = state
-            .sessions
-            .values()
-            .filter(|session| {
-                near.as_ref()
-                    .is_none_or(|near| near.contains(&session.session))
-            })
-            .filter(|session| scope.agent.is_none_or(|it| it == session.session.agent))
-            .filter_map(|session| scope.period.clip(session))
-            .collect();
+        let clipped = load::sessions_in(state, scope);
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
 
         let placement = Placement::of(settled.attribute(&in_scope), range);
@@ -56,16 +61,17 @@ impl Report {
             let any_unsure = settled.weights.iter().any(Weight::is_unsure);
             any_unsure.then(|| Placement::of(settled.attribute_if(&in_scope, settle), range))
         };
-        let recent = RecentCommits::of(state, &settled);
+        let recent = RecentCommits::new(state, &settled);
         let if_true = if_unsure(ACCEPTED_FROM);
         let range_facts = range.map(|range| {
             let costs = [&if_true, &if_unsure(0.0)]
-                .map(|case| case.as_ref().map_or(work.usd(), Placement::usd));
+                .map(|case| case.as_ref().map_or(work.usd(), |case| case.work().usd()));
             RangeFacts {
                 name: range.name.clone(),
                 commits: range.commits.len(),
                 unrecorded: unrecorded(range, &commits, &placement),
                 ambiguous: placement.ambiguous.clone(),
+                lacks_rows: self.lacks_rows,
                 comparison: peers::compare_with_pulls(state, range, &work)
                     .or_else(|| recent.compare(&Vec::from_iter(&commits), &work)),
                 low: costs.into_iter().fold(work.usd(), Usd::min),
@@ -90,7 +96,7 @@ impl Report {
                     .map(|s| (day_of(s.end), &s.work)),
             ),
         };
-        Ok(Self {
+        Ok(Report {
             range: range_facts,
             is_dated: !scope.period.is_open(),
             days: daily

@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::git::{Repo, Whereabouts};
 use crate::ledger::State;
 use crate::link::{Attribution, Change, Match, MatchedBy};
-use crate::usage::Usd;
 
 /// The changes that a report covers.
 pub struct Placement {
@@ -54,14 +53,9 @@ impl Placement {
         placement
     }
 
-    /// The cost of its changes.
-    pub fn usd(&self) -> Usd {
-        let shares = self
-            .attribution
-            .changes
-            .iter()
-            .flat_map(|change| &change.shares);
-        shares.map(|share| share.work.usd()).sum()
+    pub fn work(&self) -> Work {
+        let shares = self.changes().flat_map(|(change, _)| &change.shares);
+        shares.map(|share| &share.work).sum()
     }
 
     fn changes(&self) -> impl Iterator<Item = (&Change, Option<(usize, MatchedBy)>)> {
@@ -122,7 +116,7 @@ impl Placement {
         Ok(commits)
     }
 
-    /// Of a placement in which every unsure link was taken as true: those links.
+    /// The unsure links of a placement that was made with all of them taken as true.
     pub fn unsure_links(&self, settled: &SettledLinks, range: Option<&Range>) -> Vec<UnsureLink> {
         let mut unsure = Vec::new();
         for (change, found) in self.changes() {

@@ -1,6 +1,7 @@
 //! Works out which days of the ledger a job needs, so that its time follows the work at hand
 //! and not the ledger's age.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
@@ -25,7 +26,10 @@ const LONG_LEDGER_DAYS: usize = 180;
 /// Reads into `state` all that a report on `scope` rests on.
 pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
     match &scope.range {
-        Some(range) => load_range(ledger, state, range)?,
+        Some(range) => {
+            let spans = load_own_rows(ledger, state, range)?;
+            load_around(ledger, state, spans)?;
+        }
         None if scope.period.is_open() => return ledger.load_all(state),
         None => {
             let Period { since, until } = scope.period;
@@ -71,7 +75,8 @@ pub fn load_around(
 
 /// Reads the days that advice and "the usual" rest on. They count back from the newest session.
 pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
-    let (mut days, recency) = (ledger.days()?, recency());
+    let mut days = ledger.days()?;
+    let recency = recency();
     days.sort_by_key(&recency);
     // The newest day seldom lacks a session, so one guess usually does in a single read.
     for &guess in days.iter().rev() {
@@ -100,8 +105,8 @@ pub fn team_advice(state: &State) -> Vec<Advice> {
     analysis::advice(&recent_sessions(state))
 }
 
-/// Only those that `load_recent` reads, so that what rests on them is the same whatever else
-/// was loaded.
+/// The sessions that `load_recent` reads. Figures that rest on these alone do not depend on what
+/// else was loaded.
 pub fn recent_sessions(state: &State) -> Vec<&Snapshot> {
     let Some(recent) = recent_days(state) else {
         return Vec::new();
@@ -128,8 +133,19 @@ pub fn merged_since(state: &State, recent: Date) -> Date {
     }
 }
 
+/// The parts of the loaded sessions that `scope` may cover.
+pub fn sessions_in<'a>(state: &'a State, scope: &Scope) -> Vec<Cow<'a, Snapshot>> {
+    let near = |range| links_near(state, range).map(|link| &link.session).collect();
+    let near: Option<HashSet<_>> = scope.range.as_ref().map(near);
+    (state.sessions.values())
+        .filter(|it| near.as_ref().is_none_or(|near| near.contains(&it.session)))
+        .filter(|it| scope.agent.is_none_or(|agent| agent == it.session.agent))
+        .filter_map(|it| scope.period.clip(it))
+        .collect()
+}
+
 /// The links to commits that may be those of `range`, or may have been rewritten into them.
-pub fn links_near<'a>(state: &'a State, range: &Range) -> impl Iterator<Item = &'a Link> + use<'a> {
+fn links_near<'a>(state: &'a State, range: &Range) -> impl Iterator<Item = &'a Link> + use<'a> {
     let days = commit_days(state, range);
     let links = state.links.values();
     links.filter(move |link| days.contains(&day_of(link.commit.authored)))
@@ -150,7 +166,21 @@ fn commit_days(state: &State, range: &Range) -> BTreeSet<Date> {
     days
 }
 
-fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
+/// Whether the rows that `state` skipped include some from the days of the range's own work.
+pub fn skips_own_rows(ledger: &Ledger, state: &State, scope: &Scope) -> Result<bool> {
+    let mut own = State::default();
+    if let Some(range) = scope.range.as_ref().filter(|_| !state.skipped.is_empty()) {
+        load_own_rows(ledger, &mut own, range)?;
+    }
+    Ok(!own.skipped.is_empty())
+}
+
+/// Reads the rows of the range's commits and sessions, and returns the days of those sessions.
+fn load_own_rows(
+    ledger: &Ledger,
+    state: &mut State,
+    range: &Range,
+) -> Result<Vec<RangeInclusive<Date>>> {
     let mut loaded = BTreeSet::new();
     while let days = commit_days(state, range)
         && days != loaded
@@ -162,12 +192,11 @@ fn load_range(ledger: &Ledger, state: &mut State, range: &Range) -> Result<()> {
         .map(|link| (link.session_day, link.session.to_string()))
         .collect();
     ledger.load(state, sessions.iter().map(|(day, _)| Partition::Day(*day)))?;
-    let spans: Vec<_> = (sessions.iter())
-        .filter_map(|(_, key)| state.sessions.get(key))
-        .map(Snapshot::days)
-        .collect();
-    load_around(ledger, state, spans)?;
-    ledger.load(state, range.pull.map(Partition::Pull))
+    ledger.load(state, range.pull.map(Partition::Pull))?;
+    let sessions = sessions
+        .iter()
+        .filter_map(|(_, key)| state.sessions.get(key));
+    Ok(sessions.map(Snapshot::days).collect())
 }
 
 /// Reads those days, and the earlier ones on which the sessions that worked on them began.

@@ -23,19 +23,53 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Ledger, State};
 
-/// The report on `scope` from the repository's own ledger.
-pub fn build(repo: &Repo, config: &Config, scope: &Scope) -> Result<Report> {
-    Report::new(
-        repo,
-        &read(repo, config, scope)?,
-        scope,
-        &Fallback::embedded(),
-    )
+/// A scope, and the rows that a report on it rests on.
+pub struct Query<'a> {
+    pub repo: &'a Repo,
+    pub config: &'a Config,
+    /// Its range is without the commits that other pull requests have merged.
+    pub scope: Scope,
+    /// Jobs add their rulings and other new rows here, and commit them.
+    pub state: State,
+    pub fallback: Fallback,
+    /// Whether rows were skipped on the days of the range's own commits and sessions.
+    lacks_rows: bool,
 }
 
-/// The rows of the repository's own ledger that `scope` needs.
-pub fn read(repo: &Repo, config: &Config, scope: &Scope) -> Result<State> {
-    let mut state = State::default();
-    load(&Ledger::open(repo, config)?, &mut state, scope)?;
-    Ok(state)
+impl<'a> Query<'a> {
+    /// Loads `scope` from the repository's own ledger.
+    pub fn open(repo: &'a Repo, config: &'a Config, scope: Scope) -> Result<Self> {
+        let ledger = Ledger::open(repo, config)?;
+        Self::load(repo, config, &ledger, scope, State::default())
+    }
+
+    /// Loads from `ledger` those rows of `scope` that `state` lacks.
+    pub fn load(
+        repo: &'a Repo,
+        config: &'a Config,
+        ledger: &Ledger,
+        scope: Scope,
+        mut state: State,
+    ) -> Result<Self> {
+        load(ledger, &mut state, &scope)?;
+        Ok(Self {
+            lacks_rows: load::skips_own_rows(ledger, &state, &scope)?,
+            ..Self::over(repo, config, scope, state)
+        })
+    }
+
+    /// Takes rows that are loaded already.
+    pub fn over(repo: &'a Repo, config: &'a Config, mut scope: Scope, state: State) -> Self {
+        if let Some(range) = &mut scope.range {
+            range.drop_merged(repo, &state);
+        }
+        Self {
+            repo,
+            config,
+            scope,
+            state,
+            fallback: Fallback::embedded(),
+            lacks_rows: false,
+        }
+    }
 }

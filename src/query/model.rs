@@ -49,6 +49,8 @@ pub struct RangeFacts {
     pub unrecorded: Vec<String>,
     /// Commits that match more than one recorded change, and so none.
     pub ambiguous: Vec<String>,
+    /// Rows from the days of its commits or sessions were skipped, so it may have cost more.
+    pub lacks_rows: bool,
     /// `None` with too little history.
     pub comparison: Option<Comparison>,
     /// The cost if every unsure link were false.
@@ -183,6 +185,16 @@ impl Report {
         !self.usd().is_zero() || self.work.requests > self.work.unpriced_requests
     }
 
+    /// The range beside the usual.
+    pub fn comparison(&self) -> Option<&Comparison> {
+        self.range.as_ref()?.comparison.as_ref()
+    }
+
+    /// Whether the range has commits by an agent that no session could be put behind.
+    pub fn has_unlinked_commits(&self) -> bool {
+        (self.range.as_ref()).is_some_and(|it| it.unrecorded.len() + it.ambiguous.len() > 0)
+    }
+
     pub fn usd_of(&self, fate: Fate) -> Usd {
         let commits = self.commits.iter().filter(|commit| commit.fate == fate);
         commits.map(|commit| commit.work.usd()).sum()
@@ -200,29 +212,31 @@ impl Report {
 
 impl Comparison {
     pub fn new(basis: Basis, peers: usize, work: &Work, usual: &analysis::Usual) -> Self {
-        Self::sorted(
-            basis,
-            peers,
-            work.usd(),
-            usual.usd(),
-            analysis::causes(work, usual),
-        )
-    }
-
-    pub fn sorted(
-        basis: Basis,
-        peers: usize,
-        usd: Usd,
-        usual: Usd,
-        mut causes: Vec<(Cause, Usd)>,
-    ) -> Self {
-        causes.sort_by_key(|&(_, part)| if usd >= usual { -part } else { part });
+        let causes = analysis::causes(work, usual);
+        let usual = usual.usd();
         Self {
             basis,
             peers,
             usual,
             causes,
         }
+        .sorted(work.usd())
+    }
+
+    pub fn of_outlier(outlier: &Outlier) -> Self {
+        let comparison = Self {
+            basis: Basis::Sessions,
+            peers: outlier.peers,
+            usual: outlier.usual,
+            causes: outlier.causes.clone(),
+        };
+        comparison.sorted(outlier.usd)
+    }
+
+    fn sorted(mut self, usd: Usd) -> Self {
+        let order = |&(_, part): &(Cause, Usd)| if usd >= self.usual { -part } else { part };
+        self.causes.sort_by_key(order);
+        self
     }
 }
 

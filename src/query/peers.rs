@@ -1,5 +1,6 @@
 //! Chooses the work that a range or a branch is compared with.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::{Basis, CommitCost, Comparison, Period, Range, SettledLinks, load};
@@ -7,10 +8,25 @@ use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
 
 /// The team's commits of the last 30 days, whichever days a report covers.
-pub struct RecentCommits(Vec<(Vec<SessionKey>, Work)>);
+pub struct RecentCommits<'a> {
+    state: &'a State,
+    settled: &'a SettledLinks<'a>,
+    /// Each commit's sessions and work, gathered for the first comparison.
+    commits: OnceCell<Vec<(Vec<SessionKey>, Work)>>,
+}
 
-impl RecentCommits {
-    pub fn of(state: &State, settled: &SettledLinks) -> Self {
+impl<'a> RecentCommits<'a> {
+    pub fn new(state: &'a State, settled: &'a SettledLinks<'a>) -> Self {
+        let commits = OnceCell::new();
+        Self {
+            state,
+            settled,
+            commits,
+        }
+    }
+
+    fn gather(&self) -> Vec<(Vec<SessionKey>, Work)> {
+        let Self { state, settled, .. } = self;
         let period = Period {
             since: load::recent_days(state).map(|days| *days.start()),
             until: None,
@@ -25,17 +41,17 @@ impl RecentCommits {
             let sessions = change.shares.into_iter().map(|share| share.session);
             (sessions.collect(), work)
         });
-        Self(commits.filter(|(_, work)| Work::is_priced(work)).collect())
+        commits.filter(|(_, work)| Work::is_priced(work)).collect()
     }
 
-    /// Against as many usual commits, learnt from those that other sessions made.
+    /// Compares with as many usual commits, learnt from those that other sessions made.
     pub fn compare(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
         if !work.is_priced() {
             return None;
         }
         let shares = commits.iter().flat_map(|commit| &commit.shares);
         let own: HashSet<_> = shares.map(|share| &share.link.session).collect();
-        let others: Vec<&Work> = (self.0.iter())
+        let others: Vec<&Work> = (self.commits.get_or_init(|| self.gather()).iter())
             .filter(|(sessions, _)| !sessions.iter().any(|session| own.contains(session)))
             .map(|(_, work)| work)
             .collect();
@@ -45,7 +61,7 @@ impl RecentCommits {
     }
 }
 
-/// Against the usual merged pull request, if enough are recorded.
+/// Compares with the usual merged pull request, if enough are recorded.
 pub fn compare_with_pulls(state: &State, range: &Range, work: &Work) -> Option<Comparison> {
     let recent = load::recent_days(state).filter(|_| work.is_priced())?;
     let since = load::merged_since(state, *recent.start());

@@ -14,7 +14,7 @@ use crate::link::CommitKeys;
 use crate::usage::{AgentId, day_of};
 
 /// The default covers everything.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Scope {
     pub range: Option<Range>,
     pub period: Period,
@@ -46,6 +46,13 @@ impl Scope {
         Ok(Self::commits(repo, spec, &repo.range(spec)?, None)?.onto(repo.base_of(spec)))
     }
 
+    pub fn period(period: Period) -> Self {
+        Self {
+            period,
+            ..Self::default()
+        }
+    }
+
     #[must_use]
     pub fn onto(self, base: Option<Oid>) -> Self {
         let range = self.range.map(|range| Range { base, ..range });
@@ -69,12 +76,10 @@ impl Scope {
 }
 
 impl Range {
-    /// Without the commits that another pull request has brought to the base already. After a
+    /// Drops the commits that another pull request has brought to the base already. After a
     /// squash or a rebase, git still lists them for a branch that was built on them.
-    pub fn unmerged(&self, repo: &Repo, state: &State) -> Cow<'_, Self> {
-        let Some(base) = self.base else {
-            return Cow::Borrowed(self);
-        };
+    pub(super) fn drop_merged(&mut self, repo: &Repo, state: &State) {
+        let Some(base) = self.base else { return };
         let keys = || self.commits.iter().map(|commit| &commit.keys);
         let ids: HashSet<_> = keys().map(|keys| &keys.sha).collect();
         let changes: HashSet<_> = keys().map(change).collect();
@@ -97,17 +102,14 @@ impl Range {
             .map(change)
             .collect();
         // With nothing else in it, the range is that pull request itself, or lands it again.
-        if paid.is_empty() || changes.is_subset(&paid) {
-            return Cow::Borrowed(self);
+        if !changes.is_subset(&paid) {
+            self.commits
+                .retain(|commit| !paid.contains(&change(&commit.keys)));
         }
-        let mut own = self.clone();
-        own.commits
-            .retain(|commit| !paid.contains(&change(&commit.keys)));
-        Cow::Owned(own)
     }
 }
 
-/// What a commit shares with its rebased copies, and with no other commit.
+/// Identifies a commit together with its rebased copies.
 fn change(keys: &CommitKeys) -> (&str, &str) {
     (
         &keys.author_key,

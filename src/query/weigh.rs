@@ -107,7 +107,8 @@ impl<'a> SettledLinks<'a> {
                 .into_iter()
                 .chain(copies.map(|keys| keys.sha.as_str()));
             if let Some(&accepted) = shas.find_map(|sha| rulings.get(sha)) {
-                (weight.p, weight.ruled) = (f64::from(u8::from(accepted)), true);
+                weight.p = f64::from(u8::from(accepted));
+                weight.ruled = true;
             }
         }
     }

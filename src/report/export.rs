@@ -27,10 +27,8 @@ pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
         &sessions,
         &project,
     )?;
-    let (outliers, advice) = (
-        analysis::outliers(&sessions, &sessions),
-        query::team_advice(state),
-    );
+    let outliers = analysis::outliers(&sessions, &sessions);
+    let advice = query::team_advice(state);
     let analysis = analysis::document(&sessions, &project, &outliers, &advice);
 
     let files = [
@@ -98,7 +96,8 @@ fn decisions(state: &State, advice: &[Advice]) -> String {
 
 /// The ledger keeps a state's hash and not the state, so only the wording can be told again.
 fn question(answer: &Answer, advice: &[Advice]) -> Item {
-    let (subject, day) = (answer.subject.clone(), answer.day);
+    let subject = answer.subject.clone();
+    let day = answer.day;
     let mut item = match answer.point {
         Point::CommitLink => Item::link(subject, Value::Null, day),
         Point::OutlierExplanation => Item::outlier(subject, Value::Null, day),

@@ -67,11 +67,7 @@ pub fn render(report: &Report, extras: &Extras) -> String {
 }
 
 fn causes(report: &Report) -> String {
-    match report
-        .range
-        .as_ref()
-        .and_then(|range| range.comparison.as_ref())
-    {
+    match report.comparison() {
         Some(comparison) => {
             let (title, causes) = words::gap(report.usd(), comparison, CAUSE_ROWS);
             let rows = causes

@@ -76,11 +76,7 @@ fn fates(report: &Report) -> String {
 }
 
 fn causes(screen: &mut Screen, report: &Report) {
-    if let Some(comparison) = report
-        .range
-        .as_ref()
-        .and_then(|range| range.comparison.as_ref())
-    {
+    if let Some(comparison) = report.comparison() {
         let (title, causes) = words::gap(report.usd(), comparison, CAUSE_ROWS);
         screen.section(
             &title,
@@ -145,17 +141,7 @@ fn branch(branch: &BranchCost) -> Row {
     let name = text::shorten(&branch.name, NAME_CHARS);
     let mut line = format!("{name}, {}", count(branch.commits, "commit"));
     if let Some(comparison) = &branch.comparison {
-        line += &format!(
-            ", {} the usual",
-            words::times(branch.work.usd(), comparison.usual)
-        );
-        if let Some((cause, usd)) = comparison
-            .causes
-            .first()
-            .filter(|_| branch.work.usd() > comparison.usual)
-        {
-            line += &format!(": {} ({usd:+})", cause.title().to_lowercase());
-        }
+        line += &format!(", {}", words::beside_usual(branch.work.usd(), comparison));
     }
     Row::new(words::cost(&branch.work, branch.work.usd()), line)
 }

@@ -19,10 +19,7 @@ pub fn headline(report: &Report) -> String {
         return "Agent cost: unknown".into();
     }
     let cost = format!("Agent cost: {}", report.usd());
-    let comparison = report
-        .range
-        .as_ref()
-        .and_then(|range| range.comparison.as_ref());
+    let comparison = report.comparison();
     match (comparison, &report.range, report.days) {
         (Some(comparison), ..) => format!("{cost}, {}", multiple(report.usd(), comparison)),
         (None, None, Some((first, last))) => format!("{cost}, {}", days(first, last)),
@@ -74,6 +71,15 @@ pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
         Basis::Sessions => "the usual session".into(),
     };
     format!("{} {usual}", times(usd, comparison.usual))
+}
+
+/// "2.6× the usual: more prompts (+$4.10)".
+pub fn beside_usual(usd: Usd, comparison: &Comparison) -> String {
+    let times = format!("{} the usual", times(usd, comparison.usual));
+    match comparison.causes.first().filter(|_| usd > comparison.usual) {
+        Some((cause, part)) => format!("{times}: {} ({part:+})", cause.title().to_lowercase()),
+        None => times,
+    }
 }
 
 pub fn times(usd: Usd, usual: Usd) -> String {
@@ -171,7 +177,8 @@ pub fn saving(Saving { low, high }: Saving, ceiling: bool) -> String {
         dollars if high.dollars() >= 5.0 || dollars == 0.0 => format!("{dollars:.0}"),
         dollars => format!("{dollars:.2}"),
     };
-    let (from, to) = (figure(low), figure(high));
+    let from = figure(low);
+    let to = figure(high);
     if high < Usd::from_cents(1) {
         "none".into()
     } else if ceiling {
@@ -259,7 +266,8 @@ pub fn matched_by(by: MatchedBy) -> &'static str {
 
 /// What a reader must know before trusting the total. `code spans` mark commands.
 pub fn warnings(report: &Report) -> Vec<String> {
-    let (caveats, mut warnings) = (&report.caveats, Vec::new());
+    let caveats = &report.caveats;
+    let mut warnings = Vec::new();
     if let Some(range) = &report.range {
         if !range.unrecorded.is_empty() {
             warnings.push(format!(

@@ -63,7 +63,8 @@ impl Acknowledgement {
 
     /// Empty for a bare command.
     pub fn markdown(&self, login: &str) -> String {
-        let (mut text, login) = (String::new(), text::markdown(login));
+        let mut text = String::new();
+        let login = text::markdown(login);
         if !self.recorded.is_empty() {
             let _ = writeln!(
                 text,

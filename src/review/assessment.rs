@@ -42,9 +42,12 @@ pub struct Decision {
     pub ruling: Option<Ruled>,
     /// The number of the question about it.
     pub question: Option<u32>,
-    /// So that the question can say what each answer would do.
+    /// The question uses this to say what each answer would do.
     #[serde(skip)]
     pub(super) blocks_if_rejected: bool,
+    /// The cost leaves out skipped rows, so the limit must not pass in silence.
+    #[serde(skip)]
+    pub(super) lacks_rows: bool,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -87,7 +90,8 @@ impl Decision {
 
     /// Whether a pull request hears of it.
     pub(super) fn is_news(&self) -> bool {
-        self.proposed.is_some() || self.ruling.is_some()
+        let is_unchecked = self.lacks_rows && self.verdict == Verdict::Degrade;
+        self.proposed.is_some() || self.ruling.is_some() || is_unchecked
     }
 
     /// What follows from the facts. On a laptop it is what would follow on a pull request.
@@ -242,7 +246,7 @@ impl Assessment {
     }
 }
 
-/// Plain words, a line for each decision. The alternate form, `{:#}`, adds the mathematics.
+/// Plain words, a line for each decision. The alternate form, `{:#}`, adds each check and its values.
 impl fmt::Display for Assessment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for decision in self.shown_on_laptop() {

@@ -1,7 +1,5 @@
 //! The guardrail's view of a range of commits, on a laptop. It leaves the ledger alone.
 
-use std::collections::HashSet;
-
 use git2::Oid;
 
 use super::assessment::Assessment;
@@ -9,23 +7,22 @@ use super::case::Case;
 use super::guardrail::Guardrail;
 use super::scope::{Delivery, ScopeReview};
 use super::{outgrown, unverified};
-use crate::config::Config;
 use crate::digest;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Basis, Ruling, State, Workflow};
-use crate::query::{Fallback, Report, Scope};
+use crate::query::{Query, Report};
 
 /// What the guardrail and the scope review would say on a pull request of the range that `report`
 /// covers. `None` if it covers none, or if neither is configured.
-pub fn assess_branch(
-    repo: &Repo,
-    config: &Config,
-    state: &State,
-    covered: &Scope,
-    report: &Report,
-) -> Result<Option<Assessment>> {
-    let Some(range) = &report.range else {
+pub fn assess_branch(query: &Query, report: &Report) -> Result<Option<Assessment>> {
+    let Query {
+        repo,
+        config,
+        state,
+        ..
+    } = query;
+    let Some(range) = &query.scope.range else {
         return Ok(None);
     };
     let config = &config.review;
@@ -45,11 +42,10 @@ pub fn assess_branch(
     };
     let is_checked_out = Some(tip) == head && repo.work_tree().is_some();
     let scope = ScopeReview::of(config, "", || {
-        let base = if commits.is_empty() {
-            Some(tip)
-        } else {
-            base_of(repo, &commits)?
-        };
+        // With no base named, the range starts at the parent of its oldest commit.
+        let parent = |&oldest| repo.raw().find_commit(oldest).ok()?.parent_id(0).ok();
+        let base = range.base.or_else(|| commits.last().and_then(parent));
+        let base = base.and_then(|base| repo.raw().merge_base(base, tip).ok());
         let committed = Delivery::committed(repo, base, tip)?;
         if is_checked_out {
             committed.with_work_tree(repo)
@@ -62,14 +58,9 @@ pub fn assess_branch(
         None => Vec::new(),
     };
     let guardrail = guardrail.as_ref().filter(|_| !commits.is_empty());
-    let stricter = if guardrail.is_some() {
-        let upholds = |ruling: &Ruling| Ok(ruling.basis != Basis::Terminal);
-        unverified::dearer_without(state, report, upholds, |trusted| {
-            Report::new(repo, trusted, covered, &Fallback::embedded())
-        })?
-    } else {
-        None
-    };
+    let upholds = |ruling: &Ruling| Ok(ruling.basis != Basis::Terminal);
+    let stricter = guardrail.map(|_| unverified::dearer_without(query, report, upholds));
+    let stricter = stricter.transpose()?.flatten();
     let case = Case {
         config,
         guardrail,
@@ -101,27 +92,6 @@ fn standing_rulings(
         .filter(stands)
         .cloned()
         .collect()
-}
-
-/// The newest commit that `commits` build on.
-fn base_of(repo: &Repo, commits: &[Oid]) -> Result<Option<Oid>> {
-    let own: HashSet<&Oid> = commits.iter().collect();
-    let mut base = None;
-    for &commit in commits {
-        for parent in repo
-            .raw()
-            .find_commit(commit)?
-            .parent_ids()
-            .filter(|parent| !own.contains(parent))
-        {
-            if base.map_or(Ok(true), |base| {
-                repo.raw().graph_descendant_of(parent, base)
-            })? {
-                base = Some(parent);
-            }
-        }
-    }
-    Ok(base)
 }
 
 /// The work on the checked-out branch, whose own `commits` are given newest first.

@@ -59,7 +59,8 @@ impl Case<'_> {
                 .map(|guardrail| guardrail.replay(pushes))
                 .unwrap_or_default()
         };
-        let (actual, mut decisions) = (replay(&pushes), Vec::new());
+        let actual = replay(&pushes);
+        let mut decisions = Vec::new();
         for (index, &finding) in now.1.iter().enumerate() {
             let proposal = |replay: &Replay| replay.proposed.get(index).copied().flatten();
             let mut rejected = pushes.clone();
@@ -99,14 +100,24 @@ impl Case<'_> {
                 .into_iter()
                 .flat_map(|guardrail| guardrail.policy.checks()),
         );
+        let is_on_total = matches!(
+            finding,
+            Finding::NoData | Finding::WithinBudget | Finding::OverBudget
+        );
+        let lacks_rows = is_on_total && self.report.range.as_ref().is_some_and(|it| it.lacks_rows);
+        let mut facts = guardrail::facts(finding, self.report, limit);
+        if lacks_rows {
+            facts += " Ledger rows from its days could not be read.";
+        }
         let degraded = match finding {
             Finding::NoData => self.config.limit.is_some(),
-            Finding::WithinBudget => self.is_partial(),
+            Finding::WithinBudget => lacks_rows || self.is_partial(),
             _ => false,
         };
         Ok(Decision {
             finding,
-            facts: guardrail::facts(finding, self.report, limit),
+            facts,
+            lacks_rows,
             proposed,
             verdict: Verdict::of(&checks, proposed.is_some(), degraded),
             checks,
@@ -117,19 +128,13 @@ impl Case<'_> {
     }
 
     fn is_partial(&self) -> bool {
-        let Report {
-            range,
-            work,
-            caveats,
-            ..
-        } = self.report;
-        let unmatched = range
-            .as_ref()
-            .is_some_and(|range| range.unrecorded.len() + range.ambiguous.len() > 0);
-        unmatched || work.unpriced_requests > 0 || caveats.retracted > 0
+        let report = self.report;
+        report.has_unlinked_commits()
+            || report.work.unpriced_requests > 0
+            || report.caveats.retracted > 0
     }
 
-    /// Of the rulings that cover a finding, the last given.
+    /// The latest ruling that covers a finding.
     fn ruled(&self, finding: Finding, usd: Usd) -> Option<Ruled> {
         let covering = self.rulings.iter().filter_map(|ruling| {
             let Subject::Gate { gate, .. } = &ruling.subject else {

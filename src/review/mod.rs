@@ -1,15 +1,7 @@
 //! Decisions that belong to people, and the guardrails that a team sets on pull requests.
 //!
-//! Nothing here knows of a forge. A CI job, with config from the default branch, does this:
-//!
-//! 1. `query::load` the pull request's rows.
-//! 2. For each comment, oldest first, for which [`is_applied`] is false and [`Command::find`]
-//!    finds a command: check that it is unedited and that its author may write, then
-//!    [`apply_reply`], and pass on the [`Acknowledgement`].
-//! 3. Build the `Report`, which now reflects those rulings.
-//! 4. [`review_pull`], and carry out its [`PullReview`].
-//! 5. Commit and sync the ledger before commenting, so that a number that is shown is kept.
-//!
+//! Nothing here knows of a forge. A CI job calls [`apply_reply`] for each new command by a
+//! maintainer, builds the report, which then reflects those rulings, and calls [`review_pull`].
 //! At a terminal, [`assess_branch`] shows what the guardrail would say, and [`TerminalReview`] asks.
 
 mod apply;

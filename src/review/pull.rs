@@ -11,11 +11,9 @@ use super::questions::{Asked, Asking, Numbers, form};
 use super::scope::{self, ScopeReview};
 use super::trust::{Verifier, Verify};
 use super::unverified;
-use crate::config::{Config, ReviewConfig};
 use crate::error::Result;
-use crate::git::Repo;
-use crate::ledger::{Event, State, Workflow};
-use crate::query::{Fallback, Report, Scope};
+use crate::ledger::{Event, Workflow};
+use crate::query::{Query, Report};
 use crate::text;
 
 /// The longest description that a commit status takes.
@@ -34,10 +32,7 @@ pub struct Pull<'a> {
     /// change ends its scope rulings.
     pub purpose: &'a str,
     pub today: Date,
-    /// Its report, with the scope and the fallback that this was built from.
     pub report: &'a Report,
-    pub scope: &'a Scope,
-    pub fallback: &'a Fallback,
 }
 
 #[derive(Debug)]
@@ -54,14 +49,14 @@ pub struct PullReview {
     pub status: Option<Status>,
     /// Set whenever the policy is able to label.
     pub label: Option<Label>,
-    /// The mathematics. `None` with no limit, policy or file threshold.
+    /// The checks and their values. It is `None` with no limit, policy or file threshold.
     pub assessment: Option<Assessment>,
 }
 
 impl PullReview {
-    /// Leaves out the form and the open questions' numbers, for when a reply could not find them.
-    pub fn withhold_numbers(&mut self) {
-        self.form.clear();
+    /// Puts `why` in place of the form and hides the questions' numbers, which no reply could find.
+    pub fn withhold_numbers(&mut self, why: &str) {
+        self.form = why.into();
         self.unnumber(|_| true);
     }
 
@@ -87,7 +82,8 @@ impl PullReview {
             |decision: &&mut Decision| decision.asks() && decision.question.is_some_and(&hidden);
         let mut any_hidden = false;
         for decision in assessment.decisions.iter_mut().filter(is_hidden) {
-            (decision.question, any_hidden) = (None, true);
+            decision.question = None;
+            any_hidden = true;
         }
         if any_hidden {
             self.notice = assessment.markdown();
@@ -111,18 +107,14 @@ pub struct Label {
     pub wanted: bool,
 }
 
-/// Adds to `state` the numbers given out, the events seen and the rulings invalidated.
-pub fn review_pull(
-    repo: &Repo,
-    config: &Config,
-    state: &mut State,
-    pull: &Pull,
-    verify: Verify,
-) -> Result<PullReview> {
-    let config = &config.review;
+/// Adds to the query's rows the numbers given out, the events seen and the rulings invalidated.
+pub fn review_pull(query: &mut Query, pull: &Pull, verify: Verify) -> Result<PullReview> {
+    let config = &query.config.review;
     let guardrail = Guardrail::of(config)?;
-    let mut assessment = assess(repo, config, guardrail.as_ref(), state, pull, verify)?;
+    let history = History::of(&query.state, pull.number);
+    let mut assessment = assess(query, guardrail.as_ref(), &history, pull, verify)?;
 
+    let Query { repo, state, .. } = query;
     let mut numbers = Numbers::of_pull(state, pull.number);
     let mut asking = Asking {
         repo,
@@ -161,8 +153,7 @@ pub fn review_pull(
         Some(assessment) => assessment.markdown_in_hindsight(),
         None => String::new(),
     };
-    let sets_status =
-        can(Action::Block) || History::of(state, pull.number).has_blocked(&pull.head.to_string());
+    let sets_status = can(Action::Block) || history.has_blocked(&pull.head.to_string());
     Ok(PullReview {
         needs_comment: gates > 0 || !notice.is_empty(),
         notice,
@@ -178,33 +169,29 @@ pub fn review_pull(
 }
 
 fn assess(
-    repo: &Repo,
-    config: &ReviewConfig,
+    query: &mut Query,
     guardrail: Option<&Guardrail>,
-    state: &mut State,
+    history: &History,
     pull: &Pull,
     verify: Verify,
 ) -> Result<Option<Assessment>> {
+    let config = &query.config.review;
     if guardrail.is_none() && config.max_files.is_none() {
         return Ok(None);
     }
     let workflow = Workflow::Pull(pull.number);
     let scope = ScopeReview::of(config, pull.purpose, || {
-        scope::Delivery::committed(repo, Some(pull.base), pull.head)
+        scope::Delivery::committed(query.repo, Some(pull.base), pull.head)
     })?;
     if let Some(scope) = &scope {
-        scope.invalidate_rulings(state, &workflow);
+        scope.invalidate_rulings(&mut query.state, &workflow);
     }
+    let state = &query.state;
     let mut verifier = Verifier::new(state, pull.number, verify);
     let rulings = verifier.gate_rulings(state)?;
-    let stricter = if guardrail.is_some() {
-        let upholds = |ruling: &_| verifier.upholds(state, ruling);
-        unverified::dearer_without(state, pull.report, upholds, |trusted| {
-            Report::new(repo, trusted, pull.scope, pull.fallback)
-        })?
-    } else {
-        None
-    };
+    let upholds = |ruling: &_| verifier.upholds(state, ruling);
+    let stricter = guardrail.map(|_| unverified::dearer_without(query, pull.report, upholds));
+    let stricter = stricter.transpose()?.flatten();
     let report = stricter.as_ref().unwrap_or(pull.report);
 
     let case = Case {
@@ -215,8 +202,9 @@ fn assess(
         scope,
         rulings,
     };
-    let (head, usd, findings) = (pull.head.to_string(), report.usd(), case.findings());
-    let history = History::of(state, pull.number);
+    let head = pull.head.to_string();
+    let usd = report.usd();
+    let findings = case.findings();
     let mut assessment = case.assess(&history.pushes_before(&head))?;
     unverified::note(&mut assessment, pull.report, "not in a comment here");
     let blocked = assessment.decisions.iter().any(Decision::blocks);
@@ -229,7 +217,7 @@ fn assess(
     if guardrail.is_some()
         && let Some(happening) = history.news(look)
     {
-        state.add(Event {
+        query.state.add(Event {
             pull: pull.number,
             happening,
         });

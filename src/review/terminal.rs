@@ -18,7 +18,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
 use crate::ledger::{self, Basis, Gate, Ledger, Ruling, State, Subject, Topic, Workflow};
-use crate::query::{self, Fallback, Period, Report, Scope};
+use crate::query::{self, Period, Query, Scope};
 use crate::report::words::{short_session, short_sha};
 use crate::{digest, files};
 
@@ -78,10 +78,10 @@ impl TerminalReview<'_> {
     pub fn agenda(&self, all: bool) -> Result<Agenda> {
         let _lock = ledger::lock(self.repo)?;
         let ledger = Ledger::open(self.repo, self.config)?;
-        let (mut state, mut numbers) = (State::default(), self.numbers()?);
+        let mut numbers = self.numbers()?;
         let branch = self.branch();
         let mut asked = match &branch {
-            Some(branch) => self.about_branch(branch, &ledger, &mut state, &mut numbers)?,
+            Some(branch) => self.about_branch(branch, &ledger, &mut numbers)?,
             None => Vec::new(),
         };
 
@@ -89,20 +89,15 @@ impl TerminalReview<'_> {
             true => Period::default(),
             false => query::recent_period(&ledger)?,
         };
-        let report = self.report(
-            &ledger,
-            &mut state,
-            &Scope {
-                period,
-                ..Scope::default()
-            },
-        )?;
+        let query = Query::open(self.repo, self.config, Scope::period(period))?;
+        let report = query.report()?;
+        let state = &query.state;
         let (links, advice) = if all {
             (usize::MAX, usize::MAX)
         } else {
             (MOST_LINKS, MOST_ADVICE)
         };
-        let mut asking = self.asking(&state, &mut numbers);
+        let mut asking = self.asking(state, &mut numbers);
         asked.extend(asking.about_links(&report, links, self.config.review.min_stake));
         asked.extend(asking.about_advice(&report, advice, None)?);
 
@@ -115,7 +110,6 @@ impl TerminalReview<'_> {
             .collect();
         rulings.sort_by_key(|settled| settled.number);
         self.keep(&numbers)?;
-        ledger.commit(&mut state)?;
         Ok(Agenda {
             v: 1,
             questions: asked,
@@ -127,7 +121,8 @@ impl TerminalReview<'_> {
     pub fn answer(&self, reply: &str) -> Result<Acknowledgement> {
         let _lock = ledger::lock(self.repo)?;
         let ledger = Ledger::open(self.repo, self.config)?;
-        let (mut state, numbers) = (State::default(), self.numbers()?);
+        let mut state = State::default();
+        let numbers = self.numbers()?;
         let by = digest::pseudonym(
             Identity::of(self.repo, &self.config.email)
                 .primary()
@@ -165,11 +160,6 @@ impl TerminalReview<'_> {
         }
     }
 
-    fn report(&self, ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<Report> {
-        query::load(ledger, state, scope)?;
-        Report::new(self.repo, state, scope, &Fallback::embedded())
-    }
-
     fn branch(&self) -> Option<Branch> {
         let (_, base) = self.repo.default_branch()?;
         let range = format!("{base}..HEAD");
@@ -181,23 +171,23 @@ impl TerminalReview<'_> {
         &self,
         Branch { range, workflow }: &Branch,
         ledger: &Ledger,
-        state: &mut State,
         numbers: &mut Numbers,
     ) -> Result<Vec<Asked>> {
-        let (repo, review) = (self.repo, &self.config.review);
+        let repo = self.repo;
+        let review = &self.config.review;
         if review.limit.is_none() && review.policy.is_none() && review.max_files.is_none() {
             return Ok(Vec::new());
         }
-        let covered = Scope::range(repo, range)?;
-        let report = self.report(ledger, state, &covered)?;
-        let Some(mut assessment) = assess_branch(repo, self.config, state, &covered, &report)?
-        else {
+        let mut query = Query::open(repo, self.config, Scope::range(repo, range)?)?;
+        let Some(mut assessment) = assess_branch(&query, &query.report()?)? else {
             return Ok(Vec::new());
         };
+        let state = &mut query.state;
         if let Some(scope) = &assessment.scope {
             for ruling in outgrown::rulings(repo, state, workflow, scope) {
                 state.add(ruling);
             }
+            ledger.commit(state)?;
         }
         Ok(self
             .asking(state, numbers)

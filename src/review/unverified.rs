@@ -3,19 +3,19 @@
 
 use super::assessment::Assessment;
 use crate::error::Result;
-use crate::ledger::{Ruling, State, Subject, Table};
-use crate::query::Report;
+use crate::ledger::{Ruling, Subject, Table};
+use crate::query::{Query, Report};
 
 /// The report without the link rulings that are not upheld, if it is dearer than `shown`.
 pub(super) fn dearer_without(
-    state: &State,
+    query: &Query,
     shown: &Report,
     mut upholds: impl FnMut(&Ruling) -> Result<bool>,
-    report_on: impl FnOnce(&State) -> Result<Report>,
 ) -> Result<Option<Report>> {
-    let on_links = (state.rulings.values())
+    let on_links = (query.state.rulings.values())
         .filter(|ruling| ruling.is_active() && matches!(ruling.subject, Subject::Link { .. }));
-    let (mut upheld, mut any_unverified) = (Vec::new(), false);
+    let mut upheld = Vec::new();
+    let mut any_unverified = false;
     for ruling in on_links {
         match upholds(ruling)? {
             true => upheld.push(ruling.clone()),
@@ -25,12 +25,12 @@ pub(super) fn dearer_without(
     if !any_unverified {
         return Ok(None);
     }
-    let mut trusted = state.clone();
+    let mut trusted = query.state.clone();
     trusted.rulings = Table::default();
     for ruling in upheld {
         trusted.add(ruling);
     }
-    let report = report_on(&trusted)?;
+    let report = query.report_on(&trusted)?;
     Ok((report.usd() > shown.usd()).then_some(report))
 }
 

@@ -72,8 +72,8 @@ pub fn record_and_report(
     ui: &Ui,
 ) -> Result<(RunSummary, Report)> {
     let lock = wait(repo, options)?;
-    with_job(repo, config, options, ui, Some(scope), lock, |job| {
-        let report = job.report(scope)?;
+    with_job(repo, config, options, ui, Some(scope), lock, |mut job| {
+        let report = job.query(scope.clone())?.report()?;
         Ok((job.summary, report))
     })
 }

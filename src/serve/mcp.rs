@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::http;
 use crate::points::LOCAL;
-use crate::query::{self, Scope};
+use crate::query::{Query, Scope};
 use crate::report;
 use crate::run;
 use crate::ui::Ui;
@@ -117,7 +117,7 @@ impl Server {
                 Some(range) => Scope::range(&repo, range)?,
             };
             let report = if server.record(&repo, &config)? {
-                query::build(&repo, &config, &scope)?
+                Query::open(&repo, &config, scope)?.report()?
             } else {
                 let options = run::Options {
                     dry_run: true,

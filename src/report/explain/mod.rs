@@ -20,7 +20,7 @@ use crate::ledger::State;
 use crate::link;
 use crate::points::{self, Item, Point, Verdict};
 use crate::query::questions::{self, Fallback};
-use crate::query::{self, Basis, Comparison, Report, Scope, SettledLinks, Weight};
+use crate::query::{self, Basis, Comparison, Query, Report, Scope, SettledLinks, Weight};
 use crate::text::count;
 use crate::usage::Usd;
 use crate::vendors;
@@ -84,8 +84,13 @@ pub fn explain(repo: &Repo, config: &Config, subject: &str) -> Result<Explanatio
     let (subject, state) = Subject::find(repo, config, subject)?;
     match subject {
         Subject::Session(session) => Ok(of_session(&state, &session)),
-        Subject::Commits(scope) => of_commits(repo, &state, &scope),
-        Subject::Advice(name) => of_advice(repo, &state, &name),
+        Subject::Commits(scope) => {
+            let query = Query::over(repo, config, scope, state);
+            Ok(of_commits(&query, query.report()?))
+        }
+        Subject::Advice(name) => {
+            of_advice(&Query::over(repo, config, Scope::default(), state), &name)
+        }
     }
 }
 
@@ -106,13 +111,7 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
 
     let outlier = analysis::outliers(&[session], &all).pop();
     let usual = match &outlier {
-        Some(one) => Some(Comparison::sorted(
-            Basis::Sessions,
-            one.peers,
-            one.usd,
-            one.usual,
-            one.causes.clone(),
-        )),
+        Some(one) => Some(Comparison::of_outlier(one)),
         None => Usual::of(&peers)
             .filter(|_| work.is_priced())
             .map(|usual| Comparison::new(Basis::Sessions, peers.len(), &work, &usual)),
@@ -179,8 +178,8 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
     }
 }
 
-fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> {
-    let report = Report::new(repo, state, scope, &Fallback::embedded())?;
+pub fn of_commits(query: &Query, report: Report) -> Explanation {
+    let Query { state, scope, .. } = query;
     let mut summary = vec![words::headline(&report), words::basis(&report)];
     summary.extend(words::warnings(&report));
     let mut decisions = Vec::new();
@@ -214,7 +213,7 @@ fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> 
         .map(|range| (range.name, range.comparison))
         .unwrap_or_default();
     summary.extend(usd.map(|_| words::usual_basis(usual.as_ref(), &report.work)));
-    Ok(Explanation {
+    Explanation {
         v: 1,
         kind: "commits",
         subject,
@@ -222,16 +221,17 @@ fn of_commits(repo: &Repo, state: &State, scope: &Scope) -> Result<Explanation> 
         summary,
         usual,
         decisions,
-    })
+    }
 }
 
-fn of_advice(repo: &Repo, state: &State, name: &str) -> Result<Explanation> {
-    let report = Report::new(repo, state, &Scope::default(), &Fallback::embedded())?;
+fn of_advice(query: &Query, name: &str) -> Result<Explanation> {
+    let report = query.report()?;
     let named = report
         .recommendations
         .iter()
         .filter(|one| one.advice.id == name || one.advice.subject == name);
-    let (mut summary, mut decisions) = (Vec::new(), Vec::new());
+    let mut summary = Vec::new();
+    let mut decisions = Vec::new();
     for one in named {
         let advice = &one.advice;
         summary.push(format!(
@@ -247,7 +247,7 @@ fn of_advice(repo: &Repo, state: &State, name: &str) -> Result<Explanation> {
         summary.push(advice.action.clone());
         summary.extend(one.effect.iter().map(ToString::to_string));
         let outcome = format!("{}: {}", advice.subject, words::verdict(one));
-        let decision = decision(state, questions::about_advice(advice), outcome);
+        let decision = decision(&query.state, questions::about_advice(advice), outcome);
         decisions.push(Decision {
             ruled: one.is_settled(),
             effect: one.effect.clone(),
@@ -285,10 +285,8 @@ fn link_decision(state: &State, weight: &Weight, work: Option<&Work>) -> Decisio
     } else {
         words::probability(weight.p)
     };
-    let (sha, session) = (
-        words::short_sha(&link.commit.sha),
-        words::short_session(&link.session.id),
-    );
+    let sha = words::short_sha(&link.commit.sha);
+    let session = words::short_session(&link.session.id);
     let outcome = format!("Commit {sha} and session {session}: {verdict} ({basis})");
     let evidence = link::contributions(&link.evidence)
         .into_iter()

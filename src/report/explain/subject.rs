@@ -20,7 +20,8 @@ pub enum Subject {
 
 impl Subject {
     pub fn find(repo: &Repo, config: &Config, name: &str) -> Result<(Self, State)> {
-        let (name, ledger) = (name.trim(), Ledger::open(repo, config)?);
+        let name = name.trim();
+        let ledger = Ledger::open(repo, config)?;
         let mut state = State::default();
         let commit = repo
             .raw()
@@ -48,7 +49,8 @@ impl Subject {
 
 /// The sessions whose keys hold `name`.
 fn sessions_like(ledger: &Ledger, name: &str) -> Result<State> {
-    let (mut found, name) = (State::default(), name.to_ascii_lowercase());
+    let mut found = State::default();
+    let name = name.to_ascii_lowercase();
     ledger.each_day_mentioning(&name, |_, state| {
         let is_like = |it: &&Snapshot| it.key().to_ascii_lowercase().contains(&name);
         for session in state.sessions.values().filter(is_like) {

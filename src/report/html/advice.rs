@@ -1,20 +1,21 @@
 //! The page's advice: each saving as a bar from its low figure to its high one.
 
+use maud::{Markup, html};
+
 use super::chart::{self, Part};
-use super::layout::{folded, note_line, row, rows, section};
-use super::markup::{Html, element, prose, text};
+use super::layout::{folded, prose, row, rows, section};
 use crate::analysis::WINDOW_DAYS;
 use crate::points::Verdict;
 use crate::query::{Recommendation, Report};
 use crate::report::words;
 use crate::usage::Usd;
 
-pub fn advice(report: &Report) -> Html {
+pub fn advice(report: &Report) -> Markup {
     let is_shown =
         |one: &&Recommendation| one.verdict() != Some(Verdict::Skip) || one.effect.is_some();
     let (shown, skipped): (Vec<_>, Vec<_>) = report.recommendations.iter().partition(is_shown);
     if report.recommendations.is_empty() {
-        return Html::default();
+        return html! {};
     }
     let most = shown
         .iter()
@@ -30,64 +31,38 @@ pub fn advice(report: &Report) -> Html {
     };
     let skipped_row = |one: &Recommendation| {
         let saving = words::saving(one.advice.saving, one.advice.ceiling);
-        row(
-            text(words::advice_title(report, one)),
-            saving,
-            note_line(words::verdict(one)),
-        )
+        let verdict = html! { p.faint { (words::verdict(one)) } };
+        row(words::advice_title(report, one), saving, verdict)
     };
-    section(
-        "What to change",
-        [
-            note_line(note),
-            rows(
-                shown
-                    .into_iter()
-                    .map(|one| recommendation(report, one, most)),
-            ),
-            folded("Advice to skip", rows(skipped.into_iter().map(skipped_row))),
-        ]
-        .into(),
-    )
+    let body = html! {
+        p.faint { (note) }
+        (rows(shown.into_iter().map(|one| recommendation(report, one, most))))
+        (folded("Advice to skip", rows(skipped.into_iter().map(skipped_row))))
+    };
+    section("What to change", body)
 }
 
-fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Html {
+fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Markup {
     let advice = &one.advice;
-    let (badge, colours) = match one.verdict() {
-        Some(Verdict::Suggest) => ("span.badge.suggest", ["green", "pale-green"]),
-        _ => ("span.badge", ["grey", "pale-grey"]),
+    let is_suggested = one.verdict() == Some(Verdict::Suggest);
+    let [dark, pale] = match is_suggested {
+        true => ["green", "pale-green"],
+        false => ["grey", "pale-grey"],
     };
     let sure = advice.saving.low.max(Usd::ZERO);
     let parts = [
-        Part {
-            name: "At least",
-            colour: colours[0],
-            usd: sure,
-        },
-        Part {
-            name: "perhaps another",
-            colour: colours[1],
-            usd: advice.saving.high - sure,
-        },
+        Part::new("At least", dark, sure),
+        Part::new("perhaps another", pale, advice.saving.high - sure),
     ];
-    let here = report
-        .range
-        .as_ref()
-        .map(|_| format!("On these commits: {}.", words::saving_here(one)));
-    let effect = one.effect.as_ref().map(ToString::to_string);
-    let title = [
-        element("b", text(words::advice_title(report, one))),
-        text(" "),
-        element(badge, text(words::verdict(one))),
-    ];
-    row(
-        title.into(),
-        words::saving(advice.saving, advice.ceiling),
-        [
-            chart::bar(&parts, most),
-            element("p", prose(&advice.action)),
-            here.into_iter().chain(effect).map(note_line).collect(),
-        ]
-        .into(),
-    )
+    let title = html! {
+        b { (words::advice_title(report, one)) } " "
+        span.badge.suggest[is_suggested] { (words::verdict(one)) }
+    };
+    let detail = html! {
+        (chart::bar(&parts, most))
+        p { (prose(&advice.action)) }
+        @if report.range.is_some() { p.faint { "On these commits: " (words::saving_here(one)) "." } }
+        @if let Some(effect) = &one.effect { p.faint { (effect) } }
+    };
+    row(title, words::saving(advice.saving, advice.ceiling), detail)
 }

@@ -2,8 +2,8 @@
 
 use jiff::Span;
 use jiff::civil::Date;
+use maud::{Markup, html};
 
-use super::markup::{Html, element, element_with, text};
 use crate::analysis::Work;
 use crate::report::words;
 use crate::text::count;
@@ -22,6 +22,12 @@ pub struct Part<'a> {
     pub usd: Usd,
 }
 
+impl<'a> Part<'a> {
+    pub fn new(name: &'a str, colour: &'static str, usd: Usd) -> Self {
+        Self { name, colour, usd }
+    }
+}
+
 pub fn spending(work: &Work) -> Vec<Part<'static>> {
     let parts = work.spending().into_iter().zip(SERIES.iter().cycle());
     parts
@@ -30,14 +36,13 @@ pub fn spending(work: &Work) -> Vec<Part<'static>> {
 }
 
 /// Boxes, each as long as its share of `whole`.
-fn boxes(parts: &[Part<'_>], whole: Usd) -> Html {
-    let block = |part: &Part<'_>| {
-        let share = (100.0 * part.usd.dollars() / whole.dollars()).min(100.0);
-        let style = format!("flex-basis:{share:.2}%;background:var(--{})", part.colour);
-        element_with("i", &[("style", &style)], Html::default())
-    };
-    let visible = parts.iter().filter(|part| part.usd.min(whole) > Usd::ZERO);
-    visible.map(block).collect()
+fn boxes(parts: &[Part<'_>], whole: Usd) -> Markup {
+    html! {
+        @for part in parts.iter().filter(|part| part.usd.min(whole) > Usd::ZERO) {
+            @let share = (100.0 * part.usd.dollars() / whole.dollars()).min(100.0);
+            i style=(format!("flex-basis:{share:.2}%;background:var(--{})", part.colour)) {}
+        }
+    }
 }
 
 fn describe(parts: &[Part<'_>]) -> String {
@@ -48,46 +53,31 @@ fn describe(parts: &[Part<'_>]) -> String {
     parts.join(", ")
 }
 
-pub fn bar(parts: &[Part<'_>], whole: Usd) -> Html {
-    element_with(
-        "div.bar",
-        &[("role", "img"), ("title", &describe(parts))],
-        boxes(parts, whole),
-    )
+pub fn bar(parts: &[Part<'_>], whole: Usd) -> Markup {
+    html! { div.bar role="img" title=(describe(parts)) { (boxes(parts, whole)) } }
 }
 
 /// Names each colour, with amounts that add up to the cent.
-pub fn legend(parts: &[Part<'_>]) -> Html {
+pub fn legend(parts: &[Part<'_>]) -> Markup {
     let amounts: Vec<Usd> = parts.iter().map(|part| part.usd).collect();
     let whole = amounts.iter().copied().sum();
-    let entry = |(part, usd): (&Part<'_>, Usd)| {
-        let style = format!("background:var(--{})", part.colour);
-        element(
-            "li",
-            [
-                element_with("i", &[("style", &style)], Html::default()),
-                text(format_args!("{} ", part.name)),
-                element("b", text(usd)),
-                element(
-                    "span.faint",
-                    text(format_args!(" {}", words::percent(usd, whole))),
-                ),
-            ],
-        )
-    };
     let shown = parts.iter().zip(Usd::round_together(&amounts));
-    element(
-        "ul.legend",
-        shown
-            .filter(|(_, usd)| !usd.is_zero())
-            .map(entry)
-            .collect::<Html>(),
-    )
+    html! {
+        ul.legend {
+            @for (part, usd) in shown.filter(|(_, usd)| !usd.is_zero()) {
+                li {
+                    i style={ "background:var(--" (part.colour) ")" } {}
+                    (part.name) " " b { (usd) } span.faint { " " (words::percent(usd, whole)) }
+                }
+            }
+        }
+    }
 }
 
 /// Stacked columns of spending, and the time that each covers. `daily` is in order of date.
-pub fn columns(daily: &[(Date, Work)]) -> Option<(Html, String)> {
-    let (first, last) = (daily.first()?.0, daily.last()?.0);
+pub fn columns(daily: &[(Date, Work)]) -> Option<(Markup, String)> {
+    let first = daily.first()?.0;
+    let last = daily.last()?.0;
     let offset = |day: Date| day.duration_since(first).as_hours() / 24;
     let days_each = match offset(last) {
         days if days < MAX_COLUMNS => 1,
@@ -105,13 +95,8 @@ pub fn columns(daily: &[(Date, Work)]) -> Option<(Html, String)> {
             true => day.to_string(),
             false => format!("{day}: {}. {}", work.usd(), describe(&parts)),
         };
-        element_with(
-            "div",
-            &[("role", "img"), ("title", &title)],
-            boxes(&parts, top),
-        )
+        html! { div role="img" title=(title) { (boxes(&parts, top)) } }
     };
-    let labels = |labels: [String; 3]| labels.map(|label| element("span", text(label)));
     let amounts =
         [top, top.split(&[1, 1])[0], Usd::ZERO].map(|usd| usd.to_string().replace(".00", ""));
     let middle = first.saturating_add(Span::new().days(offset(last) / 2));
@@ -120,17 +105,13 @@ pub fn columns(daily: &[(Date, Work)]) -> Option<(Html, String)> {
         2 => [date(first), String::new(), date(last)],
         _ => [first, middle, last].map(date),
     };
-    let chart = element(
-        "div.chart",
-        [
-            element("div.amounts", labels(amounts)),
-            element(
-                "div.columns",
-                (0..).zip(&columns).map(column).collect::<Html>(),
-            ),
-            element("div.dates", labels(dates)),
-        ],
-    );
+    let chart = html! {
+        div.chart {
+            div.amounts { @for amount in amounts { span { (amount) } } }
+            div.columns { @for numbered in (0..).zip(&columns) { (column(numbered)) } }
+            div.dates { @for date in dates { span { (date) } } }
+        }
+    };
     let period = match days_each {
         1 => "day".into(),
         7 => "week".into(),
@@ -175,7 +156,7 @@ mod tests {
             let daily = [(date(2026, 1, 1), work.clone()), (last, work.clone())];
             let (chart, each) = columns(&daily).unwrap();
             assert_eq!(each, period);
-            assert!(chart.to_string().matches("role=").count() as i64 <= MAX_COLUMNS);
+            assert!(chart.0.matches("role=").count() as i64 <= MAX_COLUMNS);
         }
     }
 }

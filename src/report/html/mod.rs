@@ -5,12 +5,14 @@
 mod advice;
 mod chart;
 mod layout;
-mod markup;
 mod sections;
 
-use self::markup::{Html, element, text};
+use maud::html;
+use regex::Regex;
+
 use super::words;
 use crate::query::Report;
+use crate::text;
 
 const HEAD: &str = concat!(
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
@@ -24,23 +26,26 @@ const HEAD: &str = concat!(
 
 /// `guardrail` is what the team's limits make of the report, in plain text.
 pub fn render(report: &Report, guardrail: &[String]) -> String {
-    let left = [sections::over_time, advice::advice];
-    let right = [
-        sections::gap,
-        sections::outliers,
-        sections::branches,
-        sections::commits,
-    ];
-    let pane = |sections: &[fn(&Report) -> Html]| {
-        let sections = sections.iter().map(|section| section(report));
-        element("div.pane", sections.collect::<Html>())
+    let page = html! {
+        title { (words::headline(report)) }
+        main {
+            (sections::header(report, guardrail))
+            @if report.has_cost() {
+                div.pane { (sections::over_time(report)) (advice::advice(report)) }
+                div.pane {
+                    (sections::gap(report))
+                    (sections::outliers(report))
+                    (sections::branches(report))
+                    (sections::commits(report))
+                }
+            }
+            (sections::footer(report))
+        }
     };
-    let panes = report.has_cost().then(|| [pane(&left), pane(&right)]);
-    let page = [
-        sections::header(report, guardrail),
-        panes.map(Html::from).unwrap_or_default(),
-        sections::footer(report),
-    ];
-    let title = element("title", text(words::headline(report)));
-    format!("{HEAD}{title}{}</html>\n", element("main", page))
+    // A line for each block lets two pages be compared with `diff`.
+    let block_end =
+        Regex::new("</(title|main|header|footer|section|details|summary|h1|h2|div|p|ul|li)>");
+    let block_end = block_end.expect("the pattern is valid");
+    let page = text::one_line(&page.into_string());
+    format!("{HEAD}{}</html>\n", block_end.replace_all(&page, "$0\n"))
 }

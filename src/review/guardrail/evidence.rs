@@ -34,7 +34,8 @@ pub fn facts(finding: Finding, report: &Report, limit: Usd) -> String {
 
 /// The file count and the lack of data are plain facts, with nothing to check.
 pub fn checks(finding: Finding, state: &State, report: &Report, limit: Usd) -> Result<Vec<Check>> {
-    let (usd, sure) = (report.usd(), report.sure_usd());
+    let usd = report.usd();
+    let sure = report.sure_usd();
     let support = || {
         let share = (!usd.is_zero()).then(|| sure.dollars() / usd.dollars());
         let check = Check::support(share)?;

@@ -101,7 +101,8 @@ impl Guardrail {
     /// last proposed for that event: otherwise one more push would lift a block. An approval ends
     /// a proposal, handled or not.
     pub(super) fn replay(&self, pushes: &[Push]) -> Replay {
-        let (mut state, mut replay) = (self.policy.states().next(), Replay::default());
+        let mut state = self.policy.states().next();
+        let mut replay = Replay::default();
         let mut step = |event: &'static str| {
             replay.events.push(event);
             let next = state?.after(event)?;

@@ -33,7 +33,8 @@ pub fn markdown(questions: &[Asked]) -> String {
             )
         };
         let rows: String = asked.options.iter().map(row).collect();
-        let (heading, recommendation) = (asked.heading(), asked.recommendation());
+        let heading = asked.heading();
+        let recommendation = asked.recommendation();
         let Asked { facts, reason, .. } = asked;
         format!(
             "💬 **{heading}**\n\n\

@@ -14,7 +14,9 @@ const HEADROOM: f64 = 1.25;
 impl Asking<'_> {
     /// Asks about each decision that needs a person, and notes its number there.
     pub fn about_gates(&mut self, assessment: &mut Assessment, workflow: &Workflow) -> Vec<Asked> {
-        let (numbers, today, escape) = (&mut *self.numbers, self.today, self.escape);
+        let numbers = &mut *self.numbers;
+        let today = self.today;
+        let escape = self.escape;
         let usd = assessment.usd.unwrap_or_default();
         let mut asked = Vec::new();
         for decision in &mut assessment.decisions {

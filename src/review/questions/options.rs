@@ -78,7 +78,8 @@ pub fn read(topic: &Topic, words: &[String]) -> Result<Answer, String> {
     if words == ["revoke"] {
         return Ok(Answer::Revoke);
     }
-    let (labels, choices) = (labels(topic), exclusive_choices(topic));
+    let labels = labels(topic);
+    let choices = exclusive_choices(topic);
     let offered = || {
         let each = ('A'..='Z')
             .zip(&labels)

@@ -43,7 +43,8 @@ impl ScopeReview {
         let Some(max_files) = config.max_files else {
             return Ok(None);
         };
-        let (rules, delivery) = (Rules::new(&config.paths)?, delivery()?);
+        let rules = Rules::new(&config.paths)?;
+        let delivery = delivery()?;
         let terms = sha256_hex(serde_json::json!([purpose, config.paths]).to_string(), 32);
         let mut review = Self {
             files: 0,

@@ -8,7 +8,8 @@ use crate::usage::Usd;
 
 /// Sessions of $10, of which the advice would save $4 in each that `helps`.
 fn add_sessions(story: &mut Story, count: usize, helps: fn(usize) -> bool) {
-    let (low, high) = (Usd::from_cents(400), Usd::from_cents(400));
+    let low = Usd::from_cents(400);
+    let high = Usd::from_cents(400);
     for index in 0..count {
         story.clock += SignedDuration::from_hours(1);
         let saving = if helps(index) {

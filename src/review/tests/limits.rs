@@ -203,7 +203,8 @@ fn a_row_cannot_bring_back_a_revoked_approval() {
 fn a_row_cannot_give_an_answered_number_another_meaning() {
     let mut story = blocked();
     story.reply("Q1: A");
-    let (workflow, day) = (Workflow::Pull(story.pull), story.today);
+    let workflow = Workflow::Pull(story.pull);
+    let day = story.today;
     let gate = Gate::Cost {
         finding: Finding::OverBudget,
         up_to: Usd::from_cents(900_000),

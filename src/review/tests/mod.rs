@@ -19,7 +19,7 @@ use crate::config::Config;
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, Ruling, State};
 use crate::link::Link;
-use crate::query::{Fallback, Report, Scope};
+use crate::query::{Query, Report, Scope};
 use crate::usage::day_of;
 
 const MAINTAINER: &str = "maintainer";
@@ -108,7 +108,8 @@ impl Story {
 
     /// A session with one commit for each of `parts`: its dollars, and its link's probability.
     fn session(&mut self, id: &str, parts: &[(f64, f64)]) {
-        let (start, mut segments) = (self.clock, Vec::new());
+        let start = self.clock;
+        let mut segments = Vec::new();
         let session = json!({"harness": "claude-code", "id": id});
         for &(usd, p) in parts {
             let commit = self.commit(&["work.rs"]);
@@ -139,13 +140,8 @@ impl Story {
     }
 
     fn report(&self) -> Report {
-        Report::new(
-            &self.repo,
-            &self.state,
-            &self.scope(),
-            &Fallback::embedded(),
-        )
-        .unwrap()
+        let query = Query::over(&self.repo, &self.config, self.scope(), self.state.clone());
+        query.report().unwrap()
     }
 
     /// One run of CI, after which the state is what the next would read from git.
@@ -158,20 +154,12 @@ impl Story {
             purpose: self.purpose,
             today: self.today,
             report: &self.report(),
-            scope: &self.scope(),
-            fallback: &Fallback::embedded(),
         };
         let mut verify = |id| Ok(self.comments.get(&id).cloned());
-        let outcome = review_pull(
-            &self.repo,
-            &self.config,
-            &mut self.state,
-            &pull,
-            &mut verify,
-        )
-        .unwrap();
+        let mut query = Query::over(&self.repo, &self.config, self.scope(), self.state.clone());
+        let outcome = review_pull(&mut query, &pull, &mut verify).unwrap();
         let ledger = Ledger::open(&self.repo, &self.config).unwrap();
-        ledger.commit(&mut self.state).unwrap();
+        ledger.commit(&mut query.state).unwrap();
         self.state = State::default();
         ledger.load_all(&mut self.state).unwrap();
         outcome
@@ -192,7 +180,8 @@ impl Story {
     /// A maintainer's comment.
     fn reply(&mut self, reply: &str) -> Acknowledgement {
         self.last_comment += 1;
-        let (login, text) = (MAINTAINER.into(), format!("/decide {reply}"));
+        let login = MAINTAINER.into();
+        let text = format!("/decide {reply}");
         self.comments
             .insert(self.last_comment, VerifiedComment { login, text });
         self.apply(self.last_comment).unwrap()

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Fact, Ledger, State, Tabled};
 use crate::points::{Answer, Item, STUB};
-use crate::query::{self, Fallback, Report, Scope, questions};
+use crate::query::{self, Fallback, Query, Scope, questions};
 use crate::ui::Ui;
 use crate::usage::Usd;
 use crate::vendors::{Journal, Ladder, Lines};
@@ -137,9 +137,12 @@ impl<'a> Job<'a> {
             .map_or(Ok(()), |mut journal| journal.clear())
     }
 
-    /// `scope` is the one that was given to `decide`.
-    pub fn report(&self, scope: &Scope) -> Result<Report> {
-        Report::new(self.repo, &self.state, scope, &self.fallback)
+    /// Hands over the job's rows. `scope` is the one that was given to `decide`.
+    pub fn query(&mut self, scope: Scope) -> Result<Query<'a>> {
+        let state = std::mem::take(&mut self.state);
+        let mut query = Query::load(self.repo, self.config, self.ledger, scope, state)?;
+        query.fallback = self.fallback.clone();
+        Ok(query)
     }
 
     /// Takes up the answers that a killed run had paid for, and opens the journal for this run's.

@@ -7,6 +7,7 @@ use wiremock::ResponseTemplate;
 use super::forge::{BOT, MARKER, refusal};
 use super::project::{Project, assert_says};
 use super::replies::BLOCK;
+use crate::ledger::plant;
 
 const POST: &str = "POST /issues/1/comments";
 const LIST: &str = "GET /issues/1/comments";
@@ -147,4 +148,22 @@ fn faulty_settings_reach_the_summary_with_the_branch_that_holds_them() {
             assert_says(&told, "the default branch (main)");
         }
     }
+}
+
+#[test]
+fn a_limit_does_not_pass_in_silence_when_the_pulls_own_rows_are_skipped() {
+    let (project, pull) = Project::with_pull("review.limit = 'block over $25'");
+    let newer = r#"{"v":2,"kind":"session","key":"later"}"#;
+    let told = |day: &str| {
+        plant(
+            &project.origin,
+            &format!("v1/2026/{day}/newer.jsonl"),
+            newer,
+        );
+        project.on_pull(&pull).run();
+        let status = project.forge.state().statuses.last().unwrap().1.to_string();
+        [project.forge.comment(), status].map(|text| text.contains("could not be read"))
+    };
+    assert_eq!(told("02/20"), [false, false]);
+    assert_eq!(told("03/03"), [true, true]);
 }

@@ -84,3 +84,42 @@ fn a_file_in_the_place_of_a_folder_stops_no_one() {
     record(&repo, "later", "2026-04-02T09");
     assert_eq!(sessions(&repo), ["later", "ours"]);
 }
+
+#[test]
+fn the_rows_of_an_unknown_agent_count_in_every_view() {
+    let repo = Sandbox::new().repo("app");
+    repo.commit(
+        "2026-03-01T08:00:00Z",
+        "Start",
+        &[(".decide.toml", "review.limit = 0.1")],
+    );
+    record(&repo, "theirs", "2026-03-02T09");
+    let ours =
+        Vec::from_iter(["session", "link"].map(|kind| rows(&repo, kind).remove(0).to_string()));
+    tamper(&repo, "deleteall\n");
+    plant(
+        &repo,
+        "v1/2026/03/02/newer.jsonl",
+        &ours.join("\n").replace("claude-code", "next-agent"),
+    );
+
+    let whole = report(&repo, &["--strict"]);
+    assert_eq!(whole["total_usd"], 0.3);
+    assert_eq!(whole["commits"][0]["sessions"][0]["harness"], "next-agent");
+    for (args, words) in [
+        ("report", "$0.30"),
+        ("report --format html", "$0.30"),
+        ("report --format markdown", "| next-agent |"),
+        ("report HEAD~..HEAD", "$0.30 is over the $0.10 limit"),
+        ("explain theirs", "next-agent/theirs: $0.30"),
+    ] {
+        let shown = repo
+            .decide(&Vec::from_iter(args.split(' ')))
+            .success()
+            .stdout;
+        assert!(shown.contains(words), "{args}: {shown}");
+    }
+    repo.decide(&["export", "out"]).success();
+    let exported = std::fs::read_to_string(repo.path.join("out/sessions.jsonl")).unwrap();
+    assert!(exported.contains("next-agent"));
+}
