@@ -14,18 +14,20 @@ mod names;
 mod outlier;
 mod repriced;
 mod snapshot;
-mod stats;
+pub mod stats;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod work;
 
-pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes};
+pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes, named_as_premium, p_yes_from_ceiling};
 pub use causes::{Cause, Usual, causes};
 pub use comparison::{Comparison, before_and_after};
 pub use condense::{BranchRun, mark};
 pub use document::{Document, document};
-pub use outlier::{Outlier, outlier_distribution, outlier_title, outliers};
+pub use outlier::{
+    Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
+};
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
 pub use work::{Drivers, Saving, Work};
 

@@ -68,7 +68,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Settings::load(args.config.as_deref())?,
     );
     let vendor = args.vendor.as_deref().unwrap_or(settings.vendor(&config));
-    let ladder = Ladder::new(vendor, &config)?.for_stage();
+    let ladder = Ladder::new(vendor, &config)?.with_rules(stage::RULES);
     let max_calls = args
         .max_calls
         .or(config.max_calls)

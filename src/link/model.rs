@@ -5,7 +5,6 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -44,15 +43,9 @@ pub fn facts(link: &Link) -> Value {
     json!({"commit": {"added": link.added, "deleted": link.deleted}, "evidence": link.evidence})
 }
 
-/// The answer to `commit_link`, from our own facts or from `stage`'s. Other facts get one half.
+/// The answer to `commit_link`. Facts of another shape get one half.
 pub fn p_yes(facts: &Value) -> f64 {
-    if let Ok(evidence) = Evidence::deserialize(&facts["evidence"]) {
-        return probability(&evidence);
-    }
-    match StageFacts::deserialize(facts) {
-        Ok(facts) if !facts.commits.is_empty() => facts.mean_probability(),
-        _ => 0.5,
-    }
+    Evidence::deserialize(&facts["evidence"]).map_or(0.5, |evidence| probability(&evidence))
 }
 
 /// Rounded to three places, so that every platform stores the same figure.
@@ -201,58 +194,9 @@ fn rounded(p: f64) -> f64 {
     (p * 1000.0).round() / 1000.0
 }
 
-#[derive(Deserialize)]
-struct StageFacts {
-    session: StageSession,
-    commits: Vec<StageCommit>,
-}
-
-#[derive(Deserialize)]
-struct StageSession {
-    harness: String,
-    start: Timestamp,
-    end: Timestamp,
-    edit_tool_calls: u64,
-}
-
-#[derive(Deserialize)]
-struct StageCommit {
-    ts: Timestamp,
-    agent_trailer: Option<String>,
-}
-
-impl StageFacts {
-    /// `stage` asks about all of a session's commits at once.
-    fn mean_probability(&self) -> f64 {
-        let session = &self.session;
-        let of_commit = |commit: &StageCommit| {
-            let edits = session.edit_tool_calls;
-            let trailer = commit.agent_trailer.as_ref();
-            probability(&Evidence {
-                trailer_names_harness: trailer.map(|agent| *agent == session.harness),
-                session_totals: Some(Totals::new(edits, session.start, session.end, commit.ts)),
-                ..Evidence::default()
-            })
-        };
-        rounded(self.commits.iter().map(of_commit).sum::<f64>() / self.commits.len() as f64)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn stage_facts(edits: u64, committed: &str) -> Value {
-        json!({
-            "session": {
-                "harness": "codex",
-                "start": "2026-03-02T09:00:00Z",
-                "end": "2026-03-02T09:20:00Z",
-                "edit_tool_calls": edits,
-            },
-            "commits": [{"ts": committed, "agent_trailer": null}],
-        })
-    }
 
     #[test]
     fn every_term_has_a_weight() {
@@ -277,20 +221,5 @@ mod tests {
         assert!(probability(&evidence) < 0.3);
         evidence.recorded = true;
         assert_eq!(p_yes(&json!({"evidence": evidence})), RECORDED);
-    }
-
-    #[test]
-    fn totals_lean_the_right_way_and_are_never_certain() {
-        let likely = p_yes(&stage_facts(12, "2026-03-02T09:20:30Z"));
-        let unlikely = p_yes(&stage_facts(0, "2026-03-02T09:45:00Z"));
-        assert!((0.5..=MOST_FROM_TOTALS).contains(&likely), "{likely}");
-        assert!((0.1..0.3).contains(&unlikely), "{unlikely}");
-    }
-
-    #[test]
-    fn facts_of_another_shape_decide_nothing() {
-        for facts in [json!(null), json!({"evidence": 3}), stage_facts(1, "noon")] {
-            assert_eq!(p_yes(&facts), 0.5);
-        }
     }
 }

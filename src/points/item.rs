@@ -1,16 +1,14 @@
 //! One question at a decision point: its facts, the state that a vendor is shown, and its hash.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
 use serde_json::Value;
 
 use super::json::{self, Style};
-use super::{Blanks, Kind, NO, Options, Point, Wording, YES};
-use crate::decide::{self, Candidate, Probabilities, Question};
-use crate::digest::sha256_hex;
+use super::{Blanks, NO, Options, Point, Wording, YES};
+use crate::decide::{self, Kind, Probabilities, Question};
 
 const MAX_STATE_CHARACTERS: usize = 6000;
 
@@ -21,9 +19,9 @@ pub struct Item {
     facts: Facts,
     pub state: String,
     pub state_sha: String,
-    pub question: String,
+    pub question: Arc<Question>,
+    /// The options as they are worded, which names the keys of an answer.
     pub options: Arc<Options>,
-    pub kind: Kind,
     /// The day of the newest session that it is about.
     pub day: Date,
     /// Its facts may still change, so no remote vendor is paid to answer it.
@@ -43,7 +41,7 @@ enum Facts {
 pub enum Overflow {
     /// The ends of its lists, so that every kind of fact stays.
     DropListTails,
-    /// Its end, wherever that falls, as in OpenTokenMini.
+    /// Its end, wherever that falls.
     Cut,
 }
 
@@ -108,18 +106,15 @@ impl Item {
     ) -> Self {
         facts.sort_all_objects();
         let state = state(&wording.intro.fill(blanks), &facts, overflow);
-        let question = wording.question.fill(blanks);
-        let sorted_options: BTreeMap<_, _> = wording.options.iter().collect();
-        let hashed = (&state, &question, sorted_options, wording.kind);
+        let question = wording.question(blanks);
         Self {
             point: wording.point,
             subject,
             facts: Facts::Parsed(facts),
-            state_sha: sha256_hex(json::to_string(&hashed, Style::Spaced), 16),
+            state_sha: wording.hash(&state, &question.text),
             state,
             question,
             options: Arc::clone(&wording.options),
-            kind: wording.kind,
             day,
             embedded_only: false,
         }
@@ -137,24 +132,12 @@ impl Item {
         self.facts = Facts::Written(self.facts().to_string().into());
     }
 
-    /// The question in canonical form.
-    pub fn canonical(&self, id: String) -> Question {
-        match self.kind {
-            Kind::Noul => Question::boolean(id, &self.question),
-            Kind::Choice => {
-                let candidates = (self.options.iter())
-                    .map(|(name, rubric)| Candidate::new(name, rubric.as_deref().unwrap_or("")));
-                Question::choice(id, &self.question, candidates.collect())
-            }
-        }
-    }
-
-    /// The probabilities of the canonical question, under this item's option names.
+    /// The probabilities of its question, under this item's option names.
     pub fn relabel(&self, canonical: &Probabilities) -> Probabilities {
         let relabelled = self.options.keys().filter_map(|name| {
-            let key = match (self.kind, name.as_str()) {
-                (Kind::Noul, YES) => decide::TRUE,
-                (Kind::Noul, NO) => decide::FALSE,
+            let key = match (self.question.kind, name.as_str()) {
+                (Kind::Boolean, YES) => decide::TRUE,
+                (Kind::Boolean, NO) => decide::FALSE,
                 (_, name) => name,
             };
             Some((name.clone(), *canonical.get(key)?))

@@ -51,10 +51,12 @@ pub fn without_bom(json: &[u8]) -> &[u8] {
 /// Replaces each bare word or number, outside strings, for which `respell` has a spelling.
 pub fn respell<'a>(
     json: &'a [u8],
-    respell: impl Fn(&[u8]) -> Option<&'static str>,
+    respell: impl Fn(&'a [u8]) -> Option<&'a [u8]>,
 ) -> Cow<'a, [u8]> {
     let is_bare = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
-    let (mut changed, mut copied, mut at) = (Vec::new(), 0, 0);
+    let mut changed = Vec::new();
+    let mut copied = 0;
+    let mut at = 0;
     while let Some(byte) = json.get(at) {
         let start = at;
         at += 1;
@@ -66,7 +68,7 @@ pub fn respell<'a>(
         } else if is_bare(byte) {
             at += json[at..].iter().take_while(|byte| is_bare(byte)).count();
             if let Some(spelling) = respell(&json[start..at]) {
-                changed.extend([&json[copied..start], spelling.as_bytes()].concat());
+                changed.extend([&json[copied..start], spelling].concat());
                 copied = at;
             }
         }
@@ -254,7 +256,7 @@ mod tests {
 
     #[test]
     fn respelling_leaves_strings_alone() {
-        let nan = |word: &[u8]| (word == b"NaN").then_some("null");
+        let nan = |word: &[u8]| (word == b"NaN").then_some(&b"null"[..]);
         let respelled = respell(br#"{"NaN \" NaN": NaN, "b": [NaN]}"#, nan);
         assert_eq!(&*respelled, br#"{"NaN \" NaN": null, "b": [null]}"#);
     }

@@ -37,7 +37,7 @@ pub fn decision_line(item: &Item, answer: &Answer, ts: Timestamp) -> String {
         point: item.point.to_string(),
         subject: Cow::Borrowed(&item.subject),
         state_sha: Cow::Borrowed(&item.state_sha),
-        question: Cow::Borrowed(&item.question),
+        question: Cow::Borrowed(&item.question.text),
         options: Cow::Borrowed(&item.options),
         probabilities: Cow::Borrowed(&answer.probabilities),
         vendor: Cow::Borrowed(&answer.vendor),

@@ -12,4 +12,4 @@ mod wording;
 pub use answer::{Answer, LOCAL, Point, STUB, SUGGEST_FROM, UNSURE, Verdict, choose, prevailing};
 pub use item::{Item, Overflow};
 pub use line::{DecisionLine, decision_line};
-pub use wording::{Blanks, Kind, NO, Options, Wording, YES};
+pub use wording::{Blanks, NO, Options, Wording, YES, yes_or_no};

@@ -1,22 +1,31 @@
 //! The sentences that reach a vendor. They are data, from `points.json`, and all of it is hashed.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::json::{self, Style};
 use super::{Point, UNSURE};
+use crate::decide::{Candidate, Question};
+use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 
 pub const YES: &str = "yes";
 pub const NO: &str = "no";
 
+pub fn yes_or_no(p_yes: f64) -> Vec<(&'static str, f64)> {
+    vec![(YES, p_yes), (NO, 1.0 - p_yes)]
+}
+
 /// Each option's name and rubric, in the file's order.
 pub type Options = IndexMap<String, Option<String>>;
 
+/// The kind of a question, as `points.json` spells it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+enum Kind {
     Choice,
     /// Yes or no.
     Noul,
@@ -26,9 +35,11 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Wording {
     pub(super) point: Point,
-    pub(super) kind: Kind,
+    kind: Kind,
     pub(super) intro: Template,
-    pub(super) question: Template,
+    text: Template,
+    /// With its blanks left empty. Items whose text is the same share it.
+    question: Arc<Question>,
     pub(super) options: Arc<Options>,
 }
 
@@ -68,6 +79,22 @@ impl Wording {
         })
     }
 
+    pub(super) fn question(&self, blanks: Blanks) -> Arc<Question> {
+        let mut question = Arc::clone(&self.question);
+        let text = self.text.fill(blanks);
+        if text != question.text {
+            Arc::make_mut(&mut question).text = text;
+        }
+        question
+    }
+
+    /// A hash of all that a vendor is shown.
+    pub(super) fn hash(&self, state: &str, question: &str) -> String {
+        let options: BTreeMap<_, _> = self.options.iter().collect();
+        let shown = json::to_string(&(state, question, options, self.kind), Style::Spaced);
+        sha256_hex(shown, 16)
+    }
+
     fn try_read(file: &serde_json::Value, point: Point) -> Result<Self, String> {
         let written = file.get(point.to_string()).ok_or("this point is missing")?;
         let Written {
@@ -88,11 +115,20 @@ impl Wording {
             Some(intro) => Template::parse(&intro, point)?,
             None => Self::built_in(point).intro.clone(),
         };
+        let text = Template::parse(&question, point)?;
+        let plain = text.fill(Blanks::default());
+        let candidates = (options.iter())
+            .map(|(name, rubric)| Candidate::new(name, rubric.as_deref().unwrap_or("")));
+        let question = match kind {
+            Kind::Noul => Question::boolean("", plain),
+            Kind::Choice => Question::choice("", plain, candidates.collect()),
+        };
         Ok(Self {
             point,
             kind,
             intro,
-            question: Template::parse(&question, point)?,
+            text,
+            question: Arc::new(question),
             options: Arc::new(options),
         })
     }

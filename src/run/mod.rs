@@ -7,7 +7,6 @@ mod agenda;
 mod job;
 mod replay;
 mod shrunk;
-mod stage_files;
 mod summary;
 
 use std::path::PathBuf;

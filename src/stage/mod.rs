@@ -8,12 +8,13 @@ mod apply;
 mod calls;
 mod facts;
 mod files;
+pub mod input;
+mod local;
 mod number;
 mod once;
 mod questions;
 mod records;
 mod settings;
-mod shape;
 mod store;
 mod tables;
 
@@ -31,7 +32,15 @@ pub use self::tables::Tables;
 use crate::error::Result;
 use crate::points::{Item, UNSURE};
 use crate::ui::Ui;
-use crate::vendors::Ladder;
+use crate::vendors::{Ladder, Rules};
+
+/// OpenTokenMini's way of counting calls and keeping answers.
+pub const RULES: Rules = Rules {
+    counts_resending: false,
+    rescales: false,
+    keeps_any_paid_answer: true,
+    local: local::decide,
+};
 
 pub struct Stage<'a> {
     pub input: PathBuf,
@@ -131,10 +140,10 @@ impl Stage<'_> {
             || {
                 (
                     Analysis::read(&file("analysis.json")),
-                    files::read_lines(&file("impact.jsonl")),
+                    files::read_rows(&file("impact.jsonl")),
                 )
             },
-            || files::read_lines(&file("sessions.jsonl")),
+            || files::read_rows(&file("sessions.jsonl")),
         );
         let analysis = analysis?;
         let questions = Questions::new(self, &analysis, &sessions?, &impacts?);

@@ -103,3 +103,31 @@ impl Visitor<'_> for Amount {
         Ok(Self::Real(real))
     }
 }
+
+/// A whole number that is 0 or more, however it is written.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Count;
+
+impl TryFrom<f64> for Count {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let is_count = number >= 0.0 && number.fract() == 0.0;
+        (is_count.then_some(Self)).ok_or_else(|| format!("expected a whole number, found {number}"))
+    }
+}
+
+/// A number from `LOW` to 1.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "f64")]
+pub struct UpToOne<const LOW: u8>;
+
+impl<const LOW: u8> TryFrom<f64> for UpToOne<LOW> {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let fits = (LOW.into()..=1.0).contains(&number);
+        (fits.then_some(Self)).ok_or_else(|| format!("expected {LOW} to 1, found {number}"))
+    }
+}

@@ -1,8 +1,11 @@
 //! The vendors that are built in. They need no key or network, and cost nothing.
 
+use std::cell::OnceCell;
+
 use sha2::{Digest, Sha256};
 
-use crate::decide::{Kind, Probabilities, Question, Scoring, lexical};
+use super::Job;
+use crate::decide::{Kind, Scoring, lexical};
 use crate::points::{self, Answer, Item, NO, Point, YES};
 use crate::{analysis, link};
 
@@ -13,6 +16,9 @@ pub enum Embedded {
     /// Repeatable noise, for tests.
     Stub,
 }
+
+/// Decides an item from its facts: the probability of each option that it knows, by name.
+pub type Local = fn(&Item) -> Vec<(&'static str, f64)>;
 
 /// The three names that, with a question, make an answer's key.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +35,8 @@ impl Identity<'_> {
             && answer.method == self.method
     }
 
-    pub fn answer(&self, item: &Item, mut probabilities: Probabilities, generation: u32) -> Answer {
+    pub fn answer(&self, item: &Item, scoring: Scoring, generation: u32) -> Answer {
+        let mut probabilities = item.relabel(&scoring.probabilities);
         probabilities
             .values_mut()
             .for_each(|p| *p = points::json::round(*p, 4));
@@ -41,7 +48,7 @@ impl Identity<'_> {
             vendor: self.vendor.to_owned(),
             requested_model: self.model.to_owned(),
             method: self.method.to_owned(),
-            model: self.model.to_owned(),
+            model: scoring.model,
             generation,
             choice: points::choose(&probabilities).to_owned(),
             probabilities,
@@ -51,7 +58,8 @@ impl Identity<'_> {
 
 /// What vendor `local` says, outside any budget.
 pub fn embedded_answer(item: &Item) -> Answer {
-    Embedded::Local.answer(item, 0)
+    let scoring = Embedded::Local.score_one(&Job::of(item), local, &OnceCell::new());
+    Embedded::Local.identity().answer(item, scoring, 0)
 }
 
 impl Embedded {
@@ -67,83 +75,73 @@ impl Embedded {
         }
     }
 
-    pub fn answer(self, item: &Item, generation: u32) -> Answer {
-        let names = item.options.keys().map(String::as_str);
-        let probabilities = match self {
-            Self::Local => local(item),
-            Self::Stub => stub(&item.state, &item.question, names),
-        };
-        self.identity().answer(item, probabilities, generation)
+    pub fn method(self, job: &Job) -> &'static str {
+        match (self, job.item) {
+            (Self::Local, None) => lexical::METHOD,
+            _ => self.identity().method,
+        }
     }
 
-    /// Scores canonical questions, and names the method.
-    pub fn score(self, state: &str, questions: &[&Question]) -> (Vec<Scoring>, &'static str) {
-        let questions = questions.iter();
-        match self {
-            Self::Local => {
-                let words = lexical::Words::of(state);
-                let scorings = questions.map(|question| lexical::score(&words, question));
-                (scorings.collect(), lexical::METHOD)
+    /// Jobs that are no items must all have one state, whose words are counted once.
+    pub fn score<'a>(
+        self,
+        jobs: impl Iterator<Item = &'a Job<'a>>,
+        local: Local,
+    ) -> impl Iterator<Item = Scoring> {
+        let words = OnceCell::new();
+        jobs.map(move |job| self.score_one(job, local, &words))
+    }
+
+    fn score_one(self, job: &Job, local: Local, words: &OnceCell<lexical::Words>) -> Scoring {
+        let keys = job.question.keys();
+        let names = match job.question.kind {
+            Kind::Boolean => &[YES, NO],
+            _ => &keys[..],
+        };
+        let figures = match (self, job.item) {
+            (Self::Stub, _) => stub(job.state, &job.question.text, names),
+            (Self::Local, Some(item)) => look_up(&local(item), names),
+            (Self::Local, None) => {
+                let words = words.get_or_init(|| lexical::Words::of(job.state));
+                return lexical::score(words, &job.question);
             }
-            Self::Stub => {
-                let scorings = questions.map(|question| {
-                    let keys = question.keys();
-                    let names = if question.kind == Kind::Boolean {
-                        &[YES, NO]
-                    } else {
-                        &keys[..]
-                    };
-                    let figures = stub(state, &question.text, names.iter().copied()).into_values();
-                    Scoring {
-                        probabilities: keys
-                            .iter()
-                            .map(|key| (*key).to_owned())
-                            .zip(figures)
-                            .collect(),
-                        model: points::STUB.to_owned(),
-                        coverage: None,
-                    }
-                });
-                (scorings.collect(), self.identity().method)
-            }
+        };
+        Scoring {
+            probabilities: keys.iter().map(|&key| key.into()).zip(figures).collect(),
+            model: self.identity().model.to_owned(),
+            coverage: None,
         }
+    }
+}
+
+pub fn local(item: &Item) -> Vec<(&'static str, f64)> {
+    match item.point {
+        Point::CommitLink => points::yes_or_no(link::p_yes(&item.facts())),
+        Point::OutlierExplanation => analysis::outlier_distribution(&item.facts()),
+        Point::Recommendation => points::yes_or_no(analysis::advice_p_yes(&item.facts())),
     }
 }
 
 /// A user's wording may drop or add options. Nothing is rescaled for that: the likeliest of the
 /// wrong causes must not look like the right one.
-fn local(item: &Item) -> Probabilities {
-    let yes_or_no = |p_yes: f64| vec![(YES, p_yes), (NO, 1.0 - p_yes)];
-    let known = match item.point {
-        Point::CommitLink => yes_or_no(link::p_yes(&item.facts())),
-        Point::OutlierExplanation => analysis::outlier_distribution(&item.facts()),
-        Point::Recommendation => yes_or_no(analysis::advice_p_yes(&item.facts(), &item.subject)),
-    };
-    let probability = |name: &str| {
+fn look_up(known: &[(&str, f64)], names: &[&str]) -> Vec<f64> {
+    let probability = |name: &&str| {
         let found = known
             .iter()
-            .find(|(option, p)| *option == name && p.is_finite());
+            .find(|(option, p)| option == name && p.is_finite());
         found.map_or(0.0, |(_, p)| p.clamp(0.0, 1.0))
     };
-    item.options
-        .keys()
-        .map(|name| (name.clone(), probability(name)))
-        .collect()
+    names.iter().map(probability).collect()
 }
 
-fn stub<'a>(
-    state: &str,
-    question: &str,
-    names: impl IntoIterator<Item = &'a str>,
-) -> Probabilities {
+fn stub(state: &str, question: &str, names: &[&str]) -> Vec<f64> {
     let asked = Sha256::new_with_prefix(format!("{state}\0{question}\0"));
-    let weigh = |name: &str| {
+    let weigh = |name: &&str| {
         let digest = asked.clone().chain_update(name).finalize();
         let leading = u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]);
-        (name.to_owned(), 1.0 + f64::from(leading))
+        1.0 + f64::from(leading)
     };
-    let mut weights: Probabilities = names.into_iter().map(weigh).collect();
-    let sum: f64 = weights.values().sum();
-    weights.values_mut().for_each(|weight| *weight /= sum);
-    weights
+    let weights: Vec<f64> = names.iter().map(weigh).collect();
+    let sum: f64 = weights.iter().sum();
+    weights.iter().map(|weight| weight / sum).collect()
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+
 use super::ladder::Rung;
-use super::remote::Remote;
-use super::round::Job;
-use super::{Budget, Ladder};
+use super::{Asker, Budget, Climb, Job, Ladder, Scored, Step};
 use crate::decide::{Distribution, Scoring};
 use crate::error::{Error, Result};
 use crate::points::{self, Answer, Item};
@@ -35,9 +35,21 @@ struct Open<'a> {
     index: usize,
     item: &'a Item,
     answers: Vec<Answer>,
-    /// That of the answers it is about to get.
+    /// The generation of the answers that it is about to get.
     generation: u32,
-    is_starved: bool,
+    /// A rung should answer it, and has not.
+    is_waiting: bool,
+}
+
+struct Items<'a> {
+    climb: &'a Climb<'a>,
+    open: Vec<Open<'a>>,
+    /// The positions in `open` of the questions that the current rung was given.
+    due: Vec<usize>,
+    keep: &'a mut dyn FnMut(&Answer) -> Result<()>,
+    asked: Asked,
+    /// Set in a dry run, which sends nothing to a remote vendor.
+    planned: Option<Vec<Planned>>,
 }
 
 impl Ladder {
@@ -54,26 +66,11 @@ impl Ladder {
         again: bool,
         keep: &mut dyn FnMut(&Answer) -> Result<()>,
     ) -> Asked {
-        let (mut open, mut asked) = (distinct(items, known, again), Asked::default());
-        for (height, rung) in self.rungs.iter().enumerate() {
-            let due = self.due(height, &mut open, budget);
-            let answers: Vec<(usize, Answer)> = match rung {
-                Rung::Embedded(embedded) => {
-                    let answer = |at: usize| embedded.answer(open[at].item, open[at].generation);
-                    due.into_iter().map(|at| (at, answer(at))).collect()
-                }
-                Rung::Remote(remote) => {
-                    let due: Vec<_> = due.into_iter().map(|at| (at, &open[at])).collect();
-                    self.ask_remote(remote, &due, budget, keep, &mut asked)
-                }
-            };
-            for (at, answer) in answers {
-                open[at].answers.push(answer.clone());
-                open[at].is_starved = false;
-                asked.answers.push(answer);
-            }
-        }
-        asked.unanswered = open.iter().filter(|open| open.is_starved).count();
+        let climb = Climb::new(self, budget);
+        let mut items = Items::new(&climb, distinct(items, known, again), keep);
+        climb.run(&mut items);
+        let mut asked = items.asked;
+        asked.unanswered = items.open.iter().filter(|open| open.is_waiting).count();
         let fell_short = asked.unanswered > 0 || budget.is_stopped();
         asked.failure = asked.warnings.last().filter(|_| fell_short).cloned();
         asked
@@ -87,114 +84,129 @@ impl Ladder {
         budget: &Budget,
         again: bool,
     ) -> Vec<Planned> {
-        let (mut open, budget) = (distinct(items, known, again), budget.rehearsal());
-        let mut planned = Vec::new();
-        for (height, rung) in self.rungs.iter().enumerate() {
-            for at in self.due(height, &mut open, &budget) {
-                let open = &mut open[at];
-                planned.push(Planned {
-                    vendor: rung.name().to_owned(),
-                    item: open.index,
-                });
-                match rung {
-                    Rung::Embedded(it) => open.answers.push(it.answer(open.item, open.generation)),
-                    Rung::Remote(remote) => {
-                        budget.take(self.calls(remote, open.item));
-                    }
+        let budget = budget.rehearsal();
+        let climb = Climb::new(self, &budget);
+        let mut keep = |_: &Answer| Ok(());
+        let mut items = Items::new(&climb, distinct(items, known, again), &mut keep);
+        items.planned = Some(Vec::new());
+        climb.run(&mut items);
+        items.planned.unwrap_or_default()
+    }
+}
+
+impl<'a> Asker<'a> for Items<'a> {
+    fn open(&mut self, step: Step<'a>) -> Vec<Job<'a>> {
+        self.due = self.due(step);
+        if let Some(planned) = &mut self.planned {
+            planned.extend(self.due.iter().map(|&at| Planned {
+                vendor: step.rung.name().to_owned(),
+                item: self.open[at].index,
+            }));
+            if step.rung.is_remote() {
+                for &at in &self.due {
+                    (self.climb.ladder).reserve(
+                        step.rung,
+                        &self.open[at].item.question,
+                        self.climb.budget,
+                    );
                 }
-            }
-            if matches!(rung, Rung::Remote(_)) {
-                open.retain(|open| !open.is_starved);
+                self.open.retain(|open| !open.is_waiting);
+                return Vec::new();
             }
         }
-        planned
+        // On the wire a question is named by its place in order of priority.
+        let mut by_priority = self.due.clone();
+        by_priority.sort_unstable();
+        let job = |at: &usize| {
+            let mut job = Job::of(self.open[*at].item);
+            if step.rung.is_remote() {
+                let place = by_priority.partition_point(|earlier| earlier < at);
+                job.question.to_mut().id = place.to_string();
+            }
+            job
+        };
+        self.due.iter().map(job).collect()
     }
 
-    /// The questions that the rung at `height` should answer and the budget has room for.
-    /// Those it should answer count as starved until it has.
-    fn due(&self, height: usize, open: &mut [Open], budget: &Budget) -> Vec<usize> {
-        let room = budget.rehearsal();
-        let mut by_state = indexmap::IndexMap::<&str, Vec<usize>>::new();
-        for (at, open) in open.iter_mut().enumerate() {
-            if !self.is_due(height, open) {
-                continue;
+    fn arrived(&mut self, step: Step<'a>, job: usize, scoring: &Scoring) -> Result<()> {
+        let answer = self.answer(step.rung, job, scoring.clone())?;
+        (self.keep)(&answer)
+    }
+
+    fn record(&mut self, step: Step<'a>, scored: Scored<'a>) {
+        self.asked.warnings.extend(scored.warning);
+        for (job, scoring) in scored.scorings.into_iter().enumerate() {
+            if let Ok(answer) = scoring.and_then(|scoring| self.answer(step.rung, job, scoring)) {
+                let open = &mut self.open[self.due[job]];
+                open.answers.push(answer.clone());
+                open.is_waiting = false;
+                self.asked.answers.push(answer);
             }
-            open.is_starved = true;
-            let fits = match &self.rungs[height] {
-                Rung::Embedded(_) => budget.take_embedded(),
-                Rung::Remote(remote) => room.take(self.calls(remote, open.item)),
-            };
-            if fits {
-                by_state.entry(&open.item.state).or_default().push(at);
+        }
+    }
+}
+
+impl<'a> Items<'a> {
+    fn new(
+        climb: &'a Climb<'a>,
+        open: Vec<Open<'a>>,
+        keep: &'a mut dyn FnMut(&Answer) -> Result<()>,
+    ) -> Self {
+        Self {
+            climb,
+            open,
+            due: Vec::new(),
+            keep,
+            asked: Asked::default(),
+            planned: None,
+        }
+    }
+
+    /// The questions that the rung should answer and the budget has room for, by their state.
+    fn due(&mut self, step: Step) -> Vec<usize> {
+        let ladder = self.climb.ladder;
+        let room = self.climb.budget.rehearsal();
+        let mut by_state = IndexMap::<&str, Vec<usize>>::new();
+        for (at, open) in self.open.iter_mut().enumerate() {
+            if open.is_due(step, ladder.rules.keeps_any_paid_answer) {
+                open.is_waiting = true;
+                if ladder.reserve(step.rung, &open.item.question, &room) {
+                    by_state.entry(&open.item.state).or_default().push(at);
+                }
             }
         }
         by_state.into_values().flatten().collect()
     }
 
-    fn is_due(&self, height: usize, open: &Open) -> bool {
-        let (rung, lower) = (&self.rungs[height], &self.rungs[..height]);
-        let is_remote = matches!(rung, Rung::Remote(_));
-        let is_from = |rung: &Rung, answer: &Answer| match self.is_stage {
+    fn answer(&self, rung: &Rung, job: usize, mut scoring: Scoring) -> Result<Answer> {
+        let open = &self.open[self.due[job]];
+        if rung.is_remote() && self.climb.ladder.rules.rescales {
+            let keys = open.item.question.keys();
+            let (rescaled, _) = Distribution::over(&keys, &scoring.probabilities)?;
+            let rescaled = rescaled.iter().map(|(key, p)| (key.to_owned(), p));
+            scoring.probabilities = rescaled.collect();
+        }
+        Ok(rung.identity().answer(open.item, scoring, open.generation))
+    }
+}
+
+impl Open<'_> {
+    fn is_due(&self, Step { rung, lower, .. }: Step, keeps_any_paid_answer: bool) -> bool {
+        let is_from = |rung: &Rung, answer: &Answer| match keeps_any_paid_answer {
             true => answer.vendor == rung.name(),
             false => rung.identity().gave(answer),
         };
         let stands = |answer: &Answer| {
             let is_lower = lower.iter().any(|rung| is_from(rung, answer));
-            // A free answer could not outrank a paid one, and in `stage` none is bought twice.
-            let is_final = answer.is_settled() || !is_remote || (self.is_stage && !is_lower);
+            // A free answer could not outrank a paid one.
+            let is_final =
+                answer.is_settled() || !rung.is_remote() || (keeps_any_paid_answer && !is_lower);
             is_from(rung, answer)
                 || (is_lower && answer.is_settled())
                 || (answer.is_remote() && is_final)
         };
-        let may_be_asked = !is_remote || !open.item.embedded_only;
-        may_be_asked && !open.answers.iter().any(stands)
-    }
-
-    fn calls(&self, remote: &Remote, item: &Item) -> u64 {
-        remote.calls(&item.canonical(String::new()), self.terms(None))
-    }
-
-    fn ask_remote(
-        &self,
-        remote: &Remote,
-        due: &[(usize, &Open)],
-        budget: &Budget,
-        keep: &mut dyn FnMut(&Answer) -> Result<()>,
-        asked: &mut Asked,
-    ) -> Vec<(usize, Answer)> {
-        // On the wire a question is named by its place in order of priority.
-        let mut by_priority: Vec<usize> = due.iter().map(|(at, _)| *at).collect();
-        by_priority.sort_unstable();
-        let jobs: Vec<Job> = (due.iter())
-            .map(|(at, open)| {
-                let place = by_priority.partition_point(|earlier| earlier < at);
-                Job {
-                    state: &open.item.state,
-                    question: open.item.canonical(place.to_string()),
-                }
-            })
-            .collect();
-        let mut answers = vec![None; jobs.len()];
-        let mut arrived = |job: usize, scoring: Scoring| {
-            let (at, open) = due[job];
-            let mut probabilities = scoring.probabilities;
-            if !self.is_stage {
-                let (rescaled, _) = Distribution::over(&jobs[job].question.keys(), &probabilities)?;
-                probabilities = rescaled
-                    .iter()
-                    .map(|(key, p)| (key.to_owned(), p))
-                    .collect();
-            }
-            let probabilities = open.item.relabel(&probabilities);
-            let mut answer = remote
-                .identity()
-                .answer(open.item, probabilities, open.generation);
-            answer.model = scoring.model;
-            keep(&answers[job].insert((at, answer)).1)
-        };
-        let shortfall = remote.put(&jobs, budget, self.terms(None), &mut arrived);
-        asked.warnings.extend(shortfall.summary);
-        answers.into_iter().flatten().collect()
+        let may_be_asked = !rung.is_remote() || !self.item.embedded_only;
+        may_be_asked && !self.answers.iter().any(stands)
     }
 }
 
@@ -217,7 +229,7 @@ fn distinct<'a>(
             item,
             answers,
             generation,
-            is_starved: false,
+            is_waiting: false,
         }
     });
     open.collect()

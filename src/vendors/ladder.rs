@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use super::allowance::Terms;
-use super::embedded::{Embedded, Identity};
+use super::embedded::{self, Embedded, Identity, Local};
 use super::remote::Remote;
 use super::{Budget, wire};
 use crate::config::Config;
+use crate::decide::Question;
 use crate::error::{Error, Result};
 use crate::points::{LOCAL, STUB};
 use crate::text;
@@ -15,10 +16,22 @@ use crate::text;
 pub struct Ladder {
     pub(super) rungs: Vec<Rung>,
     pub(super) verifier: Option<Rung>,
-    pub(super) is_stage: bool,
+    pub(super) rules: Rules,
 }
 
-pub(super) enum Rung {
+/// How a ladder counts calls and treats answers.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    /// A retry, or a rotation of the options, is another call.
+    pub counts_resending: bool,
+    /// A remote vendor's figures are scaled to add up to 1.
+    pub rescales: bool,
+    /// A paid answer stands even if it is unsure, or the vendor or model has changed since.
+    pub keeps_any_paid_answer: bool,
+    pub local: Local,
+}
+
+pub enum Rung {
     Embedded(Embedded),
     Remote(Box<Remote>),
 }
@@ -36,7 +49,12 @@ impl Ladder {
         Ok(Self {
             rungs,
             verifier: None,
-            is_stage: false,
+            rules: Rules {
+                counts_resending: true,
+                rescales: true,
+                keeps_any_paid_answer: false,
+                local: embedded::local,
+            },
         })
     }
 
@@ -61,14 +79,9 @@ impl Ladder {
         Ok(self)
     }
 
-    /// Follows OpenTokenMini: a question is one call however often it is sent, a vendor's figures
-    /// are not rescaled, and a paid answer stands even if the vendor or model has changed since.
     #[must_use]
-    pub fn for_stage(self) -> Self {
-        Self {
-            is_stage: true,
-            ..self
-        }
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
     }
 
     pub fn has(&self, vendor: &str) -> bool {
@@ -76,7 +89,7 @@ impl Ladder {
     }
 
     pub fn has_remote(&self) -> bool {
-        self.vendors().any(|rung| matches!(rung, Rung::Remote(_)))
+        self.vendors().any(Rung::is_remote)
     }
 
     /// Caps calls to remote vendors (1000 by default) or, with none, to the embedded ones.
@@ -91,22 +104,28 @@ impl Ladder {
 
     pub(super) fn terms(&self, deadline: Option<Instant>) -> Terms {
         Terms {
-            counts_resending: !self.is_stage,
+            counts_resending: self.rules.counts_resending,
             deadline,
         }
     }
 
-    fn vendors(&self) -> impl Iterator<Item = &Rung> {
+    /// Takes from `budget` the calls that `rung` needs for `question`, if it has them.
+    pub(super) fn reserve(&self, rung: &Rung, question: &Question, budget: &Budget) -> bool {
+        match rung {
+            Rung::Embedded(_) => budget.take_embedded(),
+            Rung::Remote(remote) => budget.take(remote.calls(question, self.terms(None))),
+        }
+    }
+
+    pub(super) fn vendors(&self) -> impl Iterator<Item = &Rung> {
         self.rungs.iter().chain(&self.verifier)
     }
 }
 
-/// The default of `stage` alone: OpenTokenMini's vendor if its key is set, else `local`.
-pub fn keyed_default(config: &Config) -> &'static str {
-    let vendor = wire::CUSTOMARY;
-    vendor
-        .key((vendor.settings)(&config.vendors))
-        .map_or(LOCAL, |_| vendor.name)
+/// Whether the settings or the environment hold a key for this vendor.
+pub fn has_key(vendor: &str, config: &Config) -> bool {
+    let wire = wire::ALL.iter().find(|wire| wire.name == vendor);
+    wire.is_some_and(|wire| wire.key((wire.settings)(&config.vendors)).is_some())
 }
 
 pub(super) fn names() -> Vec<&'static str> {
@@ -143,7 +162,11 @@ impl Rung {
         }
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Remote(_))
+    }
+
+    pub fn name(&self) -> &str {
         self.identity().vendor
     }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::round::Job;
+use super::Job;
 use crate::decide::Kind;
 
 /// How many useless replies in a row end the asking, for one kind of question.

@@ -5,12 +5,10 @@ use std::{panic, slice, thread};
 
 use serde_json::Value;
 
-use super::climb::Climb;
 use super::ladder::{self, Rung};
-use super::{Budget, Cache, Ladder};
-use crate::decide::{Deliberation, Question, Request, Response, Scoring};
+use super::{Asker, Budget, Cache, Climb, Job, Ladder, Scored, Step};
+use crate::decide::{Deliberation, Request, Response};
 use crate::error::{Error, Result};
-use crate::points::{self, UNSURE};
 use crate::text;
 
 #[derive(Debug)]
@@ -21,13 +19,18 @@ pub struct Decided {
     pub failure: Option<Error>,
 }
 
-/// What [`Ladder::score_once`] got.
-#[derive(Default)]
-pub struct Heard<'a> {
-    /// Each vendor that answered, in order. The last one's figures count.
-    pub scorings: Vec<(&'a str, Scoring)>,
-    /// Why the last vendor that was asked did not.
-    pub failure: Option<Error>,
+/// The questions of one request.
+struct Questions<'a> {
+    deliberation: Deliberation<'a>,
+    state: &'a str,
+    /// The positions of the questions that the current rung was given.
+    due: Vec<usize>,
+}
+
+/// Stops at the first remote vendor that has questions, and keeps what it would be sent.
+struct Preview<'a> {
+    questions: Questions<'a>,
+    unsent: Option<(&'a Rung, Vec<Job<'a>>)>,
 }
 
 impl Ladder {
@@ -47,10 +50,21 @@ impl Ladder {
         cache: &Cache,
     ) -> Result<Vec<Decided>> {
         let deliberations = batch.iter().map(deliberate).collect::<Result<Vec<_>>>()?;
-        let (started, calls_before) = (Instant::now(), budget.spent().calls);
+        let started = Instant::now();
+        let calls_before = budget.spent().calls;
         let decide = |(index, deliberation): (usize, Deliberation)| {
-            let climb = self.climb(&batch[index], budget, Some(cache), started);
-            let mut decided = self.conclude(deliberation, &climb);
+            let climb = Climb {
+                cache: Some(cache),
+                deadline: Some(started + batch[index].time_limit()),
+                ..Climb::new(self, budget)
+            };
+            let state = batch[index].state.render();
+            let mut questions = Questions::new(deliberation, &state);
+            climb.run(&mut questions);
+            let mut decided = Decided {
+                failure: questions.deliberation.failure(),
+                response: questions.deliberation.finish(),
+            };
             if batch.len() > 1 {
                 let request = format!("request {}", index + 1);
                 decided.failure = decided.failure.map(|failure| failure.within(request));
@@ -58,7 +72,8 @@ impl Ladder {
             decided
         };
 
-        let (mut waiting, mut decided) = (deliberations.into_iter().enumerate(), Vec::new());
+        let mut waiting = deliberations.into_iter().enumerate();
+        let mut decided = Vec::new();
         // The first to need a remote vendor goes alone, so that a wrong key costs one call.
         while budget.spent().calls == calls_before
             && let Some(next) = waiting.next()
@@ -78,35 +93,6 @@ impl Ladder {
         }
     }
 
-    /// One question's figures, with no gate and no cache. It climbs until one option leads clearly.
-    /// Embedded rungs are passed over if there is a remote one: their figures settle nothing.
-    pub fn score_once(
-        &self,
-        state: &str,
-        question: &Question,
-        budget: &Budget,
-    ) -> Result<Heard<'_>> {
-        let request = Request::new(state, vec![question.clone()]);
-        request.validate()?;
-        let (climb, mut heard) = (
-            self.climb(&request, budget, None, Instant::now()),
-            Heard::default(),
-        );
-        let is_asked = |rung: &&Rung| matches!(rung, Rung::Remote(_)) || !self.has_remote();
-        for rung in self.rungs.iter().filter(is_asked) {
-            let scoring = climb.score(rung, &[question]).0.swap_remove(0);
-            heard.failure = scoring.as_ref().err().cloned();
-            if let Ok(scoring) = scoring {
-                let is_settled = points::choose(&scoring.probabilities) != UNSURE;
-                heard.scorings.push((rung.name(), scoring));
-                if is_settled {
-                    break;
-                }
-            }
-        }
-        Ok(heard)
-    }
-
     /// The first remote vendor that `request` would reach, with the bodies that `budget` has room
     /// for. It sends nothing, but takes those calls from the budget.
     pub fn preview(
@@ -114,86 +100,72 @@ impl Ladder {
         request: &Request,
         budget: &Budget,
     ) -> Result<Option<(&str, Vec<Value>)>> {
-        let mut deliberation = deliberate(request)?;
-        let climb = self.climb(request, budget, None, Instant::now());
-        for (rung, role) in self.steps() {
-            let open = role.open(&deliberation, rung);
-            match rung {
-                Rung::Remote(remote) if !open.is_empty() => {
-                    let questions = open.iter().map(|(_, question)| question);
-                    let terms = self.terms(None);
-                    let sent: Vec<_> = questions
-                        .filter(|it| budget.take(remote.calls(it, terms)))
-                        .collect();
-                    return Ok(Some((rung.name(), remote.bodies(&climb.state, &sent)?)));
-                }
-                _ => role.hear(&mut deliberation, rung, &climb),
-            }
-        }
-        Ok(None)
+        let state = request.state.render();
+        let mut preview = Preview {
+            questions: Questions::new(deliberate(request)?, &state),
+            unsent: None,
+        };
+        Climb::new(self, budget).run(&mut preview);
+        let Some((rung @ Rung::Remote(remote), jobs)) = preview.unsent else {
+            return Ok(None);
+        };
+        let questions = jobs.iter().map(|job| &*job.question);
+        let sent = Vec::from_iter(questions.filter(|it| self.reserve(rung, it, budget)));
+        Ok(Some((remote.wire.name, remote.bodies(&state, &sent)?)))
     }
+}
 
-    fn conclude(&self, mut deliberation: Deliberation, climb: &Climb) -> Decided {
-        for (rung, role) in self.steps() {
-            role.hear(&mut deliberation, rung, climb);
-        }
-        Decided {
-            failure: deliberation.failure(),
-            response: deliberation.finish(),
-        }
-    }
-
-    fn steps(&self) -> impl Iterator<Item = (&Rung, Role)> {
-        let rungs = self.rungs.iter().map(|rung| (rung, Role::Rung));
-        rungs.chain(self.verifier.iter().map(|rung| (rung, Role::Verifier)))
-    }
-
-    fn climb<'a>(
-        &'a self,
-        request: &Request,
-        budget: &'a Budget,
-        cache: Option<&'a Cache>,
-        started: Instant,
-    ) -> Climb<'a> {
-        Climb {
-            ladder: self,
-            state: request.state.render(),
-            budget,
-            cache,
-            deadline: started + request.time_limit(),
+impl<'a> Questions<'a> {
+    fn new(deliberation: Deliberation<'a>, state: &'a str) -> Self {
+        Self {
+            deliberation,
+            state,
+            due: Vec::new(),
         }
     }
 }
 
-#[derive(Clone, Copy)]
-enum Role {
-    Rung,
-    Verifier,
-}
-
-impl Role {
-    fn open(self, deliberation: &Deliberation, rung: &Rung) -> Vec<(usize, Question)> {
-        match self {
-            Self::Rung => deliberation.open(rung.name()),
-            Self::Verifier => deliberation.to_verify(rung.name()),
-        }
+impl<'a> Asker<'a> for Questions<'a> {
+    fn open(&mut self, step: Step<'a>) -> Vec<Job<'a>> {
+        let open = match step.verifies {
+            true => self.deliberation.to_verify(step.rung.name()),
+            false => self.deliberation.open(step.rung.name()),
+        };
+        self.due = open.iter().map(|(index, _)| *index).collect();
+        let job = |(_, question)| Job::new(self.state, question);
+        open.into_iter().map(job).collect()
     }
 
-    /// Puts to `rung` what is open for it, and hands back each scoring or miss.
-    fn hear(self, deliberation: &mut Deliberation, rung: &Rung, climb: &Climb) {
-        let open = self.open(deliberation, rung);
-        let questions: Vec<_> = open.iter().map(|(_, question)| question).collect();
-        let (scorings, method) = climb.score(rung, &questions);
-        for (&(index, _), scoring) in open.iter().zip(scorings) {
-            let heard = scoring.and_then(|scoring| match self {
-                Self::Rung => deliberation.record(index, rung.name(), method, &scoring),
-                Self::Verifier => deliberation.verify(index, rung.name(), method, &scoring),
+    fn record(&mut self, step: Step<'a>, scored: Scored<'a>) {
+        let vendor = step.rung.name();
+        let deliberation = &mut self.deliberation;
+        for (&index, scoring) in self.due.iter().zip(scored.scorings) {
+            let recorded = scoring.and_then(|scoring| match step.verifies {
+                true => deliberation.verify(index, vendor, scored.method, &scoring),
+                false => deliberation.record(index, vendor, scored.method, &scoring),
             });
-            if let Err(miss) = heard {
-                tracing::debug!(vendor = rung.name(), code = miss.code(), "no scoring");
+            if let Err(miss) = recorded {
+                tracing::debug!(vendor, code = miss.code(), "no scoring");
                 deliberation.miss(index, miss);
             }
         }
+    }
+}
+
+impl<'a> Asker<'a> for Preview<'a> {
+    fn open(&mut self, step: Step<'a>) -> Vec<Job<'a>> {
+        if self.unsent.is_none() {
+            let jobs = self.questions.open(step);
+            if !step.rung.is_remote() || jobs.is_empty() {
+                return jobs;
+            }
+            self.unsent = Some((step.rung, jobs));
+        }
+        Vec::new()
+    }
+
+    fn record(&mut self, step: Step<'a>, scored: Scored<'a>) {
+        self.questions.record(step, scored);
     }
 }
 

@@ -6,20 +6,15 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::Value;
 
-use super::Budget;
 use super::allowance::{Allowance, Terms};
 use super::failure::{self, Fault};
 use super::queue::Queue;
 use super::remote::Remote;
 use super::rotations::Rotations;
 use super::transport::Transport;
+use super::{Budget, Job};
 use crate::decide::{Question, Scoring};
 use crate::error::{Error, Result};
-
-pub struct Job<'a> {
-    pub state: &'a str,
-    pub question: Question,
-}
 
 /// What a round did not get.
 #[derive(Default)]
@@ -30,7 +25,7 @@ pub struct Shortfall {
     pub summary: Option<Error>,
 }
 
-/// What the requests of one `put` share.
+/// One call of `put`: its jobs, and the means to send them.
 struct Round<'a> {
     remote: &'a Remote,
     transport: &'a Transport,
@@ -82,7 +77,8 @@ impl Round<'_> {
             ..
         } = *self;
         let mut queue = Queue::new(jobs, remote.wire.batch);
-        let (mut in_flight, mut misses) = (FuturesUnordered::new(), BTreeMap::new());
+        let mut in_flight = FuturesUnordered::new();
+        let mut misses = BTreeMap::new();
         // The first request goes alone, so that a wrong key or model costs one call.
         let mut window = 1;
         loop {
@@ -129,7 +125,8 @@ impl Round<'_> {
         allowance: Allowance<'_>,
     ) -> Result<Vec<Result<Scoring>>> {
         let state = self.jobs[batch[0]].state;
-        let questions: Vec<&Question> = batch.iter().map(|job| &self.jobs[*job].question).collect();
+        let questions: Vec<&Question> =
+            batch.iter().map(|job| &*self.jobs[*job].question).collect();
         match &self.remote.bodies(state, &questions)?[..] {
             [body] => {
                 let reply = self.post(body, &allowance).await?;

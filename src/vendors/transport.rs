@@ -185,11 +185,11 @@ impl Transport {
 }
 
 /// Python servers write these words, and one of them must not spoil a whole batch.
-fn as_json(word: &[u8]) -> Option<&'static str> {
+fn as_json(word: &[u8]) -> Option<&[u8]> {
     match word {
-        b"NaN" | b"Infinity" => Some("null"),
+        b"NaN" | b"Infinity" => Some(b"null"),
         // The logprob of an impossible token, as OpenAI writes it.
-        b"-Infinity" => Some("-9999.0"),
+        b"-Infinity" => Some(b"-9999.0"),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@
 use jiff::civil::Date;
 use serde_json::{Value, json};
 
-use super::{WINDOW_DAYS, from_totals};
+use super::WINDOW_DAYS;
 use crate::analysis::stats::ratio;
 use crate::analysis::{Saving, Segment, Snapshot};
 use crate::usage::{Usd, day_of};
@@ -157,15 +157,18 @@ pub fn chance_between(low: f64, high: f64, floor: f64) -> f64 {
     share.map_or(f64::from(high >= floor), |share| share.clamp(0.0, 1.0))
 }
 
-pub fn chance_under_ceiling(ceiling: f64, floor: f64) -> f64 {
+fn chance_under_ceiling(ceiling: f64, floor: f64) -> f64 {
     CEILING_CHANCE * chance_between(0.0, ceiling, floor)
 }
 
-/// The chance that advice is worth passing on, from our facts or from those of `stage`.
-pub fn advice_p_yes(facts: &Value, recommendation_id: &str) -> f64 {
-    let id = recommendation_id.split('/').next().unwrap_or_default();
-    let chance = facts[CHANCE]
-        .as_f64()
-        .or_else(|| from_totals::chance(facts, id));
-    chance.unwrap_or(0.5).clamp(NO_CHANCE, 1.0 - NO_CHANCE)
+/// The chance that advice matters, if all that is known is the most that it could save, as a
+/// share of the bill.
+pub fn p_yes_from_ceiling(share: f64) -> f64 {
+    chance_under_ceiling(share, FLOOR_SHARE).max(NO_CHANCE)
+}
+
+/// The chance that advice is worth passing on.
+pub fn advice_p_yes(facts: &Value) -> f64 {
+    let chance = facts[CHANCE].as_f64().unwrap_or(0.5);
+    chance.clamp(NO_CHANCE, 1.0 - NO_CHANCE)
 }

@@ -4,7 +4,6 @@
 mod cheaper;
 mod compaction;
 mod confidence;
-mod from_totals;
 mod recommendation;
 
 mod cache_lifetime;
@@ -25,8 +24,9 @@ use jiff::Span;
 use jiff::civil::Date;
 use serde_json::Value;
 
-pub use confidence::advice_p_yes;
+pub use cheaper::named_as_premium;
 use confidence::{Resamples, Sample};
+pub use confidence::{advice_p_yes, p_yes_from_ceiling};
 use recommendation::{Recommendation, Replay, Tally};
 
 use super::trace::Trace;

@@ -7,7 +7,7 @@ use crate::usage::Prices;
 
 /// How much shorter replies might become.
 const LEAST: f64 = 0.1;
-pub const MOST: f64 = 0.3;
+const MOST: f64 = 0.3;
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-shorter-replies",

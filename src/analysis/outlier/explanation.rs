@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value, json};
 
-use super::from_totals;
 use crate::analysis::stats::{ratio, round};
 use crate::analysis::{Cause, Snapshot, Work};
 use crate::usage::Usd;
@@ -77,21 +76,22 @@ pub fn facts(session: &Snapshot, work: &Work, usual: Usd, causes: &[(Cause, Usd)
     })
 }
 
-/// The chance that each option is the cause, from our facts or from those of `stage`.
+/// The chance that each option is the cause.
 pub fn outlier_distribution(facts: &Value) -> Vec<(&'static str, f64)> {
-    let evidence = |cause: Option<Cause>| match (facts.get(EXCESS), cause) {
-        (Some(shares), Some(cause)) => shares[cause.id()].as_f64().unwrap_or(0.0),
-        (Some(_), None) => 0.0,
-        (None, _) => from_totals::evidence(facts, cause),
-    };
-    // The share of the probability that is spread evenly, for what the figures cannot show.
-    let doubt = match facts[COARSE].as_bool() {
-        Some(false) => 0.02,
-        Some(true) => 0.15,
-        None => 0.3,
-    };
+    let share = |cause: Option<Cause>| facts[EXCESS][cause?.id()].as_f64();
+    let doubt = if facts[COARSE] == true { 0.15 } else { 0.02 };
+    option_chances(|cause| share(cause).unwrap_or(0.0), doubt)
+}
+
+/// Turns the evidence for each cause, or for none, into chances. `doubt` is the share of the
+/// probability that is spread evenly, for what the figures cannot show.
+pub fn option_chances(
+    evidence: impl Fn(Option<Cause>) -> f64,
+    doubt: f64,
+) -> Vec<(&'static str, f64)> {
     let weights = OPTIONS.map(|(_, cause, _)| evidence(cause).clamp(0.0, 1e3).powi(SHARPNESS));
-    let (total, even) = (weights.iter().sum(), 1.0 / OPTIONS.len() as f64);
+    let total = weights.iter().sum();
+    let even = 1.0 / OPTIONS.len() as f64;
     let chance = |weight| doubt * even + (1.0 - doubt) * ratio(weight, total).unwrap_or(even);
     let names = OPTIONS.iter().map(|&(name, ..)| name);
     names.zip(weights.map(chance)).collect()

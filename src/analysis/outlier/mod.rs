@@ -2,8 +2,7 @@
 //! that later work never changes its facts.
 
 mod explanation;
-mod from_totals;
-mod measure;
+pub mod measure;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +11,7 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 use serde_json::Value;
 
-pub use explanation::{outlier_distribution, outlier_title};
+pub use explanation::{option_chances, outlier_distribution, outlier_title};
 pub use measure::Standing;
 use measure::{MIN_PEERS, Measures};
 

@@ -1,7 +1,5 @@
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use super::script::{OPUS, PRICES};
 use super::team::{FOUR_WEEKS, Habits, refs};
 use crate::analysis::{Advice, Snapshot, advice, advice_p_yes, before_and_after, outliers};
@@ -18,7 +16,7 @@ const WASTEFUL: Habits = Habits {
 };
 
 fn p_yes(advice: &Advice) -> f64 {
-    advice_p_yes(&advice.facts, advice.id)
+    advice_p_yes(&advice.facts)
 }
 
 fn suggested(team: &[Snapshot]) -> BTreeSet<&'static str> {
@@ -112,14 +110,6 @@ fn one_more_session_changes_at_most_three_questions() {
     for pair in asked.windows(2) {
         assert!(pair[0].difference(&pair[1]).count() <= 3, "{pair:#?}");
     }
-}
-
-#[test]
-fn the_facts_of_stage_rule_advice_out_but_never_make_it_sure() {
-    let p = |id, share: f64| advice_p_yes(&json!({"cost_mix": {"output": share}}), id);
-    assert!(p("rec-shorter-replies/codex", 0.03) <= 0.3);
-    assert!((0.3..0.7).contains(&p("rec-shorter-replies/codex", 0.9)));
-    assert_eq!(p("rec-of-their-own", 0.9), 0.5);
 }
 
 #[test]

@@ -318,7 +318,7 @@ fn decision(state: &State, item: Item, outcome: String) -> Decision {
         point: item.point,
         subject: item.subject,
         outcome,
-        question: item.question,
+        question: item.question.text.clone(),
         state_sha: item.state_sha,
         vendor: answer.vendor,
         model: answer.model,

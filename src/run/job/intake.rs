@@ -14,8 +14,9 @@ use crate::ledger::{Continued, Fact, State};
 use crate::link::{ImpactRow, Link};
 use crate::linker::{self, claim};
 use crate::query;
+use crate::run::replay;
 use crate::run::shrunk::Shrunk;
-use crate::run::{replay, stage_files};
+use crate::stage;
 use crate::text::count;
 use crate::transcripts::{self, PARSER_VERSION};
 use crate::usage::{Session, day_of};
@@ -97,7 +98,7 @@ impl Job<'_> {
     }
 
     fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {
-        let mut files = stage_files::read(folder)?;
+        let mut files = stage::input::read(folder)?;
         files
             .sessions
             .retain(|row| self.options.agent.is_none_or(|agent| agent == row.agent));

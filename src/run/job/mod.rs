@@ -92,7 +92,7 @@ impl<'a> Job<'a> {
                 .plan(&items, &known, &budget, self.options.again);
             let planned = plan.into_iter().map(|planned| Planned {
                 vendor: planned.vendor,
-                question: items[planned.item].question.clone(),
+                question: items[planned.item].question.text.clone(),
                 state: items[planned.item].state.clone(),
             });
             self.summary.planned = planned.collect();

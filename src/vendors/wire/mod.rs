@@ -24,11 +24,8 @@ pub(super) const ALL: [&Wire; 5] = [
     &anthropic::WIRE,
 ];
 
-/// The one that `stage` uses unasked, once it has a key.
-pub(super) const CUSTOMARY: &Wire = &system_one::WIRE;
-
 /// All that sets one remote vendor apart.
-pub(super) struct Wire {
+pub struct Wire {
     pub name: &'static str,
     /// How it arrives at a distribution. Part of an answer's key.
     pub method: &'static str,
@@ -65,14 +62,14 @@ pub(super) struct Wire {
 }
 
 /// A reply that is not a success.
-pub(super) struct Refusal<'a> {
+pub struct Refusal<'a> {
     pub status: u16,
     pub headers: &'a HeaderMap,
     pub body: &'a Value,
 }
 
 /// A vendor's figures for one question, not yet checked.
-pub(super) struct Reported {
+pub struct Reported {
     pub probabilities: Probabilities,
     pub coverage: Option<f64>,
 }

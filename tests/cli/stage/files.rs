@@ -84,13 +84,13 @@ fn a_bad_input_is_located_before_anything_is_paid_for() {
             "in/analysis.json",
             "\"projects\"",
             "\"repos\"",
-            "`totals.repos`: no such key",
+            "`totals.repos`",
         ),
         (
             "in/analysis.json",
             "robust_z",
             "mean",
-            "`outliers[0].method`: expected one of robust_z",
+            "expected `robust_z` (`outliers[0].method`",
         ),
     ] {
         let case = Case::new();

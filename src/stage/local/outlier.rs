@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 
-use super::measure::{CACHE_HIT_RATE, COST, COST_PER_REQUEST, REQUESTS_PER_PROMPT};
-use crate::analysis::Cause;
+use crate::analysis::measure::{CACHE_HIT_RATE, COST, COST_PER_REQUEST, REQUESTS_PER_PROMPT};
 use crate::analysis::stats::ratio;
+use crate::analysis::{Cause, option_chances};
 
 const TYPICAL_PROMPTS: f64 = 5.0;
 const TYPICAL_REQUESTS_PER_PROMPT: f64 = 8.0;
@@ -15,10 +15,16 @@ const TYPICAL_OUTPUT_SHARE: f64 = 0.25;
 const FRESH_ONCE: f64 = 1.3;
 /// About what a premium model costs over a standard one.
 const PREMIUM: f64 = 2.0;
+/// Totals leave this much of the probability open.
+const DOUBT: f64 = 0.3;
+
+pub fn distribution(facts: &Value) -> Vec<(&'static str, f64)> {
+    option_chances(|cause| evidence(facts, cause), DOUBT)
+}
 
 /// The logarithm of the factor by which `cause` raised the flagged measure. For no cause, that
 /// of the factor by which the measure is on the cheap side, or dear only for being short.
-pub fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
+fn evidence(facts: &Value, cause: Option<Cause>) -> f64 {
     let metric = facts["metric"].as_str().unwrap_or_default();
     let Some((value, median)) = facts["value"].as_f64().zip(facts["group_median"].as_f64()) else {
         return 0.0;
