@@ -1,4 +1,4 @@
-//! What every network client shares: TLS, time-outs, the runtime, and secrets that never print.
+//! The parts that all network clients share: TLS, time-outs, the runtime, and secrets that never print.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -41,7 +41,7 @@ pub fn client(timeout: Duration) -> Result<reqwest::Client> {
     build(reqwest::Client::builder(), timeout)
 }
 
-/// The same for plain HTTP to this machine, which needs neither a proxy nor the system's
+/// A client for plain HTTP to this machine, which needs neither a proxy nor the system's
 /// certificates.
 pub fn loopback_client(timeout: Duration) -> Result<reqwest::Client> {
     build(

@@ -161,7 +161,8 @@ fn write_result(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
 // With stderr gone there is nowhere left to report a failure, so none is.
 fn diagnose(label: &str, style: Style, problem: &Error) {
     let mut stderr = anstream::stderr().lock();
-    let (code, cause) = (problem.code(), problem.to_string());
+    let code = problem.code();
+    let cause = problem.to_string();
     let cause = text::terminal(&cause);
     let _ = writeln!(stderr, "{style}{label}[{code}]{style:#}: {cause}");
     for (index, line) in problem.hint().into_iter().flat_map(str::lines).enumerate() {

@@ -86,7 +86,8 @@ impl Vendors {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, engine) = (&context.ui, args.vendors.engine(context, args.again)?);
+    let ui = &context.ui;
+    let engine = args.vendors.engine(context, args.again)?;
     let (batch, is_list) = args.requests()?;
     if args.dry_run {
         return preview(&engine, &batch, ui);

@@ -32,7 +32,8 @@ man page; `git decide help manual` says how to install it.)";
 
 pub fn grouped(command: Command) -> Command {
     let styles = command.get_styles();
-    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let header = styles.get_header();
+    let literal = styles.get_literal();
     let mut template = format!(
         "{{about}}\n\n\
          {LEAD}\n\n\

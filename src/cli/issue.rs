@@ -57,7 +57,8 @@ fn label(text: &str) -> Result<Label, &'static str> {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, here) = (&context.ui, Repo::discover()?);
+    let ui = &context.ui;
+    let here = Repo::discover()?;
     let mut config = context.config(here.as_ref())?;
     let folder = Folder::new(here.as_ref(), &config.issues.folder)?;
     let Some(issue) = args.issue else {

@@ -69,7 +69,8 @@ fn man_page(page: &mut Vec<u8>) -> std::io::Result<()> {
     man.render_name_section(page)?;
     man.render_synopsis_section(page)?;
     for command in top.get_subcommands() {
-        let (man, mut body) = (Man::new(command.clone()), Vec::new());
+        let man = Man::new(command.clone());
+        let mut body = Vec::new();
         man.render_synopsis_section(&mut body)?;
         man.render_description_section(&mut body)?;
         man.render_options_section(&mut body)?;

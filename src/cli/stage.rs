@@ -63,10 +63,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (config, settings) = (
-        context.config(None)?,
-        Settings::load(args.config.as_deref())?,
-    );
+    let config = context.config(None)?;
+    let settings = Settings::load(args.config.as_deref())?;
     let vendor = args.vendor.as_deref().unwrap_or(settings.vendor(&config));
     let ladder = Ladder::new(vendor, &config)?.with_rules(stage::RULES);
     let max_calls = args
@@ -80,7 +78,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     let folder =
         |flag: Option<PathBuf>| flag.map_or_else(|| settings.data_dir(), |it| expand_home(&it));
-    let (points, metrics) = (args.points.as_deref(), args.metrics.as_deref());
+    let points = args.points.as_deref();
+    let metrics = args.metrics.as_deref();
     let stage = Stage {
         input: folder(args.input),
         output: folder(args.output),

@@ -92,7 +92,8 @@ impl<'a> Deliberation<'a> {
     /// The first miss that no later rung has made up for.
     pub fn failure(&self) -> Option<Error> {
         self.cases.iter().find_map(|case| {
-            let (miss, id) = (case.miss.clone()?, text::shorten(&case.question.id, 60));
+            let miss = case.miss.clone()?;
+            let id = text::shorten(&case.question.id, 60);
             Some(match self.cases.len() {
                 1 => miss,
                 _ => miss.within(format_args!("question `{id}`")),
@@ -137,7 +138,8 @@ impl<'a> Deliberation<'a> {
     /// A question that no rung has scored abstains.
     pub fn finish(mut self) -> Response {
         (0..self.cases.len()).for_each(|index| self.settle_if_sole(index));
-        let (warning, mut entries) = (self.failure().as_ref().map(Into::into), Vec::new());
+        let warning = self.failure().as_ref().map(Into::into);
+        let mut entries = Vec::new();
         let answers = self.cases.into_iter().map(|case| case.finish(&mut entries));
         let answers: Vec<Decision> = answers.collect();
         let outcomes = answers.iter().map(|answer| answer.outcome);
@@ -231,10 +233,8 @@ impl<'a> Deliberation<'a> {
 
         let (distribution, clipped) = Distribution::over(&question.keys(), &scoring.probabilities)?;
         let measures = gate::measure(&distribution, scoring.coverage, kind, &policy, calibration);
-        let (top, winner) = (
-            distribution.top().0,
-            gate::winner(&distribution, kind, &policy),
-        );
+        let top = distribution.top().0;
+        let winner = gate::winner(&distribution, kind, &policy);
         let way_out = (policy.abstain_candidate.as_ref()).filter(|_| kind == Kind::Choice);
         let elicited = way_out.is_some_and(|way_out| way_out.id == winner);
         let outcome = match elicited {

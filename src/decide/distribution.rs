@@ -12,7 +12,7 @@ const ASK_ANOTHER: &str = "run again, or name another vendor or model";
 /// Probabilities by key, as someone reported or stored them. They need not add up to exactly 1.
 pub type Probabilities = IndexMap<String, f64>;
 
-/// What one scorer said about one question.
+/// One scorer's figures for one question.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scoring {
     pub probabilities: Probabilities,
@@ -52,7 +52,8 @@ impl Distribution {
                 )
             })
             .collect();
-        let (sum, even) = (kept.values().sum::<f64>(), 1.0 / kept.len() as f64);
+        let sum = kept.values().sum::<f64>();
+        let even = 1.0 / kept.len() as f64;
         // Dividing by a sum that is 1 but for rounding would only spoil the digits.
         if (sum - 1.0).abs() > 1e-12 {
             for p in kept.values_mut() {

@@ -117,7 +117,8 @@ fn bm25(documents: &[Words], query: &Query) -> Vec<f64> {
     let score = |document: &Words| {
         let damping = K1 * (1.0 - B + B * document.length() / mean_length);
         document.0.iter().fold(0.0, |sum, (token, count)| {
-            let (held_by, count) = (holders[token.as_str()], f64::from(*count));
+            let held_by = holders[token.as_str()];
+            let count = f64::from(*count);
             let rarity = (1.0 + (total - held_by + 0.5) / (held_by + 0.5)).ln();
             sum + f64::from(query.count(token)) * rarity * count * (K1 + 1.0) / (count + damping)
         })

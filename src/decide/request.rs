@@ -67,7 +67,7 @@ impl Default for Limits {
 }
 
 impl State {
-    /// What a model is shown: the text, then a line for each fact.
+    /// Renders the state for a model: the text, then a line for each fact.
     pub fn render(&self) -> String {
         let facts = self
             .facts
@@ -181,7 +181,8 @@ impl Request {
     }
 
     fn check_limits(&self) -> Result<()> {
-        let (own, most) = (self.limits, Limits::default());
+        let own = self.limits;
+        let most = Limits::default();
         if own.seconds <= 0.0 {
             let cause = "`limits.seconds` must be more than 0";
             return Err(Error::new("schema.invalid", cause).with_hint("leave it out to allow 120"));

@@ -1,4 +1,4 @@
-//! What a request gets back. These types are the JSON contract of `ask` and `serve`.
+//! The response to a request. These types are the JSON contract of `ask` and `serve`.
 
 use std::collections::BTreeMap;
 

@@ -26,7 +26,7 @@ pub struct Agent {
     clock: Timestamp,
 }
 
-/// What one thread has in its context, and how much of that is in the cache.
+/// The size of one thread's context, and how much of that is in the cache.
 struct Conversation {
     thread: Thread,
     branch: Arc<str>,

@@ -1,13 +1,12 @@
-//! Which option wins: the caller's, the stated recommendation, a vendor's, or the top score.
+//! A choice among an issue's options, and the ground for it.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::evidence::{Evidence, Scores};
+use super::evidence::Evidence;
 use super::read::{Document, Label, Reading, Recommendation};
-use super::{Job, vendor};
 use crate::config::IssuesConfig;
 use crate::decide::{Deliberation, FALSE, Policy, Question, Request, Scoring, TRUE};
 use crate::error::{Error, Result};
@@ -93,35 +92,6 @@ pub struct Contest<'d, 'r> {
     pub evidence: Vec<Evidence>,
     /// The vendor whose scores have replaced the counted ones.
     pub scored_by: Option<String>,
-}
-
-impl Contest<'_, '_> {
-    pub fn choose(&mut self, job: &Job, policy: &Policy) -> Result<Verdict> {
-        if !job.task.pick.is_empty() {
-            return Ok(Ok(Choice {
-                labels: job.task.pick.clone(),
-                ground: Ground::Caller,
-            }));
-        }
-        let recommendation = Recommendation::of(self.document, self.reading, None);
-        // A recommendation that is not trusted enough to decide is still not a vendor's to
-        // overrule.
-        let is_open = !matches!(recommendation, Recommendation::Stated { .. });
-        let mut verdict = Choice::stated(recommendation, policy);
-        if is_open && let (Err(reason), Some(ladder)) = (&verdict, &job.task.vendor) {
-            verdict = vendor::consult(self, ladder, policy.clone(), job)?
-                .map_err(|also| format!("{reason}, and {also}"));
-        }
-        Ok(verdict.or_else(|reason| self.top_scorer().filter(|_| job.task.best).ok_or(reason)))
-    }
-
-    fn top_scorer(&self) -> Option<Choice> {
-        let leader = Scores::leader(self.evidence.iter().map(|evidence| evidence.scores))?;
-        Some(Choice {
-            labels: vec![self.reading.options[leader].label],
-            ground: Ground::Score,
-        })
-    }
 }
 
 pub fn policy(config: &IssuesConfig) -> Result<Policy> {

@@ -13,7 +13,8 @@ pub struct Edit {
 impl Edit {
     /// The part `span` of `original`, with `edits`, which lie in it and in order.
     pub fn apply_all(edits: &[Self], original: &str, span: Range<usize>) -> String {
-        let (mut edited, mut copied_to) = (String::with_capacity(span.len()), span.start);
+        let mut edited = String::with_capacity(span.len());
+        let mut copied_to = span.start;
         for edit in edits {
             edited.extend([&original[copied_to..edit.span.start], &edit.text]);
             copied_to = edit.span.end;

@@ -63,7 +63,8 @@ impl IssueFile {
 
     /// The repository that holds the file, if there is one and it is not `current`.
     pub fn repository_other_than(&self, current: Option<&Repo>) -> Result<Option<Repo>> {
-        let (flags, ceilings) = (git2::RepositoryOpenFlags::FROM_ENV, [] as [&Path; 0]);
+        let flags = git2::RepositoryOpenFlags::FROM_ENV;
+        let ceilings = [] as [&Path; 0];
         match git2::Repository::open_ext(self.folder(), flags, ceilings) {
             Ok(found) if current.is_none_or(|repo| repo.raw().path() != found.path()) => {
                 Repo::open(found.path()).map(Some)

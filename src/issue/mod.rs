@@ -16,6 +16,7 @@ mod render;
 mod report;
 mod resolution;
 mod vendor;
+mod winner;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -39,7 +40,7 @@ use crate::git::Repo;
 use crate::ui::Ui;
 use crate::vendors::Ladder;
 
-/// What the caller asks for.
+/// The caller's options for one issue.
 #[derive(Default)]
 pub struct Task {
     pub auto: bool,
@@ -48,7 +49,7 @@ pub struct Task {
     pub best: bool,
     /// Empty unless the caller has chosen.
     pub pick: Vec<Label>,
-    /// Only ever from the command line, since a vendor is sent the issue's text.
+    /// Only the command line may name a vendor, since it is sent the issue's text.
     pub vendor: Option<Ladder>,
     pub json: bool,
 }
@@ -192,7 +193,7 @@ impl Job<'_> {
     }
 }
 
-/// What is written into an issue is for its author, who reads their own clock.
+/// Times in an issue are local, since its author reads them by their own clock.
 fn local_time() -> DateTime {
     TimeZone::system().to_datetime(Timestamp::now())
 }

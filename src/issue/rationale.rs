@@ -101,7 +101,8 @@ fn key_evidence(evidence: &Evidence) -> String {
 }
 
 fn describe(found: &Existing) -> String {
-    let (name, place) = (code(&found.name), code(&found.at.to_string()));
+    let name = code(&found.name);
+    let place = code(&found.at.to_string());
     match found.at.line {
         None => place,
         Some(_) => format!("{name} ({place}; {})", found.counts()),

@@ -1,4 +1,4 @@
-//! What follows a write: the file is staged, and a decision goes into the ledger.
+//! After an issue is edited, stages the file and records the decision in the ledger.
 //!
 //! The issue itself is the record that counts, so a failure here is only a warning.
 

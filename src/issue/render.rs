@@ -35,7 +35,8 @@ pub fn findings(report: &Report) -> String {
             .map(|vendor| field("Scores", &format!("from {vendor}"))),
     );
     for option in &report.options {
-        let (label, summary) = (option.label, terminal(&option.summary));
+        let label = option.label;
+        let summary = terminal(&option.summary);
         lines.push(format!(
             "\n{STRONG}{label}{STRONG:#}  {summary} {FAINT}(line {}){FAINT:#}",
             option.line
@@ -90,7 +91,7 @@ fn evidence(evidence: &Evidence) -> Vec<String> {
     lines
 }
 
-/// What a person should know before they are asked to choose.
+/// Tells a person why they are asked to choose.
 pub fn question(reason: &str) -> String {
     format!(
         "💡 Input needed: {reason}.\n\
@@ -129,7 +130,7 @@ pub fn conclusion(report: &Report) -> String {
     lines.join("\n") + "\n\n"
 }
 
-/// What was written, what to do next, and the line that scripts look for.
+/// Words the edits and the next step, and ends with the line that scripts look for.
 pub fn result(report: &Report) -> String {
     let pick = format!(
         "git decide issue {} --auto --pick LABEL",

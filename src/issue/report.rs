@@ -69,7 +69,7 @@ pub struct ReportedEdit {
 }
 
 impl Report {
-    /// What is known before anything is decided.
+    /// The report as it stands before anything is decided.
     pub fn of(job: &Job, document: &Document, reading: &Reading) -> Self {
         let options = reading.options.iter().map(|option| ReportedOption {
             label: option.label,

@@ -88,7 +88,8 @@ impl Consultation<'_> {
 
     /// `None` unless a model gave every score: word overlap cannot judge a design.
     fn score(&mut self, options: &[Candidate]) -> Result<Option<(String, Vec<Scores>)>> {
-        let (mut levels, mut vendors) = (Vec::new(), Vec::new());
+        let mut levels = Vec::new();
+        let mut vendors = Vec::new();
         for batch in options.chunks(OPTIONS_PER_REQUEST) {
             for answer in self.ask(batch.iter().flat_map(score_questions).collect())? {
                 let Some(basis) = answer
@@ -127,7 +128,8 @@ fn verdict(answers: &[Decision]) -> Verdict {
     else {
         return Err("the vendor named no option".to_owned());
     };
-    let (vendor, confidence) = (basis.vendor.clone(), basis.measures.calibrated_confidence);
+    let vendor = basis.vendor.clone();
+    let confidence = basis.measures.calibrated_confidence;
     match Label::parse(key).filter(|_| outcome.is_actionable()) {
         Some(label) => Ok(Choice {
             labels: vec![label],
@@ -167,7 +169,8 @@ fn score_questions(option: &Candidate) -> [Question; 4] {
 }
 
 fn state(contest: &Contest) -> String {
-    let (document, options) = (contest.document, &contest.reading.options);
+    let document = contest.document;
+    let options = &contest.reading.options;
     let text =
         |lines, limit| shorten(document.text[document.span(lines)].trim(), limit).replace('\r', "");
     let title = shorten(document.title().unwrap_or("(no title)"), SUMMARY_CHARACTERS);

@@ -8,9 +8,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::YES;
 use crate::decide::Probabilities;
 
+pub const YES: &str = "yes";
+pub const NO: &str = "no";
 /// The choice when no option leads by enough.
 pub const UNSURE: &str = "unsure";
 /// The vendors that are built in.
@@ -55,7 +56,7 @@ pub struct Answer {
     pub choice: String,
 }
 
-/// What a probability of yes says about a piece of advice.
+/// The verdict on a piece of advice, from its probability of yes.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -158,6 +159,10 @@ impl Answer {
 /// one's, then the one asked for again most recently, then one that settles the question.
 pub fn prevailing<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Option<&'a Answer> {
     answers.into_iter().max_by(|a, b| a.rank().cmp(&b.rank()))
+}
+
+pub fn yes_or_no(p_yes: f64) -> Vec<(&'static str, f64)> {
+    vec![(YES, p_yes), (NO, 1.0 - p_yes)]
 }
 
 /// The option that leads by 0.2 or more, else [`UNSURE`].

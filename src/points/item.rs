@@ -28,7 +28,7 @@ pub struct Item {
     pub embedded_only: bool,
 }
 
-/// Whole, even where the state had to leave some out.
+/// All the facts, even where the state had to leave some out.
 #[derive(Debug, Clone)]
 enum Facts {
     Parsed(Value),
@@ -36,7 +36,7 @@ enum Facts {
     Written(Box<str>),
 }
 
-/// What gives way when a state is too long.
+/// The part that is dropped when a state is too long.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Overflow {
     /// The ends of its lists, so that every kind of fact stays.
@@ -127,7 +127,7 @@ impl Item {
         }
     }
 
-    /// For one of thousands of items that are held at once.
+    /// Keeps the facts as text, which saves memory when thousands of items are held.
     pub fn pack_facts(&mut self) {
         self.facts = Facts::Written(self.facts().to_string().into());
     }

@@ -9,7 +9,10 @@ pub mod json;
 mod line;
 mod wording;
 
-pub use answer::{Answer, LOCAL, Point, STUB, SUGGEST_FROM, UNSURE, Verdict, choose, prevailing};
+pub use answer::{
+    Answer, LOCAL, NO, Point, STUB, SUGGEST_FROM, UNSURE, Verdict, YES, choose, prevailing,
+    yes_or_no,
+};
 pub use item::{Item, Overflow};
 pub use line::{DecisionLine, decision_line};
-pub use wording::{Blanks, NO, Options, Wording, YES, yes_or_no};
+pub use wording::{Blanks, Options, Wording};

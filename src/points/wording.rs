@@ -7,17 +7,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::json::{self, Style};
-use super::{Point, UNSURE};
+use super::{NO, Point, UNSURE, YES};
 use crate::decide::{Candidate, Question};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-
-pub const YES: &str = "yes";
-pub const NO: &str = "no";
-
-pub fn yes_or_no(p_yes: f64) -> Vec<(&'static str, f64)> {
-    vec![(YES, p_yes), (NO, 1.0 - p_yes)]
-}
 
 /// Each option's name and rubric, in the file's order.
 pub type Options = IndexMap<String, Option<String>>;
@@ -43,7 +36,7 @@ pub struct Wording {
     pub(super) options: Arc<Options>,
 }
 
-/// What a recommendation's wording may mention.
+/// The values for the placeholders in a recommendation's wording.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Blanks<'a> {
     pub candidate: &'a str,

@@ -57,7 +57,7 @@ enum Node {
 
 const ACCEPT: Id = 0;
 
-/// What tells one DFA state from another: the nodes that consume or accept, and the action.
+/// A DFA state is identified by the nodes that consume or accept, and by its action.
 #[derive(PartialEq, Eq, Hash)]
 struct Closure {
     nodes: Vec<Id>,
@@ -82,7 +82,8 @@ impl Compiler<'_> {
         let position = |names: &[&str], name| names.partition_point(|other| *other < name) as Id;
         match expr {
             Expr::Test(name) => {
-                let (event, target) = (position(&self.events, *name), next);
+                let event = position(&self.events, *name);
+                let target = next;
                 add(nodes, Node::Consume(vec![Edge { event, target }]))
             }
             Expr::Act(name) => {
@@ -158,7 +159,8 @@ impl Compiler<'_> {
             moves.sort_unstable();
             moves.dedup();
             for group in moves.chunk_by(|a, b| a.event == b.event) {
-                let (event, targets) = (group[0].event, group.iter().map(|edge| edge.target));
+                let event = group[0].event;
+                let targets = group.iter().map(|edge| edge.target);
                 let from = Some((states.len(), event));
                 let target = subsets.state_of(targets.collect(), from, self)?;
                 state.edges.push(Edge { event, target });
@@ -226,7 +228,8 @@ impl Subsets<'_> {
         compiler: &mut Compiler,
     ) -> Result<Closure> {
         self.visit += 1;
-        let (mut nodes, mut found) = (Vec::new(), None);
+        let mut nodes = Vec::new();
+        let mut found = None;
         while let Some(node) = open.pop() {
             compiler.spend(1)?;
             if std::mem::replace(&mut self.visited[usize::from(node)], self.visit) == self.visit {

@@ -73,7 +73,7 @@ impl Check {
         Self::knife_edge(rate, threshold, Z_95 * variance.sqrt())
     }
 
-    /// The same for any measure that could be out by `uncertainty`.
+    /// Checks whether a measure that could be out by `uncertainty` is too near its threshold.
     pub fn knife_edge(measure: f64, threshold: f64, uncertainty: f64) -> Result<Self> {
         for value in [measure, threshold, uncertainty] {
             require(value.is_finite() && value >= 0.0, "a measure", value)?;
@@ -140,7 +140,8 @@ impl Check {
             )?;
             agreeing += f64::from(graph.labels[a] == graph.labels[b]);
         }
-        let (items, links) = (graph.labels.len() as f64, graph.links.len() as f64);
+        let items = graph.labels.len() as f64;
+        let links = graph.links.len() as f64;
         let degree = 2.0 * links / items;
         let lambda = (2.0 * agreeing - links) / links.max(1.0);
         let signal = degree * lambda * lambda;

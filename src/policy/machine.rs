@@ -108,7 +108,8 @@ impl<'a> State<'a> {
     /// Sorted by event.
     pub fn transitions(self) -> impl ExactSizeIterator<Item = (&'a str, Self)> {
         self.inner().edges.iter().map(move |edge| {
-            let (policy, index) = (self.policy, edge.target.into());
+            let policy = self.policy;
+            let index = edge.target.into();
             (
                 policy.events[usize::from(edge.event)].as_str(),
                 Self { policy, index },

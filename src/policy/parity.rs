@@ -19,14 +19,14 @@ impl Player {
 
 #[derive(Debug, Clone)]
 pub struct Vertex {
-    /// Who picks the next vertex.
+    /// The player who picks the next vertex.
     pub owner: Player,
     pub priority: u32,
     /// At least one, so that every play is infinite.
     pub successors: Vec<usize>,
 }
 
-/// Who wins from each vertex.
+/// The player who wins from each vertex.
 pub fn winners(vertices: &[Vertex]) -> Vec<Player> {
     let mut predecessors = vec![Vec::new(); vertices.len()];
     for (source, vertex) in vertices.iter().enumerate() {
@@ -53,7 +53,8 @@ impl Game<'_> {
     /// this loop, so the depth is at most the number of priorities.
     fn solve(&self, mut inside: Vec<bool>, winners: &mut [Player]) {
         while let Some(top) = members(&inside).map(|v| self.vertices[v].priority).max() {
-            let (player, opponent) = (Player::favoured_by(top), Player::favoured_by(top ^ 1));
+            let player = Player::favoured_by(top);
+            let opponent = Player::favoured_by(top ^ 1);
             let peaks = members(&inside).filter(|&v| self.vertices[v].priority == top);
             let rest = self.beyond_attractor(player, peaks.collect(), &inside);
             self.solve(rest.clone(), winners);
@@ -62,7 +63,7 @@ impl Game<'_> {
                 members(&inside).for_each(|v| winners[v] = player);
                 return;
             }
-            // What is still in play is written again on the next turn.
+            // Vertices that are still in play get their winner again on the next turn.
             members(&inside).for_each(|v| winners[v] = opponent);
             inside = self.beyond_attractor(opponent, lost, &inside);
         }

@@ -155,7 +155,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// What follows an opening bracket, up to its closing one.
+    /// Parses from after an opening bracket to its closing one.
     fn group(&mut self) -> Result<Expr<'a>> {
         if self.depth == MAX_NESTING {
             let cap = format!("nests brackets more than {MAX_NESTING} deep");

@@ -1,4 +1,4 @@
-//! What comes of a step, once the evidence has been checked.
+//! The verdict on a step of a policy, once its evidence has been checked.
 
 use schemars::JsonSchema;
 use serde::Serialize;

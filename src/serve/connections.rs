@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 pub struct Limits {
     /// Further clients wait in the system's backlog.
     pub connections: usize,
-    /// For a request's headers to arrive, and so also for a connection to lie idle.
+    /// The time for a request's headers to arrive. It also limits an idle connection.
     pub header_time: Duration,
 }
 
@@ -27,7 +27,8 @@ pub async fn accept(
     limits: Limits,
     shutdown: impl Future<Output = ()>,
 ) {
-    let (mut open, mut shutdown) = (JoinSet::new(), pin!(shutdown));
+    let mut open = JoinSet::new();
+    let mut shutdown = pin!(shutdown);
     let (keep_open, closing) = watch::channel(());
     loop {
         tokio::select! {
@@ -89,7 +90,8 @@ mod tests {
             stream.write_all(text.as_bytes()).unwrap();
             stream
         };
-        let (_slow, mut next) = (send("GET / HTTP/1.1\r\n"), send("GET / HTTP/1.1\r\n\r\n"));
+        let _slow = send("GET / HTTP/1.1\r\n");
+        let mut next = send("GET / HTTP/1.1\r\n\r\n");
         let started = Instant::now();
         let client = async {
             let mut status = [0; 12];

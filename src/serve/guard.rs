@@ -1,4 +1,4 @@
-//! Who may call the server.
+//! Decides who may call the server.
 //!
 //! Loopback is not private from a browser: any page can send it a request, and by rebinding a name
 //! can read the reply. The first carries an `Origin`, the second a foreign `Host`.

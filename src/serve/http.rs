@@ -1,4 +1,4 @@
-//! The HTTP server: its routes, its limits, and the status that each error gets.
+//! The HTTP server: its routes and its limits.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -6,21 +6,18 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{Request as HttpRequest, State};
-use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
 use futures_util::StreamExt;
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::json;
 use tokio::net::TcpListener;
 
 use super::connections::{self, Limits};
 use super::guard::{Guard, TOKEN_VARIABLE};
 use super::{Engine, openapi, system_one};
-use crate::decide::{MAX_INPUT_BYTES, Problem, Request};
+use crate::decide::{MAX_INPUT_BYTES, Request};
 use crate::error::{Error, Result};
 use crate::http::Secret;
 use crate::ui::Ui;
@@ -32,12 +29,6 @@ const LIMITS: Limits = Limits {
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// Requests beyond this many wait their turn.
 const MAX_DECIDING: usize = 64;
-
-/// The body of every reply that is not a success.
-#[derive(Serialize, JsonSchema)]
-pub struct Failure {
-    error: Problem,
-}
 
 /// Serves until interrupted, then finishes the requests under way. Prints its address once it
 /// listens.
@@ -122,7 +113,7 @@ async fn admit(
 }
 
 /// A route that hands its body, and whether a trace is wanted, to blocking work.
-/// That work runs to its end even if the client leaves, so a paid answer is always kept.
+/// The work runs to its end even if the client leaves, so a paid answer is always kept.
 fn deciding<T: Serialize + 'static>(
     work: fn(&Engine, &[u8], bool) -> Result<T>,
 ) -> MethodRouter<Arc<Engine>> {
@@ -147,7 +138,8 @@ fn deciding<T: Serialize + 'static>(
 }
 
 async fn read_body(request: HttpRequest) -> Result<Bytes> {
-    let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
+    let mut chunks = request.into_body().into_data_stream();
+    let mut body = Vec::new();
     while let Some(chunk) = chunks.next().await {
         body.extend(chunk.map_err(|cause| Error::new("schema.invalid", cause))?);
         if body.len() > MAX_INPUT_BYTES {
@@ -171,39 +163,5 @@ async fn interrupted() {
     }
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending::<()>().await;
-    }
-}
-
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        let code = self.code();
-        let status = match code {
-            "schema.invalid" => StatusCode::BAD_REQUEST,
-            "serve.unauthorized" => StatusCode::UNAUTHORIZED,
-            "engine.out_of_budget" => StatusCode::PAYMENT_REQUIRED,
-            "serve.forbidden" => StatusCode::FORBIDDEN,
-            "serve.no_route" => StatusCode::NOT_FOUND,
-            "serve.wrong_method" => StatusCode::METHOD_NOT_ALLOWED,
-            "serve.slow_body" => StatusCode::REQUEST_TIMEOUT,
-            "schema.limit_exceeded" | "vendor.too_large" => StatusCode::PAYLOAD_TOO_LARGE,
-            "engine.timeout" | "vendor.timeout" => StatusCode::GATEWAY_TIMEOUT,
-            // A request holds no distribution, so these are about a vendor's.
-            "ir.invalid_probability"
-            | "ir.distribution_not_normalized"
-            | "engine.invalid_distribution" => StatusCode::BAD_GATEWAY,
-            _ => match code.split('.').next() {
-                Some("ir" | "engine") => StatusCode::UNPROCESSABLE_ENTITY,
-                Some("vendor") => StatusCode::BAD_GATEWAY,
-                _ => StatusCode::INTERNAL_SERVER_ERROR,
-            },
-        };
-        tracing::debug!(%status, code, "refused");
-        (
-            status,
-            Json(Failure {
-                error: (&self).into(),
-            }),
-        )
-            .into_response()
     }
 }

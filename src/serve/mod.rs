@@ -2,6 +2,7 @@
 
 mod connections;
 mod engine;
+mod failure;
 mod guard;
 pub mod http;
 pub mod mcp;

@@ -4,7 +4,7 @@ use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::http::Failure;
+use super::failure::Failure;
 use super::system_one::{SystemOneRequest, SystemOneResponse};
 use crate::decide::{Request, Response};
 

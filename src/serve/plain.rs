@@ -27,7 +27,9 @@ pub fn render(decision: &Decision) -> String {
                 .iter()
                 .map(|(key, p)| format!("  {p:.2}  {}\n", name(key))),
         );
-        let (vendor, model, method) = (&basis.vendor, text::terminal(&basis.model), &basis.method);
+        let vendor = &basis.vendor;
+        let model = text::terminal(&basis.model);
+        let method = &basis.method;
         lines += &format!("{FAINT}by {vendor} ({model}, {method}){FAINT:#}\n");
     }
     lines

@@ -150,7 +150,8 @@ impl SystemOneQuestion {
     fn answer(&self, decision: &Decision) -> Option<SystemOneAnswer> {
         let basis = decision.basis.as_ref()?;
         // This shape answers a score with its mean, so no one level's confidence applies.
-        let (distribution, confidence) = (&basis.distribution, basis.measures.top_probability);
+        let distribution = &basis.distribution;
+        let confidence = basis.measures.top_probability;
         let indices = || (0_usize..).map(|index| index.to_string());
         let figures = match &self.options {
             SystemOneOptions::Noul { .. } => SystemOneFigures::Noul {
@@ -184,7 +185,7 @@ fn as_text(value: &Value) -> String {
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// Where nothing is said, the name speaks for itself.
+/// The value as text, or `name` if it has none.
 fn text_or(value: &Value, name: &str) -> String {
     if value.is_null() {
         name.to_owned()

@@ -11,7 +11,7 @@ use super::records::{Impact, McpUse, Session};
 use super::tables::Tables;
 use crate::link::EDIT_TOOLS;
 
-/// What the facts of many items are looked up in.
+/// Finds the sessions and metrics that the items' facts need.
 pub struct Index<'a> {
     tables: &'a Tables,
     /// Of two rows with one id the last counts, in the first one's place.
@@ -149,11 +149,9 @@ fn one_session(session: &Session) -> Value {
 
 fn shared(harness: &str, sessions: &[&Session]) -> Value {
     let sum = |field: fn(&Session) -> Amount| sessions.iter().map(|it| field(it)).sum::<Amount>();
-    let (total, calls, turns) = (
-        sum(|it| it.cost.total),
-        sum(|it| it.calls),
-        sum(|it| it.turns),
-    );
+    let total = sum(|it| it.cost.total);
+    let calls = sum(|it| it.calls);
+    let turns = sum(|it| it.turns);
     let cached = sum(|it| it.tokens.cache_read);
     let prompt = sum(|it| it.tokens.input) + cached + sum(|it| it.tokens.cache_write);
     json!({

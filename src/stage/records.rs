@@ -70,7 +70,7 @@ pub enum Link {
     Window,
 }
 
-/// What is serialised is what a vendor is shown.
+/// A vendor is shown this as it is serialised.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Commit {
     #[serde(skip_serializing)]

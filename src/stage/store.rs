@@ -149,10 +149,8 @@ impl Store {
 
     /// A reader sees the old file or the new one, never half of either.
     pub fn write_decided(&self, document: &Value) -> Result<()> {
-        let (path, draft) = (
-            self.folder.join(DECIDED),
-            self.folder.join(format!(".{DECIDED}.new")),
-        );
+        let path = self.folder.join(DECIDED);
+        let draft = self.folder.join(format!(".{DECIDED}.new"));
         fs::write(&draft, json::to_string(document, Style::Indented))
             .and_then(|()| fs::rename(&draft, &path))
             .map_err(|cause| Error::writing(&path, cause))

@@ -40,7 +40,7 @@ impl<'a> Allowance<'a> {
         is_admitted
     }
 
-    /// Has the last word before each request is sent.
+    /// Books the calls of a request that is about to go, unless the asking has ended.
     pub fn spend(&self) -> Result<()> {
         if self.budget.is_stopped() {
             return Err(self.budget.refusal());

@@ -49,8 +49,8 @@ impl Budget {
         }
     }
 
-    /// A copy to try things on.
-    pub(super) fn rehearsal(&self) -> Self {
+    /// A copy whose spending leaves this budget alone.
+    pub(super) fn trial(&self) -> Self {
         let left = Arc::new(self.left.load(Relaxed).into());
         let stopped = self.stopped.clone();
         Self {
@@ -111,7 +111,7 @@ impl Budget {
     }
 }
 
-/// What was sent to remote vendors. Tokens are as they reported them.
+/// The calls made to remote vendors. Tokens are as they reported them.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Spent {
     pub calls: u64,

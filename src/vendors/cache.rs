@@ -109,7 +109,7 @@ impl StateAnswers<'_> {
     }
 }
 
-/// Those who wait have the file open already, and those who come later find the answers.
+/// The lock file can go: waiting processes have it open, and later ones find the answers.
 impl Drop for Turn {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);

@@ -36,14 +36,14 @@ pub struct Scored<'a> {
     /// For each job its scoring, or why it has none.
     pub scorings: Vec<Result<Scoring>>,
     pub method: &'a str,
-    /// What stopped a remote vendor, or else its first reply that was no answer.
+    /// The error that stopped a remote vendor, or else its first reply that was no answer.
     pub warning: Option<Error>,
 }
 
 pub struct Climb<'a> {
     pub ladder: &'a Ladder,
     pub budget: &'a Budget,
-    /// Only for jobs that all have one state.
+    /// With a cache, all jobs must have one state.
     pub cache: Option<&'a Cache>,
     pub deadline: Option<Instant>,
 }

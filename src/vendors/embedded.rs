@@ -56,7 +56,7 @@ impl Identity<'_> {
     }
 }
 
-/// What vendor `local` says, outside any budget.
+/// Vendor `local`'s answer, which no budget pays for.
 pub fn embedded_answer(item: &Item) -> Answer {
     let scoring = Embedded::Local.score_one(&Job::of(item), local, &OnceCell::new());
     Embedded::Local.identity().answer(item, scoring, 0)

@@ -9,7 +9,7 @@ use crate::text;
 
 const RUN_AGAIN: &str = "answers so far are kept; run again to ask the rest";
 
-/// What a failure says about the questions that are still to be asked.
+/// Tells whether the questions that are still to be asked would fail too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// Nothing: it lies in this question, or in the time that its request had.

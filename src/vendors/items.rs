@@ -76,7 +76,7 @@ impl Ladder {
         asked
     }
 
-    /// What [`Self::ask`] would ask, if each remote vendor settled all that it was sent.
+    /// Lists the questions that [`Self::ask`] would put, if each remote vendor settled all that it was sent.
     pub fn plan(
         &self,
         items: &[Item],
@@ -84,7 +84,7 @@ impl Ladder {
         budget: &Budget,
         again: bool,
     ) -> Vec<Planned> {
-        let budget = budget.rehearsal();
+        let budget = budget.trial();
         let climb = Climb::new(self, &budget);
         let mut keep = |_: &Answer| Ok(());
         let mut items = Items::new(&climb, distinct(items, known, again), &mut keep);
@@ -165,7 +165,7 @@ impl<'a> Items<'a> {
     /// The questions that the rung should answer and the budget has room for, by their state.
     fn due(&mut self, step: Step) -> Vec<usize> {
         let ladder = self.climb.ladder;
-        let room = self.climb.budget.rehearsal();
+        let room = self.climb.budget.trial();
         let mut by_state = IndexMap::<&str, Vec<usize>>::new();
         for (at, open) in self.open.iter_mut().enumerate() {
             if open.is_due(step, ladder.rules.keeps_any_paid_answer) {

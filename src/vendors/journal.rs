@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::points::Answer;
 use crate::points::json::without_bom;
 
-/// What a file of JSON lines holds.
+/// The rows of a file of JSON lines, and the lines that are damaged.
 pub struct Lines<T> {
     pub rows: Vec<T>,
     /// Lines that are not a `T`, though no interrupted write explains it.
@@ -41,7 +41,9 @@ impl<T: DeserializeOwned> Lines<T> {
             torn: None,
             lacks_newline: false,
         };
-        let (mut reader, mut line, mut offset) = (BufReader::new(file), Vec::new(), 0);
+        let mut reader = BufReader::new(file);
+        let mut line = Vec::new();
+        let mut offset = 0;
         let unreadable = |cause| Error::reading(path, cause);
         for number in 1.. {
             offset += line.len() as u64;
@@ -194,7 +196,8 @@ mod tests {
     #[test]
     fn a_crash_at_any_byte_loses_only_the_line_being_written() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, written) = (folder.path().join("journal"), "[\"a\"]\n[\"é\"]\n");
+        let path = folder.path().join("journal");
+        let written = "[\"a\"]\n[\"é\"]\n";
         for length in 0..=written.len() {
             fs::write(&path, &written.as_bytes()[..length]).unwrap();
             Journal::open(&path)

@@ -1,4 +1,4 @@
-//! Who answers questions, in what order, and at what cost.
+//! The vendors that answer questions, their order, and their cost.
 //!
 //! A [`Ladder`] is a list of vendors, cheapest first; only what one cannot settle goes to the next.
 //! It has two blocking calls, which share a [`Budget`] and the [`Climb`] beneath them:

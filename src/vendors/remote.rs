@@ -45,7 +45,8 @@ impl Remote {
 
     /// Differs whenever a question about `state` could get another answer.
     pub fn cache_name(&self, state: &str) -> String {
-        let (wire, own) = (self.wire, self.settings());
+        let wire = self.wire;
+        let own = self.settings();
         let asked = json!([
             wire.name,
             wire.method,
@@ -104,12 +105,13 @@ impl Remote {
         (self.wire.settings)(&self.shared)
     }
 
-    pub fn blame(&self, error: Error) -> Error {
+    pub fn attribute(&self, error: Error) -> Error {
         error.at(format_args!("vendor {}", self.wire.name))
     }
 
     pub fn cost_of(&self, reply: &Value) -> Spent {
-        let (usage, own) = (&reply["usage"], self.settings());
+        let usage = &reply["usage"];
+        let own = self.settings();
         let tokens = |names: [&str; 2]| names.iter().find_map(|name| usage[*name].as_u64());
         let input = tokens(["input_tokens", "prompt_tokens"]);
         let output = tokens(["output_tokens", "completion_tokens"]).unwrap_or(0);

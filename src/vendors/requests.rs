@@ -42,7 +42,7 @@ impl Ladder {
         Ok(decided.swap_remove(0))
     }
 
-    /// The same for several at once. Each one's time limit counts from now.
+    /// Answers several requests at once. Each one's time limit counts from now.
     pub fn decide_all(
         &self,
         batch: &[Request],

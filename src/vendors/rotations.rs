@@ -47,7 +47,8 @@ impl Rotations {
             // Nearly always there is no such file.
             let _ = fs::remove_file(path);
         }
-        let (all, count) = (|| self.scorings.iter(), self.scorings.len() as f64);
+        let all = || self.scorings.iter();
+        let count = self.scorings.len() as f64;
         let mean = |key: &str| {
             let shares = all().filter_map(|one| Some(one.probabilities.get(key)? / count));
             (key.to_owned(), shares.sum::<f64>().min(1.0))

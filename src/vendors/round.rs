@@ -16,12 +16,12 @@ use super::{Budget, Job};
 use crate::decide::{Question, Scoring};
 use crate::error::{Error, Result};
 
-/// What a round did not get.
+/// The jobs of a round that got no scoring, and why.
 #[derive(Default)]
 pub struct Shortfall {
     /// By the job's position. A job that the budget refused has no entry.
     pub misses: BTreeMap<usize, Error>,
-    /// What ended the round early, or else its first miss.
+    /// The error that ended the round early, or else its first miss.
     pub summary: Option<Error>,
 }
 
@@ -58,7 +58,7 @@ impl Remote {
                 };
                 shortfall = transport.block_on(round.run(arrived));
             }
-            Err(error) => budget.stop(&self.blame(error.clone())),
+            Err(error) => budget.stop(&self.attribute(error.clone())),
         }
         if budget.is_stopped() {
             shortfall.summary = Some(budget.refusal());
@@ -99,7 +99,7 @@ impl Round<'_> {
             let mut useless = HashSet::new();
             for (job, scoring) in batch.into_iter().zip(scorings) {
                 let kind = jobs[job].question.kind;
-                match scoring.map_err(|error| remote.blame(error)) {
+                match scoring.map_err(|error| remote.attribute(error)) {
                     Ok(scoring) => {
                         window = remote.wire.concurrency(&remote.shared);
                         queue.on_answer(kind);

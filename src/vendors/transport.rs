@@ -40,7 +40,8 @@ struct FailedAttempt {
 
 impl Transport {
     pub fn new(wire: &'static Wire, config: &VendorsConfig) -> Result<Self> {
-        let (own, table) = ((wire.settings)(config), wire.name.replace('-', "_"));
+        let own = (wire.settings)(config);
+        let table = wire.name.replace('-', "_");
         let address = wire.url(own).ok_or_else(|| {
             let variable = wire.base_variable.map(|name| format!("{name} or "));
             Error::new("vendor.no_url", "it has no address").with_hint(format!(
@@ -157,7 +158,8 @@ impl Transport {
                 return Err(lasting(not_a_reply("its reply is larger than 8 MiB")));
             }
         }
-        let (status, headers) = (response.status(), response.headers());
+        let status = response.status();
+        let headers = response.headers();
         tracing::debug!(vendor = self.wire.name, %status, bytes = bytes.len(), "replied");
         let parsed = serde_json::from_slice::<Value>(&json::respell(&bytes, as_json));
         let (status, body) = match parsed {

@@ -26,7 +26,7 @@ use crate::text;
 pub struct Evidence {
     /// The names in the option's code spans that the repository has.
     pub existing: Vec<Existing>,
-    /// Those that it lacks.
+    /// The names that the repository lacks.
     pub missing: Vec<String>,
     pub scores: Scores,
 }
@@ -94,7 +94,8 @@ pub fn gather(
         .transpose()?;
 
     let evidence = named.iter().zip(spans()).map(|(names, span)| {
-        let (mut existing, mut missing) = (Vec::new(), Vec::new());
+        let mut existing = Vec::new();
+        let mut missing = Vec::new();
         for name in names {
             match found.as_ref().map(|found| found.get(name)) {
                 Some(Some(found)) => existing.push(found.clone()),

@@ -39,18 +39,18 @@ pub fn tally(
     is_test: bool,
 ) {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let (mut line, mut counted_to) = (1, 0);
+    let mut line = 1;
+    let mut counted_to = 0;
     for found in matcher.find_iter(bytes) {
-        let (before, after) = (&bytes[..found.start()], &bytes[found.end()..]);
+        let before = &bytes[..found.start()];
+        let after = &bytes[found.end()..];
         if before.last().is_some_and(is_word) || after.first().is_some_and(is_word) {
             continue;
         }
         line += memchr::memchr_iter(b'\n', &before[counted_to..]).count();
         counted_to = before.len();
-        let (tally, spot) = (
-            tallies.entry(found.pattern().as_usize()).or_default(),
-            (file, line),
-        );
+        let tally = tallies.entry(found.pattern().as_usize()).or_default();
+        let spot = (file, line);
         if tally.last.replace(spot) == Some(spot) {
             continue;
         }

@@ -20,7 +20,7 @@ pub struct Candidate {
     pub lines: Range<usize>,
     /// The last line of the paragraph or table that holds its label.
     pub paragraph_end: usize,
-    /// What a line must start with to belong to it.
+    /// A line belongs to the option if it starts with this.
     pub indent: String,
     /// The last line of its title.
     pub(super) title_end: usize,

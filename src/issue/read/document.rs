@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::{FrontMatter, pattern};
 use crate::text;
 
-// What the mask holds in place of each byte.
+// The mask holds one of these in place of each byte.
 const HIDDEN: u8 = b' ';
 const CODE: u8 = b'`';
 const STRUCK: u8 = b'~';
@@ -152,7 +152,7 @@ impl<'a> Document<'a> {
         kept.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// What the inline code spans in `span` hold.
+    /// The text of each inline code span in `span`.
     pub fn code_in(&self, span: Range<usize>) -> impl Iterator<Item = &'a str> {
         let first = self
             .code_spans
@@ -167,7 +167,8 @@ impl<'a> Document<'a> {
     /// In file order.
     pub fn sections(&self) -> Vec<Section> {
         let mut sections = Vec::new();
-        let (mut name, mut start) = (String::new(), 0);
+        let mut name = String::new();
+        let mut start = 0;
         for heading in self.headings.iter().filter(|heading| heading.depth == 2) {
             let lines = start..heading.line;
             sections.push(Section { name, lines });

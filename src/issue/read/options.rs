@@ -130,7 +130,8 @@ impl Finder<'_> {
             .collect();
         headings.sort_by_key(|it| it.line);
         let runs = runs(headings.into_iter());
-        let (first, last) = (runs.first()?.first()?, runs.first()?.last()?);
+        let first = runs.first()?.first()?;
+        let last = runs.first()?.last()?;
         let lines = first.line..self.document.next_heading(last.line, 2);
         self.reading_of_first(&lines, &runs)
     }
@@ -140,7 +141,8 @@ impl Finder<'_> {
     /// letters, one of those signs is enough.
     fn vouched_list(&self) -> Option<Reading> {
         let named: Vec<_> = self.named().map(Label::is_number).collect();
-        let (names_number, names_letter) = (named.contains(&true), named.contains(&false));
+        let names_number = named.contains(&true);
+        let names_letter = named.contains(&false);
         let mark = pattern!(r"(?i)\(\**(?:recommended|preferred)");
         self.sections.iter().find_map(|(section, openings)| {
             let is_vouched = |list: &Run| {

@@ -50,7 +50,8 @@ impl Opening {
               (?<ornament> (?: \[[\ xX]\] | [^\x00-\x7f]+ ) \ + )?"
         )
         .captures(text)?;
-        let (marker, rest) = (lead["marker"].trim(), &text[lead[0].len()..]);
+        let marker = lead["marker"].trim();
+        let rest = &text[lead[0].len()..];
         let words = rest.trim_start_matches('*');
         let shape = match marker.chars().next() {
             None => Shape::Paragraph,

@@ -30,7 +30,7 @@ pub enum Recommendation {
 }
 
 impl Recommendation {
-    /// What resolved questions say is left out, if `questions` is given.
+    /// The text of resolved questions is left out, if `questions` is given.
     pub fn of(document: &Document, reading: &Reading, questions: Option<&OpenQuestions>) -> Self {
         let options = reading.labels();
         let mut standing: BTreeMap<(Weight, Vec<Label>), usize> = BTreeMap::new();

@@ -149,7 +149,9 @@ fn issue() -> impl Strategy<Value = (String, String, &'static str)> {
     parts.prop_map(|(has_bom, above, below, blocks, newline)| {
         let bom = if has_bom { "\u{feff}" } else { "" };
         let with_flag = |flag| {
-            let (above, below, body) = (above.join("\n"), below.join("\n"), blocks.join("\n"));
+            let above = above.join("\n");
+            let below = below.join("\n");
+            let body = blocks.join("\n");
             format!("{bom}---\n{above}\ndecision_needed:  {flag} # c\n{below}\n---\n{body}")
                 .replace('\n', newline)
         };

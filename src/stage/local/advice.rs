@@ -8,7 +8,7 @@ use crate::analysis::{named_as_premium, p_yes_from_ceiling};
 
 /// Above this hit rate, sessions already run long on a warm cache.
 const WARM_HIT_RATE: f64 = 0.9;
-/// What one step down within a family of models commonly saves.
+/// One step down within a family of models commonly saves this share.
 const STEP_DOWN: f64 = 0.4;
 /// The most that asking for brevity takes off the output.
 const SHORTER: f64 = 0.3;

@@ -51,8 +51,9 @@ fn field(position: usize) -> String {
 }
 
 fn write(model: &str, state: &str, questions: &[&Question]) -> Result<Vec<Value>> {
-    let (mut prompt, mut fields, mut figures) =
-        (format!("<state>\n{state}\n</state>"), Map::new(), 0);
+    let mut prompt = format!("<state>\n{state}\n</state>");
+    let mut fields = Map::new();
+    let mut figures = 0;
     for (position, question) in questions.iter().enumerate() {
         let options = 0..question.keys().len();
         figures += options.len();
@@ -91,7 +92,8 @@ fn read(position: usize, question: &Question, reply: &Value) -> Result<Reported>
         .and_then(|block| block["text"].as_str());
     let stated: Value = (text.and_then(|text| serde_json::from_str(text).ok()))
         .ok_or_else(|| no_answer("its text is not the JSON that was asked for"))?;
-    let (figures, keys) = (&stated[field(position)], question.keys());
+    let figures = &stated[field(position)];
+    let keys = question.keys();
     if figures
         .as_object()
         .is_none_or(|figures| figures.len() != keys.len())

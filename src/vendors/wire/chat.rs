@@ -83,7 +83,8 @@ fn read(rotation: usize, question: &Question, reply: &Value) -> Result<Reported>
     {
         return Err(refused());
     }
-    let (keys, order) = (question.keys(), orders(question).swap_remove(rotation));
+    let keys = question.keys();
+    let order = orders(question).swap_remove(rotation);
     let (by_letter, coverage) = letter_shares(reply, keys.len())?;
     let shown = order.into_iter().map(|option| keys[option].to_owned());
     Ok(Reported {
@@ -100,7 +101,9 @@ fn letter_shares(reply: &Value, count: usize) -> Result<(Vec<f64>, f64)> {
             "use a server and a model that return `top_logprobs`; reasoning models do not",
         )
     })?;
-    let (mut masses, mut total, mut least) = (vec![None; count], 0.0, 1.0_f64);
+    let mut masses = vec![None; count];
+    let mut total = 0.0;
+    let mut least = 1.0_f64;
     for entry in listed {
         let token = entry["token"].as_str().unwrap_or_default().trim();
         let place = (0..count).find(|place| letter(*place) == token);

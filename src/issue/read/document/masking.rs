@@ -28,7 +28,8 @@ impl Document<'_> {
             }
             match event {
                 Event::Start(Tag::Heading { level, .. }) if markup.starts_with('#') => {
-                    let (line, depth) = (self.mark_block(&span).start, level as usize);
+                    let line = self.mark_block(&span).start;
+                    let depth = level as usize;
                     self.headings.push(Heading { line, depth });
                 }
                 Event::Start(tag) if is_hidden_block(&tag, markup) => {
@@ -39,7 +40,8 @@ impl Document<'_> {
                 Event::Start(Tag::List(first_number)) => lists.push(first_number),
                 Event::End(TagEnd::List(_)) => drop(lists.pop()),
                 Event::Start(Tag::Item) => {
-                    let (lines, is_nested) = (self.mark_block(&span), lists.len() > 1);
+                    let lines = self.mark_block(&span);
+                    let is_nested = lists.len() > 1;
                     if let Some(Some(_)) = lists.last() {
                         self.numbered_items.push(NumberedItem { lines, is_nested });
                     }

@@ -98,7 +98,7 @@ struct Wording {
 }
 
 impl Wording {
-    /// One that is only a label may stand for anything.
+    /// An option with a label and no title resembles any other.
     fn resembles(&self, other: &Self) -> bool {
         self.whole.is_empty()
             || other.whole.is_empty()

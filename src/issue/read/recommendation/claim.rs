@@ -40,7 +40,7 @@ fn around<'a>(text: &'a str, reference: &Reference) -> (&'a str, &'a str) {
     (&text[..reference.span.start], &text[reference.span.end..])
 }
 
-/// What follows a reference, past an aside that describes it: "Option A (polling) is ...".
+/// The text after a reference and any aside that describes it: "Option A (polling) is ...".
 pub fn past_aside(sequel: &str) -> &str {
     let aside = pattern!(r"^\s*\([^()]*\)").find(sequel);
     let aside = aside.filter(|aside| !opens_with_condition(aside.as_str()));

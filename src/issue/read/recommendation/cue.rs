@@ -267,7 +267,7 @@ impl<'a> Cue<'a> {
         (is_direct && is_whole && writer.is_match(self.before)).then_some(named)
     }
 
-    /// What is superseded loses. The winner is the subject, or is named after a colon or the like.
+    /// A superseded option loses. The winner is the subject, or is named after a colon or the like.
     fn supersession(&self) -> Option<Statement> {
         let turn = pattern!(r"(?i)[:—–]| with | in favou?r of ").find(self.after);
         let (superseded, sequel) = self

@@ -47,7 +47,8 @@ impl Reference {
     }
 
     fn starting_with(text: &str, mention: Mention) -> Self {
-        let (mut labels, mut span) = (vec![mention.label], mention.span);
+        let mut labels = vec![mention.label];
+        let mut span = mention.span;
         while let Some((label, after)) = next_part(&text[span.end..]) {
             labels.push(label);
             span.end = text.len() - after.len();
