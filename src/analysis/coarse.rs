@@ -87,7 +87,7 @@ impl Snapshot {
     }
 }
 
-pub(super) fn summary_tokens(tokens: Tokens) -> SummaryTokens {
+pub fn summary_tokens(tokens: Tokens) -> SummaryTokens {
     let split = tokens.cache_write_1h > 0;
     SummaryTokens {
         cache_write_5m: split.then_some(tokens.cache_write_5m),

@@ -9,7 +9,6 @@ mod causes;
 mod coarse;
 mod comparison;
 mod condense;
-mod document;
 mod names;
 mod outlier;
 mod repriced;
@@ -22,9 +21,9 @@ mod work;
 
 pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes, named_as_premium, p_yes_from_ceiling};
 pub use causes::{Cause, Usual, causes};
+pub use coarse::summary_tokens;
 pub use comparison::{Comparison, before_and_after};
 pub use condense::{BranchRun, mark};
-pub use document::{Document, document};
 pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::query::{Query, Scope};
-use crate::report;
+use crate::stage;
 use crate::text::count;
 
 /// Write the whole ledger to a folder as plain files
@@ -23,7 +23,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
     let state = Query::open(&repo, &config, Scope::default())?.state;
-    report::export::write(&repo, &state, &args.folder)?;
+    stage::export::write(&repo, &state, &args.folder)?;
     let sessions = count(state.sessions.values().count(), "session");
     context
         .ui

@@ -6,9 +6,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, schema_for};
 
 use super::{assert_fresh, root};
-use crate::{
-    analysis, cli, config, decide, issue, ledger, link, points, policy, report, review, usage,
-};
+use crate::{cli, config, decide, issue, ledger, link, policy, report, review, stage, usage};
 
 pub fn all() -> Vec<(String, Schema)> {
     let documents = [
@@ -23,8 +21,8 @@ pub fn all() -> Vec<(String, Schema)> {
         ("response", written::<decide::Response>()),
         ("sessions", schema_for!(usage::Summary)),
         ("impact", schema_for!(link::ImpactRow)),
-        ("analysis", written::<analysis::Document>()),
-        ("decisions", written::<points::DecisionLine>()),
+        ("analysis", written::<stage::export::Document>()),
+        ("decisions", written::<stage::DecisionLine>()),
     ];
     let rows = ledger::State::schemas()
         .into_iter()

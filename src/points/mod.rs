@@ -6,7 +6,6 @@
 mod answer;
 mod item;
 pub mod json;
-mod line;
 mod wording;
 
 pub use answer::{
@@ -14,5 +13,4 @@ pub use answer::{
     yes_or_no,
 };
 pub use item::{Item, Overflow};
-pub use line::{DecisionLine, decision_line};
 pub use wording::{Blanks, Options, Wording};

@@ -1,11 +1,9 @@
 //! One renderer for each format, over the [`Report`](crate::query::Report) that a query gives.
 
 pub mod explain;
-pub mod export;
 pub mod html;
 pub mod json;
 pub mod markdown;
 mod screen;
-mod stage_impact;
 pub mod terminal;
 pub mod words;

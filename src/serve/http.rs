@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
 use futures_util::StreamExt;
+use serde::Serialize;
 use serde_json::json;
 use tokio::net::TcpListener;
 

@@ -1,14 +1,17 @@
 //! A drop-in for the decide stage of OpenTokenMini: files in, files out, and no git.
 //!
 //! It keeps that stage's bytes, order and counting, so that answers already paid for stay valid.
-//! Every input is read and checked before the first question is asked.
+//! Every input is read and checked before the first question is asked. [`input`] and [`export`]
+//! take the same files into a ledger and out of it.
 
 mod analysis;
 mod apply;
 mod calls;
+pub mod export;
 mod facts;
 mod files;
 pub mod input;
+mod line;
 mod local;
 mod number;
 mod once;
@@ -24,6 +27,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::analysis::Analysis;
+pub use self::line::DecisionLine;
+use self::line::decision_line;
 pub use self::once::ask_once;
 use self::questions::Questions;
 pub use self::settings::Settings;

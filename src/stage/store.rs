@@ -16,9 +16,10 @@ use serde_json::value::RawValue;
 
 use super::calls::CallLedger;
 use super::questions::Questions;
+use super::{DecisionLine, decision_line};
 use crate::error::{Error, Result};
 use crate::points::json::{self, Style};
-use crate::points::{Answer, DecisionLine, Item, Point, STUB, decision_line};
+use crate::points::{Answer, Item, Point, STUB};
 use crate::ui::Ui;
 use crate::vendors::{Ladder, LineFile, Lines};
 

@@ -38,7 +38,7 @@ pub struct Outlier {
     pub causes: Vec<(Cause, Usd)>,
     pub subject: String,
     pub facts: Value,
-    pub(super) standing: Standing,
+    pub standing: Standing,
 }
 
 struct Peer<'a> {

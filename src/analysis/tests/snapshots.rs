@@ -1,7 +1,7 @@
 use super::script::{PRICES, Script, march};
-use super::team::{Habits, refs};
-use crate::analysis::{Snapshot, advice, document, mark};
-use crate::usage::{Summary, Thread, Usd};
+use super::team::Habits;
+use crate::analysis::{Snapshot, advice, mark};
+use crate::usage::{Summary, Thread};
 
 #[test]
 fn a_session_is_cut_at_commits_and_midnights_and_nothing_is_lost() {
@@ -65,27 +65,4 @@ fn totals_survive_a_round_trip_and_estimate_the_rewrites() {
     );
     let rewrites = |snapshot: &Snapshot| snapshot.work().drivers.rewrites.dollars();
     assert!((0.8..=1.0).contains(&(rewrites(&coarse) / rewrites(&exact))));
-}
-
-#[test]
-fn every_table_of_the_document_adds_up_to_its_total() {
-    let team = Habits::LEAN.team(9, 0.3, 1);
-    let total: Usd = team.iter().map(Snapshot::usd).sum();
-    let json = serde_json::to_value(document(&refs(&team), "shop", &[], &[])).unwrap();
-    let usd = |value: &serde_json::Value| Usd::from_dollars(value.as_f64().unwrap());
-    assert_eq!(usd(&json["totals"]["cost"]["total"]), total);
-    for (table, column) in [
-        ("day", "claude-code"),
-        ("harness", "cost"),
-        ("model", "cost"),
-        ("project", "cost"),
-    ] {
-        let rows = json["by"][table].as_array().unwrap().iter();
-        assert_eq!(
-            rows.map(|row| usd(&row[column])).sum::<Usd>(),
-            total,
-            "{table}"
-        );
-    }
-    assert!(serde_json::to_value(document(&[], "shop", &[], &[])).is_ok());
 }

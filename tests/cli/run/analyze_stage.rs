@@ -155,3 +155,25 @@ fn sessions_that_are_left_out_are_warned_about() {
         "{run:#?}"
     );
 }
+
+#[test]
+fn every_table_of_the_exported_analysis_adds_up_to_its_total() {
+    let (_source, folder) = exported();
+    let text = fs::read_to_string(format!("{folder}/analysis.json")).unwrap();
+    let analysis: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(cents(&analysis["totals"]["cost"]["total"]), 420);
+    for (table, column) in [
+        ("day", "claude-code"),
+        ("harness", "cost"),
+        ("model", "cost"),
+        ("project", "cost"),
+    ] {
+        let rows = analysis["by"][table].as_array().unwrap().iter();
+        assert_eq!(
+            rows.map(|row| cents(&row[column])).sum::<i64>(),
+            420,
+            "{table}"
+        );
+    }
+    project().decide(&["export", &folder]).success();
+}

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::json::{self, Style};
-use super::{Answer, Item, Options};
 use crate::decide::Probabilities;
+use crate::points::json::{self, Style};
+use crate::points::{Answer, Item, Options};
 
 /// One answer, in the format of OpenTokenMini's decide stage.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -1,12 +1,16 @@
 //! The whole ledger as the files of an analyze stage and a decide stage.
 
+mod document;
+mod impact;
+
 use std::path::Path;
 
 use jiff::tz::Offset;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::stage_impact;
+pub use self::document::Document;
+use super::decision_line;
 use crate::analysis::{self, Advice, Outlier, Snapshot, WINDOW_DAYS};
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -21,7 +25,7 @@ pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
     let mut sessions: Vec<&Snapshot> = state.sessions.values().collect();
     sessions.sort_by_key(|session| (session.session.agent, session.start));
     let summaries = sessions.iter().map(|session| session.summary(&project));
-    let impact = stage_impact::rows(
+    let impact = impact::rows(
         repo,
         &SettledLinks::new(state, &Fallback::default()),
         &sessions,
@@ -29,7 +33,7 @@ pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
     )?;
     let outliers = analysis::outliers(&sessions, &sessions);
     let advice = query::team_advice(state);
-    let analysis = analysis::document(&sessions, &project, &outliers, &advice);
+    let analysis = document::document(&sessions, &project, &outliers, &advice);
 
     let files = [
         ("sessions.jsonl", lines(summaries)),
@@ -89,7 +93,7 @@ fn decisions(state: &State, advice: &[Advice]) -> String {
     });
     let line = |(answer, item): &(&Answer, Item)| {
         let midnight = Offset::UTC.to_timestamp(answer.day.into());
-        points::decision_line(item, answer, midnight.unwrap_or_default()) + "\n"
+        decision_line(item, answer, midnight.unwrap_or_default()) + "\n"
     };
     answers.iter().map(line).collect()
 }
@@ -119,10 +123,10 @@ fn question(answer: &Answer, advice: &[Advice]) -> Item {
 
 fn decided(
     state: &State,
-    mut document: analysis::Document,
+    mut document: Document,
     outliers: &[Outlier],
     advice: &[Advice],
-) -> analysis::Document {
+) -> Document {
     let fallback = Fallback::embedded();
     for (row, outlier) in document.outliers.iter_mut().zip(outliers) {
         row.decision = fallback

@@ -13,9 +13,9 @@ use serde_json::{Map, Value};
 
 use self::breakdown::{Breakdowns, Coverage};
 use self::metrics::{Group, Metric};
-use super::coarse::summary_tokens;
-use super::stats::round;
-use super::{Advice, Outlier, Snapshot};
+use crate::analysis::stats::round;
+use crate::analysis::summary_tokens;
+use crate::analysis::{Advice, Outlier, Snapshot};
 use crate::usage::{AgentId, SummaryCost, SummaryTokens, Usd};
 
 /// `analysis.json`.
