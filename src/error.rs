@@ -1,7 +1,7 @@
 //! The one error type: a stable code, the cause, where it is, and what to do about it.
 //!
 //! Warnings are the same values, handed to `Ui::warn` in place of being returned.
-//! Codes are a contract: add new ones, never change one. `docs/errors.md` lists them.
+//! Codes are a contract: add new ones, never change one. The error reference lists them.
 
 use std::fmt;
 use std::io;
