@@ -49,7 +49,7 @@ pub fn config(bytes: &[u8], _: &Path) {
         assert!(
             config.vendor.is_none() && config.path.is_empty() && config.ledger.remote.is_none()
         );
-        transcripts::prices(&config).ok();
+        config.prices.table().ok();
         Guardrail::of(&config.review).ok();
     }
 }

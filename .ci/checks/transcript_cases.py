@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from harness import SHARED, TOOLS, Corpus, Machine, expect, scratch
+from harness import BINARY, SHARED, TOOLS, Corpus, Machine, expect, scratch
 
 BUCKETS = ("input", "output", "cache_read", "cache_write")
 
@@ -29,11 +29,16 @@ def totals(machine: Machine) -> tuple[int, int, list[int]]:
 
 
 def check_case(case: Path, folder: Path) -> None:
+    """Some cases also give dollars, or must draw no warning."""
     shutil.copytree(case / "home", folder / case.name / "home")
-    sessions, _, tokens = totals(Machine(folder / case.name))
-    found = {"sessions": sessions, "tokens": dict(zip(BUCKETS, tokens, strict=True))}
+    machine = Machine(folder / case.name)
+    sessions, _, tokens = totals(machine)
+    done = machine.run([BINARY, "sessions", "--all", "--json"])
+    usd = sum(json.loads(line)["cost"]["total"] for line in done.stdout.splitlines())
+    found: dict[str, object] = {"sessions": sessions, "tokens": dict(zip(BUCKETS, tokens, strict=True))}
+    found |= {"usd": round(usd, 6), "quiet": not done.stderr}
     expected = json.loads((case / "expected.json").read_text())
-    expect(found == expected, f"{case.name}: {found}, not {expected}")
+    expect(found | expected == found, f"{case.name}: {found}, not {expected}")
 
 
 def check_sample(name: str, folder: Path) -> None:
@@ -59,8 +64,11 @@ def check_corpus(folder: Path) -> None:
 
 
 def main() -> None:
-    cases = sorted(path.parent for path in SHARED.glob("transcript-cases/*/expected.json"))
-    expect(cases, "found no cases")
+    cases = []
+    for kind in ("transcript-cases", "cases/counting"):
+        found = sorted(path.parent for path in SHARED.glob(f"{kind}/*/expected.json"))
+        expect(found, f"found no cases in {kind}")
+        cases += found
     with scratch() as folder:
         for case in cases:
             check_case(case, folder)

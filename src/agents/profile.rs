@@ -27,11 +27,12 @@ pub struct Profile {
 
 /// How an agent deletes transcripts some days after their last change.
 pub struct Retention {
-    /// A JSON file beside the folder of transcripts, and its key that holds the days.
+    /// A JSON file beside the folder of transcripts, and its key that sets the period.
     pub file: &'static str,
     pub key: &'static str,
-    pub default_days: i64,
-    /// The session that expires with a file, which is given relative to that folder.
+    /// The hours for which those settings keep a transcript. `None`: for good.
+    pub hours: fn(&serde_json::Value) -> Option<i64>,
+    /// The start of the id of the session that expires with a file, given relative to that folder.
     pub session_id: fn(&Path) -> Option<&str>,
 }
 

@@ -47,6 +47,7 @@ impl Snapshot {
             segments: vec![Segment {
                 end: summary.end,
                 work,
+                unpriced: Vec::new(),
             }],
         }
     }

@@ -8,7 +8,9 @@ use jiff::civil::Date;
 use super::trace::{MILLION, Step, Trace};
 use super::work::Handover;
 use super::{ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
-use crate::usage::{AgentId, McpUse, Prices, Request, Session, Summary, Thread, Usd, day_of};
+use crate::usage::{
+    AgentId, McpUse, Prices, Request, RequestKind, Session, Summary, Thread, Usd, day_of,
+};
 
 /// Names a request in the ledger: 12 hex digits of its id, which is already a hash.
 pub fn mark(request_id: u64) -> String {
@@ -51,7 +53,7 @@ impl Snapshot {
     ) -> Self {
         let summary = Summary::of(session);
         let trace = Trace::of(session);
-        Self {
+        let mut snapshot = Self {
             session: SessionKey::of(session),
             source: Source::Transcript,
             records: session.records,
@@ -69,7 +71,9 @@ impl Snapshot {
             tools: tools(&summary.tools),
             mcp: servers(&summary.mcp),
             segments: segments(session, &trace, cuts, prices),
-        }
+        };
+        snapshot.price_unpriced(prices);
+        snapshot
     }
 
     /// This, and a snapshot of only what the same session did after its end.
@@ -107,6 +111,9 @@ fn segments(
     }
     for request in &session.requests {
         add_request(segments.at(request.time), request);
+        if request.rates.is_none() {
+            segments.holding(request.time).note_unpriced(request);
+        }
     }
     for step in trace.threads().flatten() {
         add_step(segments.at(step.request.time), step, session.agent);
@@ -134,15 +141,20 @@ impl Segments {
         Self { cuts, by_place }
     }
 
-    /// The work of the segment that holds `time`, which then ends no earlier.
     fn at(&mut self, time: Timestamp) -> &mut Work {
+        &mut self.holding(time).work
+    }
+
+    /// The segment that holds `time`, which then ends no earlier.
+    fn holding(&mut self, time: Timestamp) -> &mut Segment {
         let place = (self.cuts.partition_point(|&cut| cut < time), day_of(time));
         let segment = self.by_place.entry(place).or_insert_with(|| Segment {
             end: time,
             work: Work::default(),
+            unpriced: Vec::new(),
         });
         segment.end = segment.end.max(time);
-        &mut segment.work
+        segment
     }
 }
 
@@ -153,16 +165,7 @@ fn add_request(work: &mut Work, request: &Request) {
     match (request.rates, request.thread) {
         (None, _) => work.unpriced_requests += 1,
         (Some(_), Thread::Subagent(_)) => work.subagents += request.cost.total(),
-        (Some(rates), Thread::Main) => {
-            let (drivers, context) = (&mut work.drivers, request.tokens.context());
-            drivers.requests += 1;
-            drivers.context = drivers.context.saturating_add(context);
-            drivers.context_uncached += Usd::from_dollars(context as f64 * rates.input / MILLION);
-            drivers.context_cached +=
-                Usd::from_dollars(context as f64 * rates.cache_read / MILLION);
-            drivers.output_tokens = drivers.output_tokens.saturating_add(request.tokens.output);
-            drivers.output += request.cost.output;
-        }
+        (Some(rates), Thread::Main) => work.drivers.add(1, &request.tokens, &rates),
     }
 }
 
@@ -183,7 +186,11 @@ fn add_step(work: &mut Work, step: &Step<'_>, agent: AgentId) {
 
 fn marks(session: &Session) -> Vec<String> {
     let requests = session.requests.iter();
-    let main = requests.filter(|request| request.thread == Thread::Main);
+    // A copy of the session has no record of the calls beside the conversation.
+    let is_copied = |it: &&Request| matches!(it.kind, RequestKind::Reply | RequestKind::Sum);
+    let main = requests
+        .filter(is_copied)
+        .filter(|it| it.thread == Thread::Main);
     let turn = |time| session.prompts.partition_point(|&prompt| prompt <= time);
     let last_of_turn: BTreeMap<usize, u64> = main.map(|r| (turn(r.time), r.id)).collect();
     last_of_turn.into_values().map(mark).collect()

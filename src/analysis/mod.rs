@@ -17,6 +17,7 @@ pub mod stats;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod unpriced;
 mod work;
 
 pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes, named_as_premium, p_yes_from_ceiling};

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Work;
+use super::unpriced::UnpricedUse;
 use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
@@ -97,6 +98,8 @@ pub struct Segment {
     #[schemars(with = "String")]
     pub end: Timestamp,
     pub work: Work,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unpriced: Vec<UnpricedUse>,
 }
 
 impl Snapshot {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::usage::{Request, Session, Thread};
+use crate::usage::{Request, RequestKind, Session, Thread, least_cache_lifetime};
 
 pub const SHORT_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 pub const LONG_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
@@ -55,7 +55,8 @@ impl<'a> Trace<'a> {
         }
         let usual_lifetime = session.agent.profile().cache_lifetime;
         let mut threads: BTreeMap<Thread, Vec<Step<'a>>> = BTreeMap::new();
-        for request in session.requests.iter().filter(|r| r.tokens.context() > 0) {
+        let is_step = |it: &&Request| it.kind == RequestKind::Reply && it.tokens.context() > 0;
+        for request in session.requests.iter().filter(is_step) {
             let steps = threads.entry(request.thread).or_default();
             let mut step = Step::new(request, steps.last(), usual_lifetime);
             if let Some(previous) = steps.last() {
@@ -86,9 +87,13 @@ impl<'a> Step<'a> {
         let tokens = request.tokens;
         let rates = request.rates.unwrap_or_default();
         let lifetime = match previous {
-            Some(previous) if tokens.cache_write() == 0 => previous.lifetime,
+            Some(previous)
+                if tokens.cache_write() == 0 && previous.request.model == request.model =>
+            {
+                previous.lifetime
+            }
             _ if tokens.cache_write_1h > tokens.cache_write_5m => LONG_LIFETIME,
-            _ => usual_lifetime,
+            _ => least_cache_lifetime(&request.model).unwrap_or(usual_lifetime),
         };
         let fresh_rate = match tokens.cache_write() {
             0 => rates.input,

@@ -7,7 +7,8 @@ use std::ops::AddAssign;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::usage::{Cost, Tokens, Usd, apportion};
+use super::trace::MILLION;
+use crate::usage::{Cost, Rates, Tokens, Usd, apportion};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -23,6 +24,10 @@ pub struct Work {
     pub tokens: Tokens,
     #[serde(skip_serializing_if = "is_default")]
     pub cost: Cost,
+    /// What the unpriced requests probably cost, where a model's family is known. It is never
+    /// part of `cost`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub estimated: Usd,
     /// An estimate of output that the agent did not record. It is never part of `cost`.
     #[serde(skip_serializing_if = "is_default")]
     pub unrecorded_output: Usd,
@@ -116,6 +121,18 @@ impl Work {
     /// Shares in proportion to `weights` that add up to exactly this work.
     pub fn split(&self, weights: &[u64]) -> Vec<Self> {
         self.shares(weights)
+    }
+}
+
+impl Drivers {
+    pub(super) fn add(&mut self, requests: u64, tokens: &Tokens, rates: &Rates) {
+        let context_at = |rate: f64| Usd::from_dollars(tokens.context() as f64 * rate / MILLION);
+        self.requests += requests;
+        self.context = self.context.saturating_add(tokens.context());
+        self.context_uncached += context_at(rates.input);
+        self.context_cached += context_at(rates.cache_read);
+        self.output_tokens = self.output_tokens.saturating_add(tokens.output);
+        self.output += rates.cost(tokens).output;
     }
 }
 
@@ -226,5 +243,5 @@ additive!(Handover: startup carry left);
 additive!(Saving: low high);
 additive!(Drivers: requests context context_uncached context_cached output_tokens output rewrites
     idle_rewrites breaks);
-additive!(Work: prompts requests unpriced_requests tokens cost unrecorded_output subagents drivers
+additive!(Work: prompts requests unpriced_requests tokens cost estimated unrecorded_output subagents drivers
     handover savings);

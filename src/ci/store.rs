@@ -33,7 +33,7 @@ impl Store {
 
     pub fn ledger<'a>(&'a self, repo: &'a Repo, config: &Config) -> Result<Ledger<'a>> {
         match self {
-            Self::Mirror(mirror) => Ok(mirror.ledger()),
+            Self::Mirror(mirror) => Ok(mirror.ledger().priced_by(config)),
             Self::Local { .. } => Ledger::open(repo, config),
         }
     }

@@ -1,6 +1,6 @@
 //! `git decide sessions`.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ use crate::run;
 use crate::text;
 use crate::transcripts::{self, Found, Listed, Options, Searched};
 use crate::ui::FAINT;
-use crate::usage::{AgentId, CostBasis, Prices, Summary, Usd};
+use crate::usage::{AgentId, CostBasis, Prices, Summary, Tokens, Unpriced, Usd};
 
 /// List agent sessions and what each cost
 ///
@@ -42,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Some(context.repo()?)
     };
     let config = context.config(repo.as_ref())?;
-    let prices = transcripts::prices(&config)?;
+    let prices = config.prices.table()?;
     let home = std::env::home_dir();
     let found = match repo.filter(|_| !args.all) {
         None => transcripts::list(args.agent, &prices, ui),
@@ -66,7 +66,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             }
         }
     };
-    for warning in found.warnings.iter().chain(&unpriced(&found.sessions)) {
+    let gaps = transcripts::gap_warnings(found.sessions.iter().map(|it| it.gaps));
+    let unpriced = unpriced(&found.sessions, &prices);
+    for warning in found.warnings.iter().chain(&gaps).chain(&unpriced) {
         ui.warn(warning);
     }
 
@@ -110,18 +112,19 @@ fn work_tree(folder: &Path, home: Option<&Path>) -> Option<String> {
     Some(short.to_string_lossy().into_owned())
 }
 
-fn unpriced(sessions: &[Listed]) -> Option<Error> {
-    let models = sessions.iter().flat_map(|session| &session.unpriced_models);
-    let models: BTreeSet<&str> = models.map(|model| &**model).collect();
-    let names = Vec::from_iter(models).join(", ");
-    (!names.is_empty()).then(|| {
-        let cause = format!(
-            "no price for {}, so costs are too low",
-            text::shorten(&names, 200)
-        );
-        Error::new("prices.unpriced", cause)
-            .with_hint("add an alias or a price under [prices]; see docs/prices.md")
-    })
+fn unpriced(sessions: &[Listed], prices: &Prices) -> Option<Error> {
+    let mut models = BTreeMap::<&str, Tokens>::new();
+    for (model, tokens) in sessions.iter().flat_map(|session| &session.unpriced) {
+        *models.entry(model).or_default() += *tokens;
+    }
+    let models = models.into_iter();
+    let models = Vec::from_iter(models.map(|(model, tokens)| Unpriced::of(model, tokens, prices)));
+    let alias = models.iter().max_by_key(|model| model.tokens)?.alias();
+    let names = Vec::from_iter(models.iter().map(Unpriced::to_string)).join(", ");
+    let names = text::shorten(&names, 200);
+    let cause = format!("no price for {names}, so costs are too low");
+    let hint = format!("set a price, or an alias such as {alias}; see docs/prices.md");
+    Some(Error::new("prices.unpriced", cause).with_hint(hint))
 }
 
 fn nothing_found(searched: &[Searched], all: bool) -> String {

@@ -131,6 +131,8 @@ impl Agent {
             folders: vec![self.folder.clone()],
             folder_hash: None,
             is_provisional: false,
+            gaps: Default::default(),
+            stated: Vec::new(),
             records: 0,
             prompts: Vec::new(),
             requests: Vec::new(),
@@ -167,6 +169,8 @@ impl Agent {
         let rates = self.prices.rates(MODEL);
         session.records += 2;
         session.requests.push(Request {
+            kind: Default::default(),
+            extras: Default::default(),
             id: self.random.u64(..),
             time,
             thread,

@@ -46,7 +46,7 @@ pub fn folders(
     };
 
     let everywhere = transcripts::Options::default();
-    let all = transcripts::read(&everywhere, &transcripts::prices(config)?, ui).sessions;
+    let all = transcripts::read(&everywhere, &config.prices.table()?, ui).sessions;
     let own: HashSet<_> = ours.iter().map(SessionKey::of).collect();
     let others = all
         .iter()

@@ -4,6 +4,7 @@
 //! running.
 
 mod automation;
+mod bill;
 mod finding;
 mod identity;
 mod limits;
@@ -45,7 +46,9 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
         identity::addresses(repo, config, notes)
     });
     if !ours.is_empty() {
-        check("Prices", &mut |notes| sessions::prices(&ours, notes));
+        let prices = config.prices.table().unwrap_or_default();
+        check("Prices", &mut |notes| bill::prices(&ours, &prices, notes));
+        check("Totals", &mut |notes| bill::totals(&ours, &prices, notes));
         check("Recording", &mut |notes| {
             sessions::recorded(repo, config, &ours, notes)
         });

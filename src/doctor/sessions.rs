@@ -1,6 +1,6 @@
-//! Whether this repository's sessions are found, priced, and recorded before they expire.
+//! Whether this repository's sessions are found, and recorded before they expire.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
@@ -23,7 +23,7 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
         evidence: true,
         ..transcripts::Options::default()
     };
-    let found = transcripts::read(&wanted, &transcripts::prices(config)?, ui);
+    let found = transcripts::read(&wanted, &config.prices.table()?, ui);
     let ledger = Ledger::open(repo, config)?;
     let ours = claim::select(repo, config, &ledger, &mut State::default(), found.sessions)?;
     let (used, unused): (Vec<_>, Vec<_>) = found.searched.iter().partition(|place| place.files > 0);
@@ -60,30 +60,6 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     Ok(ours)
 }
 
-pub fn prices(ours: &[Session], notes: &mut Notes<'_>) -> Result<()> {
-    let mut unpriced = BTreeMap::<&str, usize>::new();
-    let requests = ours.iter().flat_map(|session| &session.requests);
-    for request in requests.filter(|request| request.rates.is_none()) {
-        *unpriced.entry(&request.model).or_default() += 1;
-    }
-    if unpriced.is_empty() {
-        notes.sound("every model has a price");
-    }
-    for (model, requests) in unpriced {
-        notes.doubtful(
-            format!(
-                "{model} is unpriced, so totals leave out {}",
-                count(requests, "request")
-            ),
-            format!(
-                "give it `input` and `output` prices under [prices.models.{model:?}] in \
-                 .decide.toml"
-            ),
-        );
-    }
-    Ok(())
-}
-
 pub fn recorded(
     repo: &Repo,
     config: &Config,
@@ -110,20 +86,12 @@ pub fn recorded(
         .filter_map(|(key, records)| is_behind(&key, records).then_some(key))
         .collect();
 
-    let own: BTreeSet<_> = ours.iter().map(SessionKey::of).collect();
     let expiring = transcripts::expiring(Timestamp::now()).into_iter();
-    let expiring = expiring.map(|soon| {
-        (
-            SessionKey {
-                agent: soon.agent,
-                id: soon.session_id,
-            },
-            soon.on,
-        )
+    let own = expiring.filter_map(|soon| {
+        let is_it = |it: &&Session| it.agent == soon.agent && it.id.starts_with(&soon.session_id);
+        Some((SessionKey::of(ours.iter().find(is_it)?), soon.on))
     });
-    let (at_risk, safe): (Vec<_>, Vec<_>) = expiring
-        .filter(|(key, _)| own.contains(key))
-        .partition(|(key, _)| behind.contains(key));
+    let (at_risk, safe): (Vec<_>, Vec<_>) = own.partition(|(key, _)| behind.contains(key));
 
     match behind.len() {
         0 => notes.sound("the ledger has every session"),

@@ -12,6 +12,7 @@ use super::{Fact, Partition, Skipped, Table};
 use crate::analysis::{SessionKey, Snapshot};
 use crate::link::{Link, Rewrite};
 use crate::points::Answer;
+use crate::usage::Prices;
 
 /// A fact that has a table in `State`.
 pub trait Tabled: Fact {
@@ -122,6 +123,14 @@ impl Reading {
             Ok(row) => Self::Row(key, row),
             Err(flaw) => Self::skipped(flaw, line, Some(key)),
         }
+    }
+
+    /// With a price for what had none when it was recorded. The stored row stays as it is.
+    pub fn priced(mut self, prices: &Prices) -> Self {
+        if let Self::Row(_, AnyRow::Snapshot(row)) = &mut self {
+            row.fact.price_unpriced(prices);
+        }
+        self
     }
 
     pub fn oversized_file(id: git2::Oid) -> Self {

@@ -19,6 +19,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::text;
+use crate::usage::Prices;
 
 /// A file over the writer's limit is still read up to this size, for the sake of its good rows.
 const MAX_FILE_BYTES: usize = 16 * row::MAX_BYTES;
@@ -30,6 +31,8 @@ pub struct Ledger<'r> {
     pub(super) name: String,
     /// The remote that files are fetched from, if `repo` is a partial clone.
     source: Option<Peer<'r>>,
+    /// They price what was unpriced when it was recorded.
+    prices: Prices,
     /// The days of one tip, since a report asks for them several times.
     listed_days: RefCell<(Option<Oid>, Vec<Date>)>,
 }
@@ -39,7 +42,7 @@ impl<'r> Ledger<'r> {
     pub fn open(repo: &'r Repo, config: &Config) -> Result<Self> {
         let name = reference::ref_name(config)?;
         reference::check(repo.raw(), name)?;
-        Ok(Self::at(repo, name, None))
+        Ok(Self::at(repo, name, None).priced_by(config))
     }
 
     pub(super) fn at(repo: &'r Repo, name: &str, source: Option<Peer<'r>>) -> Self {
@@ -47,8 +50,15 @@ impl<'r> Ledger<'r> {
             repo,
             name: name.to_owned(),
             source,
+            prices: Prices::builtin(),
             listed_days: RefCell::default(),
         }
+    }
+
+    /// Faulty prices are for `run` and `doctor` to refuse: they must not keep rows from being sent.
+    pub fn priced_by(self, config: &Config) -> Self {
+        let prices = config.prices.table().unwrap_or_default();
+        Self { prices, ..self }
     }
 
     /// The full name of its ref.
@@ -220,11 +230,11 @@ impl<'r> Ledger<'r> {
                 None => state.absorb([Reading::oversized_file(id)]),
             }
             if bytes >= CHUNK_BYTES {
-                absorb_files(state, &std::mem::take(&mut chunk));
+                absorb_files(state, &std::mem::take(&mut chunk), &self.prices);
                 bytes = 0;
             }
         }
-        absorb_files(state, &chunk);
+        absorb_files(state, &chunk, &self.prices);
         Ok(())
     }
 
@@ -241,11 +251,12 @@ impl<'r> Ledger<'r> {
     }
 }
 
-fn absorb_files(state: &mut State, files: &[Vec<u8>]) {
+fn absorb_files(state: &mut State, files: &[Vec<u8>], prices: &Prices) {
     let lines: Vec<&[u8]> = files.iter().flat_map(|file| row::lines(file)).collect();
     // A reading takes more room than a very short line does.
     for lines in lines.chunks(1 << 14) {
-        let readings: Vec<_> = lines.par_iter().map(|line| Reading::of(line)).collect();
+        let read = |line: &&[u8]| Reading::of(line).priced(prices);
+        let readings: Vec<_> = lines.par_iter().map(read).collect();
         state.absorb(readings);
     }
 }

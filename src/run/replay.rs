@@ -11,7 +11,7 @@ use crate::analysis::{self, SessionKey, Snapshot, Source};
 use crate::error::Result;
 use crate::ledger::{Ledger, State};
 use crate::query;
-use crate::usage::{Session, day_of};
+use crate::usage::{RequestKind, Session, day_of};
 
 /// Reads the days around `sessions` into `state`, and leaves each session its own work.
 pub fn own_work(
@@ -36,6 +36,7 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
         }
     }
 
+    let present: HashSet<_> = sessions.iter().map(SessionKey::of).collect();
     let mut kept = BTreeMap::new();
     let mut returned = Vec::new();
     for mut session in sessions {
@@ -44,6 +45,7 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
         for &(time, owner) in &turns {
             returned.push((owner, split_off_until(&mut session, |at| at <= time)));
         }
+        let mut lost_its_source = turns.iter().any(|(_, owner)| !present.contains(owner));
         let recorded = state
             .sessions
             .get(&key.to_string())
@@ -57,7 +59,12 @@ fn keep_own_work(sessions: Vec<Session>, state: &State) -> Vec<Session> {
             let rest = split_off_until(&mut session, |at| at < start);
             let began_here = beginners.get(&(key.agent, rest.start())).copied();
             let owner = began_here.or(turns.last().map(|&(_, owner)| owner));
+            let is_copied = !(rest.requests.is_empty() && rest.prompts.is_empty());
+            lost_its_source |= is_copied && owner.is_none_or(|owner| !present.contains(owner));
             returned.extend(owner.map(|owner| (owner, rest)));
+        }
+        if lost_its_source {
+            drop_first_remainder(&mut session);
         }
         kept.insert(key, session);
     }
@@ -96,6 +103,14 @@ fn foreign_turns<'a>(
     turns
 }
 
+/// A fork's first running total includes its source's, which can no longer be taken off.
+fn drop_first_remainder(session: &mut Session) {
+    let mut requests = session.requests.iter();
+    let first = requests.find(|it| it.kind == RequestKind::Remainder);
+    let time = first.map(|it| it.time);
+    (session.requests).retain(|it| it.kind != RequestKind::Remainder || Some(it.time) != time);
+}
+
 fn begins_a_turn(session: &Session, time: Timestamp) -> bool {
     session.prompts.contains(&time) || session.requests.iter().any(|request| request.time == time)
 }
@@ -106,6 +121,7 @@ pub fn split_off_until(session: &mut Session, early: impl Fn(Timestamp) -> bool)
         id: String::new(),
         folders: Vec::new(),
         folder_hash: None,
+        stated: Vec::new(),
         prompts: session
             .prompts
             .extract_if(.., |time| early(*time))

@@ -13,11 +13,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::faults::Fault;
 use super::json::Json;
 use super::log::{
-    Change, Conversation, Depth, Effects, Key, Log, Mark, MarkKind, Millis, Name, Place, Request,
-    Tool, ToolStatus, Total, key,
+    Change, Conversation, Depth, Effects, Key, Log, Mark, MarkKind, Millis, ModelTotal, Name,
+    Place, Request, Tool, ToolStatus, Total, key,
 };
 use super::{counts, time};
 use crate::usage::{CommitCall, Tokens};
+
+/// More searches than this in one call are damage.
+const MAX_SEARCHES: u64 = 1000;
 
 /// What a draft must remember, beside its log, to go on when the file grows.
 #[derive(Default, Serialize, Deserialize)]
@@ -221,6 +224,15 @@ impl Draft<'_> {
         })
     }
 
+    /// The request that has this key in the current thread.
+    pub fn known_request(&mut self, key: Key) -> Option<&Request> {
+        let place = self.place();
+        let index = self
+            .requests
+            .get(&(key, place.conversation, place.subagent))?;
+        Some(&self.log.requests[*index])
+    }
+
     /// A request that the model answered, and that should therefore come with token counts.
     pub fn reply(&mut self, key: Key, model: &str) -> usize {
         self.fault(Fault::NoUsage);
@@ -283,16 +295,25 @@ impl Draft<'_> {
         self.log.marks.push(Mark { key, place, kind });
     }
 
-    pub fn total(&mut self, model: &str, tokens: Tokens) {
-        if !self.believes(&tokens) {
-            return;
+    /// The session started the subagent with this id, whose transcript should therefore exist.
+    pub fn subagent_started(&mut self, id: &str) {
+        if !id.is_empty() {
+            self.mark(key(&[id]), MarkKind::Subagent);
         }
-        let (place, model) = (self.place(), self.name(model));
-        self.log.totals.push(Total {
-            place,
-            model,
-            tokens,
-        });
+    }
+
+    /// A total follows all that the file has told, whatever the time of its last record.
+    pub fn total(&mut self, started: Option<Millis>, mut models: Vec<ModelTotal>) {
+        models.retain(|part| self.believes(&part.tokens));
+        let mut place = self.place();
+        place.time = self.conversation().last;
+        if !models.is_empty() {
+            self.log.totals.push(Total {
+                place,
+                started,
+                models,
+            });
+        }
     }
 }
 
@@ -317,6 +338,7 @@ impl Draft<'_> {
             mcp_server: server.and_then(|server| self.name(server)),
             outcome: None,
             result_chars: 0,
+            web_searches: 0,
             effects: None,
         };
         let owner = &mut self.log.requests[request];
@@ -334,6 +356,17 @@ impl Draft<'_> {
     pub fn tool(&mut self, call: Key) -> Option<&mut Tool> {
         let &(request, index) = self.tools.get(&call)?;
         Some(&mut self.log.requests[request].tools[index])
+    }
+
+    /// The request that made the call.
+    pub fn caller(&self, call: Key) -> Option<usize> {
+        Some(self.tools.get(&call)?.0)
+    }
+
+    pub fn set_web_searches(&mut self, call: Key, searches: u64) {
+        if let Some(tool) = self.tool(call) {
+            tool.web_searches = searches.min(MAX_SEARCHES) as u32;
+        }
     }
 
     pub fn set_server(&mut self, call: Key, server: &str) {

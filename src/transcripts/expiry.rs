@@ -5,16 +5,17 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Options;
-use super::json::Parser;
+use super::format::settings;
 use super::sources::Sources;
 use crate::agents::{self, AgentId, Retention};
-use crate::text;
 
+const MAX_HOURS: i64 = 24_000_000;
 const NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Expiring {
     pub agent: AgentId,
+    /// The start of the session's id, which is all that some agents put in a file's name.
     pub session_id: String,
     pub on: Timestamp,
 }
@@ -34,7 +35,14 @@ fn of_agent(agent: AgentId, retention: &Retention, now: Timestamp) -> Vec<Expiri
     });
     let mut expiring = Vec::new();
     for searched in &sources.searched {
-        let kept = SignedDuration::from_hours(24 * days_kept(&searched.folder, retention));
+        // A further folder, such as a sandbox's, goes by the settings beside the first.
+        let files =
+            [searched, &sources.searched[0]].map(|it| it.folder.with_file_name(retention.file));
+        let file = files.iter().find(|file| file.exists()).unwrap_or(&files[0]);
+        let Some(hours) = (retention.hours)(&settings(file)) else {
+            continue;
+        };
+        let kept = SignedDuration::from_hours(hours.clamp(0, MAX_HOURS));
         let expiry = |path: &Path| {
             let id = (retention.session_id)(path.strip_prefix(&searched.folder).ok()?)?;
             let changed = Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?;
@@ -48,13 +56,4 @@ fn of_agent(agent: AgentId, retention: &Retention, now: Timestamp) -> Vec<Expiri
         expiring.extend(sources.list.iter().filter_map(|it| expiry(&it.path)));
     }
     expiring
-}
-
-fn days_kept(folder: &Path, retention: &Retention) -> i64 {
-    let settings = std::fs::read_to_string(folder.with_file_name(retention.file));
-    let settings = settings.unwrap_or_default();
-    let mut parser = Parser::default();
-    let settings = parser.parse(text::strip_bom(&settings)).unwrap_or_default();
-    let days = settings.get(retention.key).integer();
-    days.unwrap_or(retention.default_days).clamp(0, 1_000_000)
 }

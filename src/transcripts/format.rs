@@ -13,8 +13,8 @@ pub const FORMATS: &[&Format] = crate::agents::of_each!(reader::FORMAT);
 
 pub struct Format {
     pub agent: AgentId,
-    /// Where the agent keeps its transcripts on this machine.
-    pub folders: fn() -> Vec<PathBuf>,
+    /// Where the agent keeps its transcripts on this machine, given the projects at hand.
+    pub folders: fn(&[PathBuf]) -> Vec<PathBuf>,
     /// Whether to look inside a folder, given relative to one of `folders`.
     pub may_hold: fn(&Path) -> bool,
     /// Whether to read a file, or a folder that was not looked inside, given likewise.
@@ -50,4 +50,16 @@ pub fn under(variable: &str, default: &str, relative: &str) -> Vec<PathBuf> {
     let in_home = || Vec::from_iter(std::env::home_dir().map(|home| home.join(default)));
     let roots = from_variable(variable).unwrap_or_else(in_home);
     roots.iter().map(|root| root.join(relative)).collect()
+}
+
+/// `relative` under the folder that Xcode keeps for its agents, if it exists.
+pub fn in_xcode(relative: &str) -> Option<PathBuf> {
+    let agents = std::env::home_dir()?.join("Library/Developer/Xcode/CodingAssistant");
+    Some(agents.join(relative)).filter(|folder| folder.exists())
+}
+
+/// The value in a settings file, or null if the file cannot be read.
+pub fn settings(file: &Path) -> serde_json::Value {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    serde_json::from_str(crate::text::strip_bom(&text)).unwrap_or_default()
 }

@@ -8,6 +8,7 @@
 use std::borrow::Cow;
 
 use super::escapes;
+use crate::usage::Usd;
 
 pub const MAX_DEPTH: usize = 128;
 pub const MAX_VALUES: usize = 4_000_000;
@@ -261,6 +262,12 @@ impl<'a> Json<'a> {
         };
         let rounded = || digits.parse::<f64>().ok().map(|number| number as i64);
         digits.parse().ok().or_else(rounded)
+    }
+
+    /// An amount of dollars above zero. Agents write zero where they know no price.
+    pub fn dollars(self) -> Option<Usd> {
+        let dollars = self.raw().parse().ok().filter(|&dollars| dollars > 0.0);
+        dollars.map(Usd::from_dollars)
     }
 
     /// Zero unless it is a positive number.

@@ -3,7 +3,7 @@
 //! The rows of each independent group of files are remembered. They stand until one of those
 //! files changes, or until a file that did change has a key in common with them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -17,26 +17,32 @@ use super::sources::{Source, Sources};
 use super::stamp::Stamp;
 use super::{Found, faults, load};
 use crate::error::Error;
-use crate::usage::{Prices, Session, Summary};
+use crate::usage::{Gaps, Prices, Session, Summary, Tokens};
 
 /// What a list needs of a session.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Listed {
     pub summary: Summary,
     pub folder: Option<PathBuf>,
-    pub unpriced_models: BTreeSet<String>,
+    /// By model.
+    pub unpriced: BTreeMap<String, Tokens>,
+    pub gaps: Gaps,
 }
 
 impl Listed {
     pub fn of(session: &Session, home: Option<&Path>) -> Self {
-        let unpriced = session.requests.iter().filter(|it| it.rates.is_none());
+        let mut unpriced = BTreeMap::<String, Tokens>::new();
+        for request in session.requests.iter().filter(|it| it.rates.is_none()) {
+            *unpriced.entry(request.model.to_string()).or_default() += request.tokens;
+        }
         Self {
             summary: Summary {
                 project: Summary::project(session, home),
                 ..Summary::of(session)
             },
             folder: session.folders.first().map(|folder| folder.to_path_buf()),
-            unpriced_models: unpriced.map(|it| it.model.to_string()).collect(),
+            unpriced,
+            gaps: session.gaps,
         }
     }
 }

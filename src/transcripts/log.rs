@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::faults::Faults;
-use crate::usage::{CommitCall, Extras, Tokens};
+use crate::usage::{CommitCall, Extras, RequestKind, Tokens, Usd};
 
 /// Since 1970. Zero stands for a time that the file does not give.
 pub type Millis = i64;
@@ -124,10 +124,15 @@ pub struct Request {
     pub key: Key,
     /// What a copy keeps when it does not keep the key.
     pub likeness: Option<Key>,
+    /// A gateway chose its id, and may have given the same one to other requests.
+    pub may_share_key: bool,
     pub place: Place,
+    pub kind: RequestKind,
     pub model: Option<Name>,
     pub tokens: Tokens,
     pub extras: Extras,
+    /// What the agent says that it cost.
+    pub stated: Option<Usd>,
     pub prose_chars: u32,
     pub reply_chars: u32,
     pub failed: bool,
@@ -148,6 +153,7 @@ pub struct Tool {
     /// `None` until a result arrives.
     pub outcome: Option<ToolStatus>,
     pub result_chars: u32,
+    pub web_searches: u32,
     pub effects: Option<Box<Effects>>,
 }
 
@@ -193,17 +199,37 @@ pub struct Mark {
 pub enum MarkKind {
     Prompt,
     Compaction,
+    /// A subagent was started. The mark's key is that of the subagent's id.
+    Subagent,
     PullRequest {
         number: u64,
         repository: Option<Name>,
     },
 }
 
-/// The agent's own sum for a conversation, which may exceed the requests that it wrote down.
+/// The agent's own running total, which may exceed the requests that it wrote down.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Total {
     pub place: Place,
+    /// When the counter began. A fork that goes on from its parent's total keeps this.
+    pub started: Option<Millis>,
+    pub models: Vec<ModelTotal>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ModelTotal {
     /// `None`: all models together.
     pub model: Option<Name>,
     pub tokens: Tokens,
+    pub web_searches: u64,
+    pub stated: Option<Usd>,
+}
+
+impl From<Tokens> for ModelTotal {
+    fn from(tokens: Tokens) -> Self {
+        Self {
+            tokens,
+            ..Self::default()
+        }
+    }
 }

@@ -7,9 +7,9 @@
 mod cache;
 mod counts;
 mod expiry;
+mod gaps;
 mod listing;
 mod merge;
-mod prices;
 mod scope;
 mod sources;
 mod stamp;
@@ -33,9 +33,9 @@ use rayon::prelude::*;
 
 use self::cache::Cache;
 pub use self::expiry::expiring;
+pub use self::gaps::gap_warnings;
 pub use self::listing::Listed;
 use self::log::Depth;
-pub use self::prices::prices;
 use self::scope::Scope;
 use self::sources::{Source, Sources};
 use crate::config;
@@ -44,7 +44,7 @@ use crate::ui::Ui;
 use crate::usage::{AgentId, Prices, Session};
 
 /// Raise it whenever the same files would give other logs or other sessions.
-pub const PARSER_VERSION: u32 = 1;
+pub const PARSER_VERSION: u32 = 2;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {

@@ -44,9 +44,11 @@ impl Sources {
     pub fn find(options: &Options) -> Self {
         let mut sources = Self::default();
         let wanted = |format: &&Format| options.agent.is_none_or(|it| it == format.agent);
+        let here = || Vec::from_iter(std::env::current_dir().ok());
+        let projects = options.scope.clone().unwrap_or_else(here);
         for format in FORMATS.iter().copied().filter(wanted) {
             let mut seen = HashSet::new();
-            for folder in (format.folders)() {
+            for folder in (format.folders)(&projects) {
                 if seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.clone())) {
                     sources.search(format, folder);
                 }

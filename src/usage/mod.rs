@@ -2,18 +2,27 @@
 
 mod commit_call;
 pub mod fingerprint;
+mod model_family;
 mod model_id;
 mod money;
 mod prices;
 mod session;
 mod summary;
+mod tariff;
 mod tokens;
+mod unpriced;
 
 pub use crate::agents::AgentId;
 pub use commit_call::CommitCall;
+pub use model_family::least_cache_lifetime;
 pub use model_id::plain_model_id;
 pub use money::{Usd, apportion};
-pub use prices::{Extras, Prices, Rates, Tariff};
-pub use session::{Compaction, Edit, PullRequestLink, Request, Session, Thread, ToolCall, day_of};
+pub use prices::Prices;
+pub use session::{
+    Compaction, Edit, Gaps, PullRequestLink, Request, RequestKind, Session, StatedCost, Thread,
+    ToolCall, day_of,
+};
 pub use summary::{CostBasis, McpUse, Summary, SummaryCost, SummaryTokens};
+pub use tariff::{Extras, Rates, Tariff, Tier};
 pub use tokens::{Cost, Tokens};
+pub use unpriced::Unpriced;

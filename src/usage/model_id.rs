@@ -2,9 +2,16 @@
 //! matched to one that merely looks like it.
 
 /// Each returns the id less one decoration, or `None` if it has none of that kind.
-const STEPS: [fn(&str) -> Option<String>; 7] = [
+const STEPS: [fn(&str) -> Option<String>; 8] = [
     |id| Some(id.strip_suffix(']')?.rsplit_once('[')?.0.to_owned()),
     |id| Some(id.rsplit_once('/')?.1.to_owned()),
+    |id| {
+        Some(
+            id.trim_end_matches("-internal")
+                .strip_suffix("-1m")?
+                .to_owned(),
+        )
+    },
     without_bedrock_version,
     |id| Some(id.split_once('@')?.0.to_owned()),
     without_date,

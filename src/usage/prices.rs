@@ -3,92 +3,30 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::model_id::spellings;
-use super::{Cost, Tokens, Usd};
-
-const USD_PER_WEB_SEARCH: f64 = 0.01;
+use super::model_family::Family;
+use super::model_id::{plain_model_id, spellings};
+use super::tariff::ListPrice;
+use super::{Extras, Rates, Tariff, Tier};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     serde_json::from_str(include_str!("prices.json")).expect("a test reads the same table")
 });
 
+/// The paid models that have a family, oldest first and then cheapest first.
+static FAMILIES: LazyLock<Vec<(&str, Family, &ListPrice)>> = LazyLock::new(|| {
+    let paid = TABLE.models.iter().filter(|(_, it)| it.rates.output > 0.0);
+    let with_family = paid.filter_map(|(&id, price)| Some((id, Family::of(id)?, price)));
+    let mut models: Vec<_> = with_family.collect();
+    models.sort_by_key(|(_, family, price)| (family.version, price.rates.output.to_bits()));
+    models
+});
+
 #[derive(Deserialize)]
 struct Table {
     date: &'static str,
-    models: BTreeMap<&'static str, Tariff>,
-}
-
-/// US dollars for a million tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-pub struct Rates {
-    pub input: f64,
-    pub output: f64,
-    pub cache_read: f64,
-    pub cache_write_5m: f64,
-    pub cache_write_1h: f64,
-}
-
-impl Rates {
-    pub fn cost(&self, tokens: &Tokens) -> Cost {
-        let part = |count: u64, rate: f64| Usd::from_dollars(count as f64 * rate / 1e6);
-        Cost {
-            input: part(tokens.input, self.input),
-            output: part(tokens.output, self.output),
-            cache_read: part(tokens.cache_read, self.cache_read),
-            cache_write: part(tokens.cache_write_5m, self.cache_write_5m)
-                + part(tokens.cache_write_1h, self.cache_write_1h),
-        }
-    }
-
-    fn times(self, factor: f64) -> Self {
-        Self {
-            input: self.input * factor,
-            output: self.output * factor,
-            cache_read: self.cache_read * factor,
-            cache_write_5m: self.cache_write_5m * factor,
-            cache_write_1h: self.cache_write_1h * factor,
-        }
-    }
-}
-
-/// What a request used that changes its price.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Extras {
-    /// Fast mode, or a priority tier.
-    pub fast: bool,
-    /// Inference was confined to the United States.
-    pub us_only: bool,
-    pub web_searches: u64,
-}
-
-/// All that one model charges.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Tariff {
-    rates: Rates,
-    /// Above this many tokens of context, the whole request takes these rates.
-    long: Option<(u64, Rates)>,
-    fast: Option<f64>,
-    us_only: Option<f64>,
-    #[serde(skip)]
-    discount: f64,
-}
-
-impl Tariff {
-    pub fn rates_for(&self, context: u64, extras: Extras) -> Rates {
-        let long = self.long.filter(|&(threshold, _)| context > threshold);
-        let factor = |factor: Option<f64>, used: bool| factor.filter(|_| used).unwrap_or(1.0);
-        let premium = factor(self.fast, extras.fast) * factor(self.us_only, extras.us_only);
-        let rates = long.map_or(self.rates, |(_, rates)| rates);
-        rates.times(premium * (1.0 - self.discount))
-    }
-
-    /// What is charged by the use and not by the token.
-    pub fn fees(&self, extras: Extras) -> Usd {
-        Usd::from_dollars(extras.web_searches as f64 * USD_PER_WEB_SEARCH * (1.0 - self.discount))
-    }
+    models: BTreeMap<&'static str, ListPrice>,
 }
 
 #[derive(Debug, Clone)]
@@ -125,23 +63,54 @@ impl Prices {
     }
 
     pub fn tariff(&self, model: &str) -> Option<Tariff> {
-        let ids = spellings(model);
-        let own = ids.iter().find_map(|id| self.own.get(id));
-        let tariff = own.or_else(|| ids.iter().find_map(|id| TABLE.models.get(id.as_str())))?;
-        Some(Tariff {
-            discount: self.discount,
-            ..*tariff
+        let mut tariff = self.find(model).or_else(|| self.find_variant(model))?;
+        tariff.discount = self.discount;
+        Some(tariff)
+    }
+
+    /// The same for a name from the ledger, which has lost the provider or account before it.
+    pub fn tariff_by_name(&self, name: &str) -> Option<Tariff> {
+        self.tariff(name).or_else(|| {
+            let suffix = format!("/{}", name.to_lowercase());
+            self.tariff(self.own.keys().find(|id| id.ends_with(&suffix))?)
         })
+    }
+
+    /// The newest known model of an unpriced one's family, and its tariff. It gives an estimate,
+    /// never a price.
+    pub fn sibling(&self, model: &str) -> Option<(&'static str, Tariff)> {
+        let id = plain_model_id(model);
+        let family = Family::of(&id)?;
+        let kin = FAMILIES.iter();
+        let kin = kin.filter_map(|(id, other, _)| Some((family.kinship(other)?, *id)));
+        // Of those that are equally near, this is the last: the newest.
+        let (_, sibling) = kin.max_by_key(|(kinship, _)| *kinship)?;
+        let tariff = self.tariff(sibling)?;
+        let variant = id.rsplit('-').next().map(Tier::named);
+        let variant = variant.and_then(|tier| tariff.at_tier(tier));
+        Some((sibling, variant.unwrap_or(tariff)))
+    }
+
+    fn find(&self, model: &str) -> Option<Tariff> {
+        let ids = spellings(model);
+        let own = ids.iter().find_map(|id| self.own.get(id)).copied();
+        let listed = || ids.iter().find_map(|id| TABLE.models.get(id.as_str()));
+        own.or_else(|| listed().map(Tariff::of))
+    }
+
+    /// Some agents and routers write the tier into the id: `gpt-5.5-fast`, `glm-5:free`.
+    fn find_variant(&self, model: &str) -> Option<Tariff> {
+        let id = model.trim().to_lowercase();
+        match id.rsplit_once(['-', ':'])? {
+            (_, "free") => Some(Tariff::default()),
+            (model, tier) => self.find(model)?.at_tier(Tier::named(tier)),
+        }
     }
 
     /// The rates hold at any size of context.
     pub fn set_rates(&mut self, model: &str, rates: Rates) {
-        let tariff = Tariff {
-            rates,
-            long: None,
-            ..self.tariff(model).unwrap_or_default()
-        };
-        self.set(model, tariff);
+        let tariff = self.tariff(model).unwrap_or_default();
+        self.set(model, tariff.with_rates(rates));
     }
 
     /// Returns false if `model` is unpriced.
@@ -192,6 +161,10 @@ mod tests {
             ("bedrock/eu.anthropic.claude-opus-4-6-v1", 5.5),
             ("models/gemini-2.5-pro", 1.25),
             ("openai/gpt-5.2-codex", 1.75),
+            ("us.anthropic.claude-opus-5-6", 4.4),
+            ("claude-opus-4.6-1m-internal", 5.0),
+            ("anthropic/claude-opus-4.8-fast", 10.0),
+            ("z-ai/glm-5:free", 0.0),
         ] {
             assert_eq!(
                 input_rate(model, 0, Extras::default()),
@@ -208,6 +181,7 @@ mod tests {
             "claude-opus-4-99",
             "claude-opus",
             "gpt-5.2-codex-x",
+            "glm-5-fast",
             "",
             profile,
         ] {
@@ -216,15 +190,65 @@ mod tests {
     }
 
     #[test]
+    fn an_unknown_model_is_estimated_by_the_newest_of_its_family() {
+        let prices = Prices::builtin();
+        for (model, start, end) in [
+            (
+                "us.anthropic.claude-opus-99-1-20990101-v1:0",
+                "claude-opus-",
+                "",
+            ),
+            ("claude-haiku-99[1m]", "claude-haiku-", ""),
+            ("openai/gpt-99.1-astra", "gpt-", "-astra"),
+            ("gpt-99-codex-preview", "gpt-", "-codex"),
+            ("gemini-99-flash-lite", "gemini-", "-flash-lite"),
+            ("qwen99-coder-plus", "qwen", "-coder-plus"),
+        ] {
+            let (sibling, _) = prices.sibling(model).unwrap();
+            let fits = |id: &str| id.starts_with(start) && id.contains(end);
+            assert!(fits(sibling), "{model}: {sibling}");
+            let versions = FAMILIES.iter().filter(|(id, ..)| fits(id));
+            let newest = versions.map(|(_, family, _)| family.version).max();
+            assert_eq!(Family::of(sibling).map(|it| it.version), newest, "{model}");
+        }
+        for model in [
+            "codex-auto-review",
+            "house-model-2",
+            "gpt-oss-120b",
+            "default",
+            "",
+        ] {
+            assert_eq!(prices.sibling(model), None, "{model}");
+        }
+    }
+
+    #[test]
+    fn own_rates_for_a_fast_variant_are_not_multiplied_again() {
+        let mut prices = Prices::builtin();
+        let rates = prices.rates("gpt-5.5-fast").unwrap();
+        prices.set_rates("gpt-5.5-fast", rates);
+        assert_eq!(prices.rates("gpt-5.5-fast"), Some(rates));
+    }
+
+    #[test]
     fn premiums_apply_to_the_whole_request() {
         let plain = Extras::default();
         assert_eq!(input_rate("gemini-2.5-pro", 200_000, plain), Some(1.25));
         assert_eq!(input_rate("gemini-2.5-pro", 200_001, plain), Some(2.5));
         assert_eq!(input_rate("gpt-5.4", 272_001, plain), Some(5.0));
-        let fast = Extras {
-            fast: true,
-            ..plain
-        };
+        assert_eq!(input_rate("qwen3-coder-plus", 130_000, plain), Some(3.0));
+        let at = |tier| Extras { tier, ..plain };
+        assert_eq!(input_rate("gpt-5.5", 0, at(Tier::Flex)), Some(2.5));
+        assert_eq!(
+            input_rate("gpt-6-astra", 0, at(Tier::Ultrafast)),
+            Some(60.0)
+        );
+        assert_eq!(
+            input_rate("gpt-6.3-astra", 0, at(Tier::Ultrafast)),
+            Some(8.0)
+        );
+        let fast = at(Tier::Fast);
+        assert_eq!(input_rate("gpt-5.5-fast", 0, fast), Some(12.5));
         assert_eq!(input_rate("claude-opus-4-6", 0, fast), Some(30.0));
         assert_eq!(input_rate("claude-opus-4-8", 0, fast), Some(10.0));
         assert_eq!(input_rate("gpt-5.4", 0, fast), Some(5.0));

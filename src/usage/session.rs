@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 
-use super::{AgentId, CommitCall, Cost, Rates, Tokens};
+use super::{AgentId, CommitCall, Cost, Extras, Rates, Tokens, Usd};
 
 /// A top-level conversation with at least one request of its own. Its subagents belong to it.
 /// Every list is in order of time, and holds nothing that was replayed from another session.
@@ -31,6 +32,25 @@ pub struct Session {
     pub edits: Vec<Edit>,
     pub commit_calls: Vec<CommitCall>,
     pub pull_requests: Vec<PullRequestLink>,
+    pub gaps: Gaps,
+    pub stated: Vec<StatedCost>,
+}
+
+/// Work that a session is known to have done, and that its bill lacks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gaps {
+    /// Subagents that it started, and whose requests are recorded nowhere.
+    pub missing_subagents: usize,
+    /// Requests of which the agent recorded the output alone.
+    pub requests_without_input: usize,
+}
+
+/// The agent's own figure for some requests to one model, beside ours for the same requests.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StatedCost {
+    pub model: Arc<str>,
+    pub theirs: Usd,
+    pub ours: Usd,
 }
 
 impl Session {
@@ -58,6 +78,19 @@ pub enum Thread {
     Subagent(u64),
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RequestKind {
+    /// A step of its thread's conversation.
+    #[default]
+    Reply,
+    /// A call beside the conversation: a summary, a warming of the cache, an abandoned attempt.
+    Side,
+    /// Steps of the conversation that the agent counted only together.
+    Sum,
+    /// What the agent's running total holds beyond the requests that it wrote down.
+    Remainder,
+}
+
 /// One billed model call.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Request {
@@ -65,10 +98,12 @@ pub struct Request {
     pub id: u64,
     pub time: Timestamp,
     pub thread: Thread,
+    pub kind: RequestKind,
     pub model: Arc<str>,
     pub folder: Option<Arc<Path>>,
     pub branch: Option<Arc<str>>,
     pub tokens: Tokens,
+    pub extras: Extras,
     /// The rates that applied to this request. `None`: the model is unpriced.
     pub rates: Option<Rates>,
     /// Zero when unpriced.
@@ -80,6 +115,16 @@ pub struct Request {
     /// The API reported an error, on this request or on an unbilled attempt just before it.
     pub failed: bool,
     pub tools: Vec<ToolCall>,
+}
+
+impl Request {
+    /// The size of its context, or zero if it stands for several calls.
+    pub fn context_size(&self) -> u64 {
+        match self.kind {
+            RequestKind::Reply | RequestKind::Side => self.tokens.context(),
+            RequestKind::Sum | RequestKind::Remainder => 0,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

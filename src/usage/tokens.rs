@@ -33,13 +33,19 @@ impl Tokens {
 
     /// What these counts hold beyond `other`. Writes of unknown lifetime count as five-minute.
     pub fn beyond(&self, other: &Self) -> Self {
+        let writes = self.cache_write().saturating_sub(other.cache_write());
+        let hour = writes.min(self.cache_write_1h.saturating_sub(other.cache_write_1h));
         Self {
             input: self.input.saturating_sub(other.input),
             output: self.output.saturating_sub(other.output),
             cache_read: self.cache_read.saturating_sub(other.cache_read),
-            cache_write_5m: self.cache_write().saturating_sub(other.cache_write()),
-            cache_write_1h: 0,
+            cache_write_5m: writes - hour,
+            cache_write_1h: hour,
         }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.context().saturating_add(self.output)
     }
 }
 

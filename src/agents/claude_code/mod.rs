@@ -32,7 +32,10 @@ pub const PROFILE: Profile = Profile {
     retention: Some(Retention {
         file: "settings.json",
         key: "cleanupPeriodDays",
-        default_days: 30,
+        hours: |settings| {
+            let days = settings["cleanupPeriodDays"].as_i64().unwrap_or(30);
+            Some(days.saturating_mul(24))
+        },
         session_id: |file| {
             let name = file.file_stem()?.to_str()?;
             (file.iter().count() == 2 && !name.starts_with("agent-")).then_some(name)

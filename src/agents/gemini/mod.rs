@@ -8,7 +8,7 @@ use super::action::{
     Lever, Place, Value,
 };
 use super::id::AgentId;
-use super::profile::Profile;
+use super::profile::{Profile, Retention};
 
 impl AgentId {
     pub const GEMINI: Self = Self::new("gemini");
@@ -20,6 +20,15 @@ pub const PROFILE: Profile = Profile {
     id: AgentId::GEMINI,
     title: "Gemini CLI",
     co_author_words: &["gemini"],
+    retention: Some(Retention {
+        file: "settings.json",
+        key: "general.sessionRetention",
+        hours: hours_kept,
+        session_id: |file| {
+            let name = file.file_stem()?.to_str()?.strip_prefix("session-")?;
+            name.rsplit('-').next()
+        },
+    }),
     instruction_files: &["GEMINI.md"],
     actions: &[
         (
@@ -68,3 +77,18 @@ pub const PROFILE: Profile = Profile {
     ],
     ..Profile::DEFAULT
 };
+
+/// Gemini CLI deletes nothing if the period is not one that it understands.
+fn hours_kept(settings: &serde_json::Value) -> Option<i64> {
+    let retention = &settings["general"]["sessionRetention"];
+    let age = retention["maxAge"].as_str().unwrap_or("30d");
+    let units = [('h', 1), ('d', 24), ('w', 7 * 24), ('m', 30 * 24)];
+    let in_hours = |(unit, hours)| {
+        age.strip_suffix(unit)?
+            .parse::<i64>()
+            .ok()?
+            .checked_mul(hours)
+    };
+    let hours = units.into_iter().find_map(in_hours)?;
+    (retention["enabled"] != false).then_some(hours)
+}

@@ -17,7 +17,13 @@ use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::GEMINI,
-    folders: || under("GEMINI_CLI_HOME", "", ".gemini/tmp"),
+    folders: |_| {
+        let mut folders = under("GEMINI_CLI_HOME", "", ".gemini/tmp");
+        // It writes there when it runs in macOS's sandbox.
+        let sandboxed = under("GEMINI_CLI_HOME", "", ".cache/.gemini/tmp");
+        folders.extend(sandboxed.into_iter().filter(|folder| folder.exists()));
+        folders
+    },
     may_hold: |folder| folder.iter().nth(1).is_none_or(|name| name == CHATS),
     is_source: |file| {
         let in_chats = file.iter().nth(1).is_some_and(|name| name == CHATS);
@@ -197,6 +203,7 @@ fn tokens(usage: Json) -> Tokens {
 fn tool_call(request: usize, record: Json, draft: &mut Draft) {
     let (name, input) = (record.get("name").text(), record.get("args"));
     let call = draft.call(request, record.get("id").word(), &name, input);
+    draft.subagent_started(record.get("agentId").word());
     let prefixed = name
         .strip_prefix("mcp_")
         .and_then(|rest| rest.split_once('_'));

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::expand_home;
 use crate::transcripts::draft::Draft;
 use crate::transcripts::faults::Fault;
-use crate::transcripts::format::{Format, from_variable, under};
+use crate::transcripts::format::{Format, from_variable, settings, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{AgentId, Tokens};
+use crate::usage::{AgentId, RequestKind, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::PI,
@@ -28,9 +29,34 @@ pub const FORMAT: Format = Format {
     read: records::read::<Reader>,
 };
 
-fn folders() -> Vec<PathBuf> {
-    from_variable("PI_CODING_AGENT_SESSION_DIR")
-        .unwrap_or_else(|| under("PI_CODING_AGENT_DIR", ".pi/agent", "sessions"))
+fn folders(projects: &[PathBuf]) -> Vec<PathBuf> {
+    if let Some(folders) = from_variable("PI_CODING_AGENT_SESSION_DIR") {
+        return folders;
+    }
+    let in_agent_folder = |name| under("PI_CODING_AGENT_DIR", ".pi/agent", name);
+    let session_dir = |file: &Path| {
+        let settings = settings(file);
+        let folder = settings["sessionDir"]
+            .as_str()
+            .filter(|it| !it.is_empty())?;
+        Some(expand_home(folder.as_ref()))
+    };
+    let mut folders = in_agent_folder("sessions");
+    let own_settings = in_agent_folder("settings.json");
+    for folder in own_settings.iter().filter_map(|file| session_dir(file)) {
+        match folder.is_absolute() {
+            true => folders.push(folder),
+            false => folders.extend(projects.iter().map(|project| project.join(&folder))),
+        }
+    }
+    // A repository's settings may not have us read anything outside it.
+    folders.extend(projects.iter().filter_map(|project| {
+        let folder = project.join(session_dir(&project.join(".pi/settings.json"))?);
+        let real = folder.canonicalize().ok()?;
+        real.starts_with(project.canonicalize().ok()?)
+            .then_some(folder)
+    }));
+    folders
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -109,7 +135,12 @@ impl Reader {
                 let call = key(&[message.get("toolCallId").word()]);
                 let outcome = ToolStatus::failed_if(message.get("isError").is_true());
                 draft.result(call, outcome, message.get("content"));
-                self.side_usage(entry, message, draft);
+                nested_calls(call, message.get("nestedCalls"), draft);
+                if message.get("usage").exists() {
+                    // A tool that calls a model does so in a context of its own.
+                    draft.place_mut().subagent = Some(identity(entry));
+                    self.side_usage(entry, message, draft);
+                }
             }
             // A command that the person typed.
             "bashExecution" => {
@@ -128,21 +159,31 @@ impl Reader {
         if message.get("model").exists() {
             self.model = message.get("model").text().into_owned();
         }
-        let request = draft.reply(identity(entry), &self.model);
-        draft.bill(request, tokens(message.get("usage")), message, "usage");
+        // Behind a router, `model` is the router's name.
+        let answering = message.get("responseModel").text();
+        let model = if answering.is_empty() {
+            &self.model
+        } else {
+            &*answering
+        };
+        let request = draft.reply(identity(entry), model);
+        let usage = message.get("usage");
+        draft.bill(request, tokens(usage), message, "usage");
         // Version 1 has no ids, and a fork of such a file gives its copies new ones.
         let may_differ_in_id = !entry.get("id").exists() || draft.conversation().source.is_some();
         let known = &mut draft.log.requests[request];
         known.likeness = match message.get("responseId").word() {
             "" => may_differ_in_id.then(|| content_key(entry)),
-            response => Some(key(&[response])),
+            // A gateway may give every response the same id.
+            response => Some(key(&[response, &format!("{:?}", known.tokens)])),
         };
+        known.stated = usage.get("cost").get("total").dollars();
         known.failed = message.get("stopReason").word() == "error";
         for block in message.get("content").items() {
             match block.get("type").word() {
                 "text" => draft.prose(request, block.get("text")),
                 "thinking" => draft.thinking(request, block.get("thinking")),
-                "toolCall" => tool_call(request, block, draft),
+                "toolCall" => drop(tool_call(request, block, block.get("arguments"), draft)),
                 _ => {}
             }
         }
@@ -152,7 +193,6 @@ impl Reader {
     fn side_usage(&self, entry: Json, holder: Json, draft: &mut Draft) {
         let usage = holder.get("usage");
         if usage.exists() {
-            draft.place_mut().subagent = Some(identity(entry));
             let model = holder.get("model").text();
             let request = draft.reply(
                 identity(entry),
@@ -163,6 +203,9 @@ impl Reader {
                 },
             );
             draft.bill(request, tokens(usage), holder, "usage");
+            let known = &mut draft.log.requests[request];
+            known.kind = RequestKind::Side;
+            known.stated = usage.get("cost").get("total").dollars();
         }
     }
 }
@@ -178,12 +221,30 @@ fn tokens(usage: Json) -> Tokens {
     }
 }
 
-fn tool_call(request: usize, block: Json, draft: &mut Draft) {
-    let (name, input) = (block.get("name").text(), block.get("arguments"));
-    let call = draft.call(request, block.get("id").word(), &name, input);
+/// The calls that a script made. Their results never reach the model, and are not recorded.
+fn nested_calls(script: Key, nested: Json, draft: &mut Draft) {
+    let Some(request) = draft.caller(script) else {
+        return;
+    };
+    for record in nested.get("calls").items().chain(nested.items()) {
+        // The model wrote the script, and not each call.
+        let call = tool_call(request, record, Json::default(), draft);
+        let outcome = match record.get("status").word() {
+            "ok" => ToolStatus::Done,
+            "error" => ToolStatus::Failed,
+            _ => ToolStatus::NotRun,
+        };
+        draft.result(call, outcome, Json::default());
+    }
+}
+
+fn tool_call(request: usize, block: Json, written: Json, draft: &mut Draft) -> Key {
+    let name = block.get("name").text();
+    let input = block.get("arguments");
+    let call = draft.call(request, block.get("id").word(), &name, written);
     let path = input.get("path");
     match &*name {
-        "bash" => draft.command(call, &input.get("command").text()),
+        "bash" | "powershell" => draft.command(call, &input.get("command").text()),
         "write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "edit" => draft.changes(call, || {
             let edits = input.get("edits").items().chain([input]);
@@ -194,4 +255,5 @@ fn tool_call(request: usize, block: Json, draft: &mut Draft) {
         }),
         _ => {}
     }
+    call
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::recommendation::{How, Recommendation, Replay};
 use crate::analysis::trace::{LONG_LIFETIME, MILLION, SHORT_LIFETIME};
 use crate::analysis::{Saving, Snapshot, Source};
-use crate::usage::Usd;
+use crate::usage::{Usd, least_cache_lifetime};
 
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-keep-sessions",
@@ -47,7 +47,11 @@ fn joined(previous: &Snapshot, before: u64, next: &Snapshot) -> Option<(Usd, u64
         .models
         .values()
         .any(|used| used.tokens.cache_write_1h > 0);
-    if pause.is_negative() || pause > if long { LONG_LIFETIME } else { SHORT_LIFETIME } {
+    let lifetime = match previous.main_model().and_then(least_cache_lifetime) {
+        _ if long => LONG_LIFETIME,
+        least => least.unwrap_or(SHORT_LIFETIME),
+    };
+    if pause.is_negative() || pause > lifetime {
         return None;
     }
     let handover = |session: &Snapshot| {

@@ -35,6 +35,8 @@ impl Script {
             folders: Vec::new(),
             folder_hash: None,
             is_provisional: false,
+            gaps: Default::default(),
+            stated: Vec::new(),
             records: 0,
             prompts: vec![start],
             requests: Vec::new(),
@@ -68,6 +70,8 @@ impl Script {
         self.clock += SignedDuration::from_secs(2);
         let rates = PRICES.rates(self.model);
         self.session.requests.push(Request {
+            kind: Default::default(),
+            extras: Default::default(),
             id: self.session.requests.len() as u64,
             time: self.clock,
             thread: self.thread,

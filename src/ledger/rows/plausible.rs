@@ -71,7 +71,7 @@ pub fn work(work: &Work) -> bool {
         .into_iter()
         .all(count)
         && tokens(&work.tokens)
-        && costs.into_iter().chain([work.unrecorded_output]).all(cost)
+        && costs.into_iter().chain([work.estimated, work.unrecorded_output]).all(cost)
         && [drivers.requests, drivers.breaks].into_iter().all(count)
         && drivers.context.max(drivers.output_tokens) <= MAX_TOKENS
         && parts.into_iter().all(|part| cost(part.abs()))

@@ -51,6 +51,11 @@ impl Fact for Snapshot {
                 .all(|used| plausible::tokens(&used.tokens) && used.usd.is_none_or(plausible::cost))
             && (self.segments.iter())
                 .all(|segment| plausible::time(segment.end) && plausible::work(&segment.work))
+            && (self.segments.iter().flat_map(|segment| &segment.unpriced)).all(|used| {
+                plausible::name(&used.model)
+                    && plausible::tokens(&used.tokens)
+                    && plausible::count(used.requests.max(used.extras.web_searches))
+            })
             && plausible::cost(self.usd())
     }
 

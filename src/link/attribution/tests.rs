@@ -22,7 +22,11 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
         let mut work = Work::default();
         work.cost.output = Usd::from_cents(cents);
         let end = minute(end);
-        Segment { end, work }
+        Segment {
+            end,
+            work,
+            unpriced: Vec::new(),
+        }
     };
     Snapshot {
         session: key(id),

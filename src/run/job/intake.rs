@@ -33,7 +33,7 @@ impl Job<'_> {
     }
 
     fn take_in_transcripts(&mut self) -> Result<()> {
-        let prices = transcripts::prices(self.config)?;
+        let prices = self.config.prices.table()?;
         let wanted = transcripts::Options {
             agent: self.options.agent,
             extra: self.options.transcripts.clone(),
@@ -53,6 +53,9 @@ impl Job<'_> {
             &mut self.state,
             found.sessions,
         )?;
+        for warning in transcripts::gap_warnings(sessions.iter().map(|session| session.gaps)) {
+            self.warn(warning);
+        }
         self.summary.searched = found.searched;
         self.summary.other_sessions = read - sessions.len();
         self.add_sessions(sessions)
@@ -84,7 +87,7 @@ impl Job<'_> {
         for link in self.state.links.values() {
             cuts.entry(&link.session).or_default().extend(link.cuts());
         }
-        let prices = transcripts::prices(self.config)?;
+        let prices = self.config.prices.table()?;
         let user = Identity::of(self.repo, &self.config.email)
             .primary()
             .map(digest::pseudonym);
@@ -128,7 +131,7 @@ impl Job<'_> {
             .iter()
             .map(|row| day_of(row.start)..=day_of(row.end));
         query::load_around(self.ledger, &mut self.state, spans)?;
-        let prices = transcripts::prices(self.config)?;
+        let prices = self.config.prices.table()?;
         let mut snapshots = Vec::new();
         // What a transcript has told already is finer than these totals, links included.
         files.sessions.retain(|row| {

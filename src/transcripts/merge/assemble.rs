@@ -1,16 +1,18 @@
 //! Builds one session, with its prices, from the records that are its own.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::copies::{Merged, Share};
 use super::family::Family;
+use super::pricing::Pricer;
 use super::{File, Held, UNKNOWN_MODEL, totals};
 use crate::transcripts::log::{self, Copies, Key, MarkKind, Tool, ToolStatus};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
-    Compaction, Edit, Extras, Prices, PullRequestLink, Request, Session, Tariff, Thread, ToolCall,
+    Compaction, Edit, Extras, Gaps, Prices, PullRequestLink, Request, RequestKind, Session,
+    StatedCost, Thread, ToolCall,
 };
 
 /// `None` if nothing of its own was billed.
@@ -35,13 +37,15 @@ pub fn session(
         edits: Vec::new(),
         commit_calls: Vec::new(),
         pull_requests: Vec::new(),
+        gaps: Gaps::default(),
+        stated: Vec::new(),
     };
     share
         .requests
         .sort_by_cached_key(|it| (it.owner.time(), it.owner.place.record, it.owner.item.key));
     share.marks.sort_by_key(|it| (it.time(), it.item.key));
 
-    let mut extras = Vec::with_capacity(share.requests.len());
+    let mut pricer = Pricer::new(prices);
     let mut troubled = HashSet::new();
     let mut tools = Vec::new();
     for merged in &share.requests {
@@ -53,21 +57,28 @@ pub fn session(
         if merged.counts.item.is_billed() {
             let mut request = request(merged, family, &tools);
             request.failed |= !troubled.is_empty() && troubled.remove(&thread);
+            pricer.price(&mut request);
+            if let Some(theirs) = merged.counts.item.stated {
+                session.stated.push(StatedCost {
+                    model: Arc::clone(&request.model),
+                    theirs,
+                    ours: request.cost.total(),
+                });
+            }
             session.requests.push(request);
-            extras.push(merged.counts.item.extras);
         } else if merged.counts.item.failed {
             // An attempt that fails is free, so it shows on the request that follows it.
             troubled.insert(thread);
         }
     }
-    totals::add_shortfalls(&mut session, &share.totals);
+    add_marks(&mut session, &share, family);
+    totals::add_remainders(&mut session, &share, &mut pricer);
     if session.requests.is_empty() {
         return None;
     }
-    price(&mut session.requests, &extras, prices);
-    add_marks(&mut session, &share, family);
+    let lacks_input = |it: &&Request| it.kind == RequestKind::Sum && it.tokens.context() == 0;
+    session.gaps.requests_without_input = session.requests.iter().filter(lacks_input).count();
     session.folders = folders(&share);
-    session.requests.sort_by_key(|request| request.time);
     session.edits.sort_by_key(|edit| edit.time);
     session.commit_calls.sort_by_key(|call| call.time);
     Some(session)
@@ -112,14 +123,20 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
         failed: tool.outcome == Some(ToolStatus::Failed),
         result_chars: tool.result_chars,
     };
+    let searches = tools.iter().map(|(_, tool)| u64::from(tool.web_searches));
     Request {
         id: lasting_id(merged, family),
         time: timestamp(owner.time()),
         thread: family.thread(owner),
+        kind: counts.item.kind,
         model: model.unwrap_or_else(|| UNKNOWN_MODEL.into()),
         folder: owner.place.folder.map(|folder| owner.file.folder(folder)),
         branch: owner.place.branch.map(|branch| owner.file.text(branch)),
         tokens: counts.item.tokens,
+        extras: Extras {
+            web_searches: searches.fold(counts.item.extras.web_searches, u64::saturating_add),
+            ..counts.item.extras
+        },
         rates: None,
         cost: Default::default(),
         prose_chars: records().map(|it| it.prose_chars).max().unwrap_or(0),
@@ -178,26 +195,6 @@ fn resolve(folder: &Path, path: &Path) -> PathBuf {
     resolved
 }
 
-/// Requests beyond the end of `extras` are shortfalls: sums, which say nothing about context size.
-fn price(requests: &mut [Request], extras: &[Extras], prices: &Prices) {
-    let mut tariffs: BTreeMap<Arc<str>, Option<Tariff>> = BTreeMap::new();
-    let mut extras = extras.iter().copied();
-    for run in requests.chunk_by_mut(|a, b| a.model == b.model) {
-        let tariff = tariffs.entry(Arc::clone(&run[0].model));
-        let tariff = tariff.or_insert_with_key(|model| prices.tariff(model));
-        for request in run {
-            let extras = extras.next();
-            let Some(tariff) = tariff else { continue };
-            let context = extras.map_or(0, |_| request.tokens.context());
-            let extras = extras.unwrap_or_default();
-            let rates = tariff.rates_for(context, extras);
-            request.cost = rates.cost(&request.tokens);
-            request.cost.input += tariff.fees(extras);
-            request.rates = Some(rates);
-        }
-    }
-}
-
 fn add_marks(session: &mut Session, share: &Share, family: &Family) {
     for mark in &share.marks {
         let (time, thread) = (timestamp(mark.time()), family.thread(mark));
@@ -205,6 +202,9 @@ fn add_marks(session: &mut Session, share: &Share, family: &Family) {
             MarkKind::Prompt if thread == Thread::Main => session.prompts.push(time),
             MarkKind::Prompt => {}
             MarkKind::Compaction => session.compactions.push(Compaction { time, thread }),
+            // A later total has the subagent's tokens in it.
+            MarkKind::Subagent if share.totals.iter().any(|it| it.time() >= mark.time()) => {}
+            MarkKind::Subagent => session.gaps.missing_subagents += 1,
             MarkKind::PullRequest { number, repository } => {
                 session.pull_requests.push(PullRequestLink {
                     time,

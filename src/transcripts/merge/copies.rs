@@ -1,12 +1,12 @@
 //! Finds the records that tell of the same request or event, and gives each to one session.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::family::Family;
 use super::{File, Held};
 use crate::error::Error;
 use crate::text;
-use crate::transcripts::log::{Copies, Key, Mark, Millis, Request, Total};
+use crate::transcripts::log::{Copies, Key, Mark, MarkKind, Millis, Request, Total, key};
 use crate::usage::Thread;
 
 /// History is copied into a fork in one burst. No model answers within this time of it.
@@ -28,6 +28,10 @@ pub struct Share<'a> {
     pub requests: Vec<Merged<'a>>,
     pub marks: Vec<Held<'a, Mark>>,
     pub totals: Vec<Held<'a, Total>>,
+    /// The totals that other sessions took from the same counters.
+    pub others_totals: Vec<Held<'a, Total>>,
+    /// Its files also hold requests that are another session's.
+    pub has_copies: bool,
 }
 
 /// A share for each member of the family. Only those of roots hold anything.
@@ -38,6 +42,7 @@ pub fn share_out<'a>(
 ) -> Vec<Share<'a>> {
     let mut requests = family.gather(files, |log| &log.requests, |it| &it.place);
     let mut marks = family.gather(files, |log| &log.marks, |it| &it.place);
+    drop_found_subagents(&mut marks, &requests, family);
     let replays = leading_runs(&requests, family, warnings);
     if !replays.is_empty() {
         let is_own = |file, member, record| {
@@ -54,11 +59,22 @@ pub fn share_out<'a>(
     for_each_group(
         &requests,
         |it| it.key,
-        |group| merged.extend(merge(group, family)),
+        |group| match group.len() > 1 && group.iter().any(|it| it.item.may_share_key) {
+            true => merged.extend(
+                tell_apart(group, family)
+                    .iter()
+                    .flat_map(|it| merge(it, family)),
+            ),
+            false => merged.extend(merge(group, family)),
+        },
     );
     drop_lookalikes(&mut merged, family);
     for request in merged {
-        shares[root(request.owner.member)].requests.push(request);
+        let owner = root(request.owner.member);
+        for copy in request.others.iter().filter(|it| root(it.member) != owner) {
+            shares[root(copy.member)].has_copies = true;
+        }
+        shares[owner].requests.push(request);
     }
     for_each_group(
         &marks,
@@ -69,10 +85,56 @@ pub fn share_out<'a>(
             }
         },
     );
-    for total in family.gather(files, |log| &log.totals, |it| &it.place) {
+    let totals = family.gather(files, |log| &log.totals, |it| &it.place);
+    for &total in &totals {
         shares[root(total.member)].totals.push(total);
     }
+    for (index, share) in shares.iter_mut().enumerate() {
+        let counters: HashSet<_> = share
+            .totals
+            .iter()
+            .filter_map(|it| it.item.started)
+            .collect();
+        let others = totals.iter().filter(|it| root(it.member) != index);
+        if !counters.is_empty() {
+            let is_shared =
+                |it: &&Held<Total>| it.item.started.is_some_and(|it| counters.contains(&it));
+            share.others_totals = others.filter(is_shared).copied().collect();
+        }
+    }
     shares
+}
+
+/// Leaves only those marks of a subagent's start for which no record of the subagent exists.
+fn drop_found_subagents(marks: &mut Vec<Held<Mark>>, requests: &[Held<Request>], family: &Family) {
+    let is_start = |mark: &Held<Mark>| matches!(mark.item.kind, MarkKind::Subagent);
+    if marks.iter().any(is_start) {
+        let read = family.members.iter().filter(|it| it.began.is_some());
+        let found: HashSet<Key> = (requests.iter().filter_map(|it| it.place.subagent))
+            .chain(read.map(|member| key(&[member.id])))
+            .collect();
+        marks.retain(|mark| !is_start(mark) || !found.contains(&mark.item.key));
+    }
+}
+
+/// Splits records with one key into requests. A copy keeps its context or its time, and the
+/// reader has already told apart those of one thread.
+fn tell_apart<'a>(group: &[Held<'a, Request>], family: &Family) -> Vec<Vec<Held<'a, Request>>> {
+    let is_same = |a: &Held<Request>, b: &Held<Request>| {
+        a.item.tokens.context() == b.item.tokens.context()
+            || a.time() == b.time()
+            || (a.member, a.place.subagent) == (b.member, b.place.subagent)
+    };
+    let mut records = group.to_vec();
+    records.sort_by_key(|it| claim(it, family));
+    let mut requests: Vec<Vec<_>> = Vec::new();
+    for record in records {
+        match requests.iter_mut().find(|it| is_same(&it[0], &record)) {
+            Some(copies) => copies.push(record),
+            None => requests.push(vec![record]),
+        }
+    }
+    requests
 }
 
 /// Visits together the items of one agent that have one key.
@@ -98,7 +160,11 @@ fn for_each_group<'a, T>(
 fn claim<T>(held: &Held<T>, family: &Family) -> impl Ord + use<T> {
     let member = &family.members[held.member];
     let aside = (family.thread(held) != Thread::Main, held.place.quoted);
-    let age = (held.time(), member.began, member.last);
+    let age = (
+        held.time(),
+        member.began,
+        member.last.min(member.first_total),
+    );
     (
         aside,
         age,

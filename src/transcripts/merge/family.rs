@@ -21,6 +21,8 @@ pub struct Member<'a> {
     /// `None` if it is known only as another's parent or source.
     pub began: Option<Millis>,
     pub last: Millis,
+    /// When a run of it first ended with a total.
+    pub first_total: Millis,
     /// For a root: the records of its whole session.
     pub records: u64,
 }
@@ -66,6 +68,10 @@ impl<'a> Family<'a> {
                 }
                 let most = records.entry((index, file.log.origin)).or_default();
                 *most = it.records.max(*most);
+            }
+            for total in &file.log.totals {
+                let member = &mut members[indices[total.place.conversation as usize]];
+                member.first_total = member.first_total.min(file.time(total.place.time));
             }
             by_file.push(indices);
         }
@@ -129,6 +135,7 @@ impl<'a> Member<'a> {
             folder_hash: None,
             began: None,
             last: 0,
+            first_total: Millis::MAX,
             records: 0,
         }
     }

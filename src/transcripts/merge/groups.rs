@@ -39,11 +39,13 @@ impl File<'_> {
         let requests = log.requests.iter().map(|request| request.key);
         let likenesses = log.requests.iter().filter_map(|request| request.likeness);
         let marks = log.marks.iter().map(|mark| mark.key);
+        let counters = log.totals.iter().filter_map(|total| total.started);
         let keys = log
             .relatives()
             .chain(requests)
             .chain(likenesses)
-            .chain(marks);
+            .chain(marks)
+            .chain(counters.map(i64::cast_unsigned));
         keys.map(|key| key as ShortKey)
     }
 }

@@ -8,6 +8,7 @@ mod assemble;
 mod copies;
 mod family;
 mod groups;
+mod pricing;
 mod totals;
 
 use std::path::Path;

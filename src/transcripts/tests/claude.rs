@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::usage::{Thread, Usd};
+use crate::usage::{RequestKind, Thread, Usd};
 
 fn record(session: &str, second: i64, kind: &str, message: Value) -> Value {
     json!({
@@ -299,4 +299,180 @@ fn an_execution_file_gives_the_totals_that_its_messages_lack() {
     assert_eq!(outputs(&found.sessions), [("job", vec![500, 8])]);
     assert_eq!(found.sessions[0].requests[0].tokens.input, 3);
     assert!(found.sessions[0].start().as_millisecond() > 0);
+}
+
+/// A running total of so many replies' input, and of this much output.
+fn cost_state(session: &str, replies: u64, output: u64) -> Value {
+    let usage = json!({
+        "inputTokens": 3 * replies, "cacheReadInputTokens": 90 * replies, "outputTokens": output,
+        "costUSD": 0.5,
+    });
+    json!({
+        "type": "cost-state", "sessionId": session, "startTime": millis(0),
+        "modelUsage": {"claude-opus-4-6[1m]": usage},
+    })
+}
+
+#[test]
+fn a_running_total_adds_its_excess_once_and_where_it_arose() {
+    let records = [
+        prompt("a", 0, "Add tax"),
+        talk("a", 1, "m1", 10),
+        cost_state("a", 3, 37),
+        prompt("a", 50, "More"),
+        talk("a", 51, "m3", 30),
+        cost_state("a", 5, 72),
+        prompt("a", 90, "Still running"),
+        talk("a", 91, "m4", 40),
+    ];
+    let sessions = store()
+        .write("a.jsonl", &records)
+        // It ended after its parent's last record of that run.
+        .write(
+            "a/subagents/agent-x.jsonl",
+            &[aside(talk("a", 2, "m2", 20))],
+        )
+        .sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![10, 7, 20, 30, 5, 40])]);
+    let session = &sessions[0];
+    assert_eq!(session.requests[1].kind, RequestKind::Remainder);
+    assert_eq!(session.requests[1].thread, Thread::Main);
+    assert!(!session.is_provisional);
+    let covered = session.requests[..5].iter().map(|it| it.cost.total());
+    assert_eq!(session.stated[0].ours, covered.sum());
+    assert_eq!(session.stated[0].theirs, Usd::from_cents(50));
+}
+
+#[test]
+fn a_fork_is_not_billed_for_the_total_that_it_inherits() {
+    let history = |session| vec![prompt(session, 0, "Add tax"), talk(session, 1, "m1", 10)];
+    let fork = |session, second, id, total| {
+        let own = [
+            prompt(session, second, "Another way"),
+            talk(session, second + 1, id, 20),
+            total,
+        ];
+        [history(session), own.into()].concat()
+    };
+    let parent = [
+        history("z"),
+        vec![cost_state("z", 5, 510)],
+        // It goes on after both forks have ended.
+        vec![
+            prompt("z", 90, "More"),
+            talk("z", 91, "m9", 90),
+            cost_state("z", 6, 600),
+        ],
+    ];
+    let store = store();
+    store
+        .write("z.jsonl", &parent.concat())
+        .write("b.jsonl", &fork("b", 20, "m2", cost_state("b", 7, 533)))
+        .write("c.jsonl", &fork("c", 40, "m3", cost_state("c", 7, 532)));
+    assert_eq!(
+        outputs(&store.sessions()),
+        [
+            ("z", vec![10, 500, 90]),
+            ("b", vec![20, 3]),
+            ("c", vec![20, 2])
+        ]
+    );
+    // With no total of the parent's to take off, the fork's own proves nothing.
+    store.write("z.jsonl", &history("z"));
+    assert_eq!(outputs(&store.sessions())[1], ("b", vec![20]));
+}
+
+#[test]
+fn a_search_is_charged_once_whether_a_result_or_a_total_tells_of_it() {
+    let searched = json!({"toolUseResult": {"searchCount": 3}});
+    let mut records = vec![
+        call(1, "m1", 10, "WebSearch", json!({})),
+        with(result(2, 1, "Found", false), "", searched),
+    ];
+    let searches = |records: &[Value]| -> u64 {
+        let sessions = store().write("a.jsonl", records).sessions();
+        let requests = sessions[0].requests.iter();
+        requests.map(|it| it.extras.web_searches).sum()
+    };
+    assert_eq!(searches(&records), 3);
+    let helper = json!({"claude-haiku-4-5": {"inputTokens": 900, "webSearchRequests": 4}});
+    records.push(with(cost_state("a", 1, 10), "/modelUsage", helper));
+    assert_eq!(searches(&records), 4);
+}
+
+#[test]
+fn one_id_for_every_reply_merges_only_blocks_and_copies() {
+    for id in ["relay", "chatcmpl-0"] {
+        let sized =
+            |record, input: u64| with(record, "/message/usage", json!({"input_tokens": input}));
+        let first = [
+            prompt("a", 0, "Add tax"),
+            call(1, id, 1, "Read", json!({})),
+            result(2, 1, "ok", false),
+            // A further block, written while the first one's tool had already run.
+            call(3, id, 10, "Read", json!({})),
+            result(4, 3, "ok", false),
+            sized(talk("a", 5, id, 20), 50),
+            prompt("a", 6, "Again"),
+            sized(talk("a", 7, id, 30), 50),
+        ];
+        let sessions = store()
+            .write("a.jsonl", &first)
+            .write("copy.jsonl", &first)
+            .write("b.jsonl", &[sized(talk("b", 9, id, 40), 70)])
+            .sessions();
+        assert_eq!(
+            outputs(&sessions),
+            [("a", vec![10, 20, 30]), ("b", vec![40])],
+            "{id}"
+        );
+    }
+}
+
+#[test]
+fn an_attempt_that_wrote_output_is_billed_to_its_own_model() {
+    let attempt = |kind, model, output: u64| json!({"type": kind, "model": model, "input_tokens": 3, "cache_read_input_tokens": 90, "output_tokens": output});
+    let billed = |declined_after| {
+        let iterations = json!({"iterations": [
+            attempt("message", "claude-opus-4-6", declined_after),
+            attempt("fallback_message", "claude-opus-4-8", 10),
+        ]});
+        let reply = with(talk("a", 1, "m1", 10), "/message/usage", iterations);
+        let sessions = store().write("a.jsonl", &[reply.clone(), reply]).sessions();
+        let requests = sessions[0].requests.iter();
+        let mut billed =
+            Vec::from_iter(requests.map(|it| format!("{} {}", it.model, it.tokens.output)));
+        billed.sort();
+        billed
+    };
+    assert_eq!(billed(500), ["claude-opus-4-6 500", "claude-opus-4-8 10"]);
+    assert_eq!(billed(0), ["claude-opus-4-8 10"]);
+}
+
+#[test]
+fn a_subagent_is_missing_only_if_nothing_accounts_for_it() {
+    let started = json!({"toolUseResult": {"agentId": "x"}});
+    let mut records = vec![
+        call(1, "m1", 10, "Agent", json!({})),
+        with(result(3, 1, "Done", false), "", started),
+    ];
+    let store = store();
+    let missing = |records: &[Value]| {
+        store.write("a.jsonl", records).sessions()[0]
+            .gaps
+            .missing_subagents
+    };
+    assert_eq!(missing(&records), 1);
+    records.push(cost_state("a", 2, 30));
+    assert_eq!(missing(&records), 0);
+    store
+        .write(
+            "a/subagents/workflows/w/agent-x.jsonl",
+            &[aside(talk("a", 2, "m2", 20))],
+        )
+        .write(
+            "a/subagents/workflows/w/journal.jsonl",
+            &[json!({"type": "started"})],
+        );
+    assert_eq!(missing(&records[..2]), 0);
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::usage::Thread;
+use crate::usage::{RequestKind, Thread, Tier};
 
 fn record(second: i64, kind: &str, payload: Value) -> Value {
     json!({"timestamp": at(second), "type": kind, "payload": payload})
@@ -306,4 +306,70 @@ fn a_thread_that_continues_a_history_is_not_billed_for_the_total_that_it_inherit
         .write("b.jsonl", &records)
         .sessions();
     assert_eq!(outputs(&sessions), [("b", vec![5])]);
+}
+
+fn usage_record(second: i64, thread: &str, output: u64) -> Value {
+    let usage = json!({"input_tokens": 10 * output, "cached_input_tokens": 5 * output, "output_tokens": output});
+    let payload = json!({"thread_id": thread, "response_id": format!("r{second}"), "usage": usage});
+    record(second, "token_usage_record", payload)
+}
+
+#[test]
+fn a_compaction_counts_by_its_own_record_and_not_again_in_a_fork() {
+    let history = [
+        usage_record(1, "a", 10),
+        count(1, 10, Some(10)),
+        usage_record(2, "a", 70),
+        record(2, "compacted", json!({"compaction_response_id": "r2"})),
+        count(2, 10, Some(0)),
+        usage_record(3, "a", 10),
+        count(3, 20, Some(10)),
+    ];
+    let own = [usage_record(60, "b", 5), count(60, 25, Some(5))];
+    let fork = [
+        &[header(50, "b", json!({"forked_from_id": "a"}))][..],
+        &history,
+        &own,
+    ];
+    let sessions = store()
+        .write(
+            "a.jsonl",
+            &[&[header(0, "a", json!({}))][..], &history].concat(),
+        )
+        .write("b.jsonl", &fork.concat())
+        .sessions();
+    assert_eq!(
+        outputs(&sessions),
+        [("a", vec![10, 70, 10]), ("b", vec![5])]
+    );
+    assert_eq!(sessions[0].requests[1].kind, RequestKind::Side);
+}
+
+#[test]
+fn each_request_keeps_its_tier_and_the_model_that_answered() {
+    let event = |second, payload| record(second, "event_msg", payload);
+    let tier = |second, tier| {
+        let settings = json!({"model": "gpt-5.5", "service_tier": tier});
+        event(
+            second,
+            json!({"type": "thread_settings_applied", "thread_settings": settings}),
+        )
+    };
+    let records = [
+        header(0, "a", json!({})),
+        tier(1, "flex"),
+        count(2, 10, None),
+        tier(3, "priority"),
+        event(3, json!({"type": "model_reroute", "to_model": "gpt-5.4"})),
+        event(
+            3,
+            json!({"type": "collab_agent_spawn_end", "new_thread_id": "gone"}),
+        ),
+        count(4, 20, None),
+    ];
+    let sessions = store().write("a.jsonl", &records).sessions();
+    let requests = sessions[0].requests.iter();
+    let billed = Vec::from_iter(requests.map(|it| (&*it.model, it.extras.tier)));
+    assert_eq!(billed, [("gpt-5.5", Tier::Flex), ("gpt-5.4", Tier::Fast)]);
+    assert_eq!(sessions[0].gaps.missing_subagents, 1);
 }

@@ -121,3 +121,51 @@ fn a_fork_that_gives_ids_to_a_first_version_file_owns_only_its_new_requests() {
         .sessions();
     assert_eq!(outputs(&sessions), [("a", vec![10]), ("b", vec![30])]);
 }
+
+#[test]
+fn a_script_gives_the_evidence_of_its_nested_calls() {
+    let script = json!([{"type": "toolCall", "id": "k1", "name": "codemode", "arguments": {}}]);
+    let calls = json!([
+        {"id": "n1", "name": "write", "status": "ok", "arguments": {"path": "tax.py", "content": CODE}},
+        {"id": "n2", "name": "mcp__tracker__find", "status": "error"},
+        {"id": "n3", "name": "powershell", "status": "ok", "arguments": {"command": COMMIT}},
+    ]);
+    let result = json!({"role": "toolResult", "toolCallId": "k1", "nestedCalls": {"calls": calls}});
+    let records = [
+        header(0, "a"),
+        reply(1, "e1", 10, script),
+        entry(2, "e2", result),
+    ];
+    let sessions = Store::of(AgentId::PI).write("a.jsonl", &records).sessions();
+    let session = &sessions[0];
+    assert_eq!(
+        tools(session)[2],
+        ("mcp__tracker__find", Some("tracker"), true)
+    );
+    assert_eq!(&*session.edits[0].path, Path::new("/demo/shop/tax.py"));
+    assert!(session.commit_calls[0].finished.is_some());
+}
+
+#[test]
+fn warming_is_no_subagent_and_a_router_is_no_model() {
+    let routed = |second, output| {
+        let mut reply = reply(second, "e1", output, json!([]));
+        reply["message"]["model"] = "auto".into();
+        reply["message"]["responseModel"] = "claude-haiku-4-5".into();
+        reply["message"]["responseId"] = "the same for all".into();
+        reply
+    };
+    let warming = json!({
+        "type": "usage", "id": "e2", "timestamp": at(2), "kind": "cache_warm",
+        "model": "claude-haiku-4-5", "usage": usage(1),
+    });
+    let sessions = Store::of(AgentId::PI)
+        .write("a.jsonl", &[header(0, "a"), routed(1, 10), warming])
+        .write("b.jsonl", &[header(5, "b"), routed(6, 20)])
+        .sessions();
+    assert_eq!(outputs(&sessions), [("a", vec![10, 1]), ("b", vec![20])]);
+    for request in &sessions[0].requests {
+        assert_eq!(request.thread, crate::usage::Thread::Main);
+        assert_eq!(&*request.model, "claude-haiku-4-5");
+    }
+}

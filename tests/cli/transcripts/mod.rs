@@ -2,6 +2,7 @@
 
 mod cache;
 mod faults;
+mod folders;
 mod listing;
 mod prices;
 

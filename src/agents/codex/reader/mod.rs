@@ -1,7 +1,8 @@
 //! Codex CLI: its rollouts, and the events that `codex exec --json` prints in a CI job.
 //!
 //! Requests have no ids. One is an advance of the thread's running total, and owns the items
-//! that the model produced since the last advance.
+//! that the model produced since the last advance. Newer versions also write a record for each
+//! request, which for a compaction is the only one.
 
 mod tools;
 
@@ -12,20 +13,24 @@ use serde::{Deserialize, Serialize};
 use self::tools::Tools;
 use crate::transcripts::draft::Draft;
 use crate::transcripts::faults::Fault;
-use crate::transcripts::format::{Format, under};
+use crate::transcripts::format::{Format, in_xcode, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Copies, MarkKind, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{AgentId, Tokens};
+use crate::usage::{AgentId, RequestKind, Tier, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::CODEX,
-    folders: || {
-        let folders = ["sessions", "archived_sessions"].into_iter();
-        folders
-            .flat_map(|it| under("CODEX_HOME", ".codex", it))
-            .collect()
+    folders: |_| {
+        let names = ["sessions", "archived_sessions"];
+        let own = names
+            .iter()
+            .flat_map(|it| under("CODEX_HOME", ".codex", it));
+        let xcode = names
+            .iter()
+            .filter_map(|it| in_xcode(&format!("codex/{it}")));
+        own.chain(xcode).collect()
     },
     may_hold: |_| true,
     is_source,
@@ -98,15 +103,25 @@ struct Reader {
     /// It continues another thread's history and running total, and has counted nothing yet.
     inherits_total: bool,
     model: String,
-    fast: bool,
+    tier: Tier,
     total: Counts,
     /// How often the total has dropped, after which it may pass the same values again.
     restarts: u32,
     /// The request whose counts have yet to come.
     open: Option<usize>,
+    /// The request that has been counted from only one of its two records.
+    half_told: Option<HalfTold>,
     /// Whether prompts are items or events. A file may tell each both ways.
     prompts_are_items: Option<bool>,
     tools: Tools,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct HalfTold {
+    request: usize,
+    counts: Counts,
+    /// Its `token_usage_record` has come, and not its `token_count`.
+    by_record: bool,
 }
 
 impl RecordReader for Reader {
@@ -122,10 +137,19 @@ impl RecordReader for Reader {
             "turn_context" => self.settings(payload, draft),
             "response_item" => self.response_item(payload, draft),
             "event_msg" => self.event(payload, draft),
-            "compacted" => mark(MarkKind::Compaction, draft),
-            // It repeats a `token_count`.
-            "token_usage_record" => draft.fault(Fault::NoUsage),
-            "turn.completed" => draft.total("", Counts::of(record.get("usage")).tokens()),
+            "compacted" => {
+                if let Some(told) = self.half_told.filter(|told| told.by_record)
+                    && draft.log.requests[told.request].reply_chars == 0
+                {
+                    draft.log.requests[told.request].kind = RequestKind::Side;
+                }
+                mark(MarkKind::Compaction, draft);
+            }
+            "token_usage_record" => self.usage_record(payload, draft),
+            "turn.completed" => {
+                let tokens = Counts::of(record.get("usage")).tokens();
+                draft.total(None, vec![tokens.into()]);
+            }
             "session_meta" | "thread.started" | "world_state" => {}
             _ => draft.unknown(record),
         }
@@ -165,7 +189,7 @@ impl Reader {
         draft.set_folder(&settings.get("cwd").text());
         self.set_model(settings.get("model"), draft);
         if settings.get("service_tier").exists() || !settings.get("turn_id").exists() {
-            self.fast = matches!(settings.get("service_tier").word(), "fast" | "priority");
+            self.tier = Tier::named(settings.get("service_tier").word());
         }
     }
 
@@ -219,6 +243,11 @@ impl Reader {
                 self.prompt(true, draft)
             }
             "item_completed" => self.tools.report(item, draft),
+            "collab_agent_spawn_end" => draft.subagent_started(event.get("new_thread_id").word()),
+            "sub_agent_activity" if event.get("kind").word() == "started" => {
+                draft.subagent_started(event.get("agent_thread_id").word());
+            }
+            "model_reroute" => self.set_model(event.get("to_model"), draft),
             "thread_settings_applied" => self.settings(event.get("thread_settings"), draft),
             "error" | "stream_error" => {
                 let request = self.open_request(draft);
@@ -235,6 +264,43 @@ impl Reader {
             self.open = None;
             mark(MarkKind::Prompt, draft);
         }
+    }
+
+    fn usage_record(&mut self, record: Json, draft: &mut Draft) {
+        let usage = record.get("usage");
+        let counts = Counts::of(usage);
+        let thread = record.get("thread_id").word();
+        let is_copy = !thread.is_empty() && thread != draft.conversation().id;
+        let is_repeat = |told: &mut HalfTold| !told.by_record && told.counts == counts;
+        if is_copy || self.open.is_none() && self.half_told.take_if(is_repeat).is_some() {
+            return;
+        }
+        let request = self.open_request(draft);
+        self.open = None;
+        draft.bill_from(request, counts.tokens(), usage);
+        let response = key(&[record.get("response_id").word(), &counts.label()]);
+        let model = draft.name(&record.get("model").text());
+        let place = draft.place();
+        let known = &mut draft.log.requests[request];
+        known.place.record = place.record;
+        known.likeness = Some(response);
+        known.model = model.or(known.model);
+        known.extras.tier = self.tier;
+        if record.get("response_id").exists() {
+            known.key = key(&[thread, &response.to_string()]);
+        }
+        self.half_told = Some(HalfTold {
+            request,
+            counts,
+            by_record: true,
+        });
+    }
+
+    /// The request whose `token_usage_record` told of these counts already.
+    fn take_recorded(&mut self, counts: Counts, draft: &Draft) -> Option<usize> {
+        let told = self.half_told.take().filter(|told| told.by_record)?;
+        let is_reply = draft.log.requests[told.request].kind == RequestKind::Reply;
+        (told.counts == counts || is_reply && self.open.is_none()).then_some(told.request)
     }
 
     fn token_count(&mut self, info: Json, draft: &mut Draft) {
@@ -257,28 +323,43 @@ impl Reader {
         }
         self.total = now;
         // With no reply before it, that is the other thread's last count, sent again.
-        if std::mem::take(&mut self.inherits_total) && self.open.is_none() {
+        if std::mem::take(&mut self.inherits_total)
+            && self.open.is_none()
+            && self.half_told.is_none()
+        {
             return;
         }
         let advance = now.since(before);
         self.restarts += u32::from(advance.is_none() || !total.exists());
         let own = Some(Counts::of(last)).filter(|_| last.exists());
-        let tokens = own.or(advance).unwrap_or(now).tokens();
+        let counts = own.or(advance).unwrap_or(now);
+        let tokens = counts.tokens();
         if tokens == Tokens::default() || !draft.believes(&tokens) {
             return;
         }
 
         self.set_model(info.get("model"), draft);
-        let index = self.open_request(draft);
-        self.open = None;
-        let (label, restarts) = (now.label(), self.restarts.to_string());
-        let id = key(&[&draft.conversation().id, &restarts, &label]);
-        let (place, model) = (draft.place(), draft.name(&self.model));
+        let recorded = self.take_recorded(counts, draft);
+        let index = recorded.unwrap_or_else(|| self.open_request(draft));
+        if recorded.is_none() {
+            self.open = None;
+            draft.log.requests[index].model = draft.name(&self.model);
+            self.half_told = Some(HalfTold {
+                request: index,
+                counts,
+                by_record: false,
+            });
+        }
+        let label = now.label();
+        let id = key(&[&draft.conversation().id, &self.restarts.to_string(), &label]);
+        let place = draft.place();
         let request = &mut draft.log.requests[index];
         // Tools run before the counts are written, so the reply's own time is kept.
         request.place.record = place.record;
-        (request.key, request.likeness) = (id, Some(key(&[&label])));
-        (request.model, request.tokens, request.extras.fast) = (model, tokens, self.fast);
+        request.key = id;
+        request.likeness = Some(key(&[&label]));
+        request.tokens = tokens;
+        request.extras.tier = self.tier;
     }
 }
 

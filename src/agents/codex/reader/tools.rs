@@ -44,6 +44,10 @@ impl Tools {
         if name == "exec" {
             self.script = Some((call, request));
         }
+        // Opening a page, or looking in one, has no fee.
+        if name == "web_search" && written.get("type").word() == "search" {
+            draft.set_web_searches(call, 1);
+        }
         if !draft.wants_evidence() {
             return;
         }
@@ -112,6 +116,9 @@ impl Tools {
         content = wrapper.get("output").or(content);
 
         let start = content.passages().next().unwrap_or_default().word();
+        if let Some(rest) = start.strip_prefix(r#"{\"agent_id\":\""#) {
+            draft.subagent_started(rest.split('\\').next().unwrap_or_default());
+        }
         let header = &start[..start.floor_char_boundary(HEADER_BYTES)];
         let after = |labels: &[&str]| {
             let mut lines = header.split("\\n");

@@ -45,7 +45,7 @@ pub const FORMAT: Format = Format {
 /// Any other tool with an underscore in its name is `<MCP server>_<tool>`.
 const OWN_TOOLS: [&str; 4] = ["apply_patch", "plan_", "lsp_", "todo_"];
 
-fn folders() -> Vec<PathBuf> {
+fn folders(_: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = under("XDG_DATA_HOME", ".local/share", "opencode");
     let database = from_variable("OPENCODE_DB").into_iter().flatten();
     let placed = database.filter_map(|path| Some(folders.first()?.join(path)));
@@ -134,6 +134,7 @@ impl Reader {
         let completed = message.get("time").get("completed").raw();
         let figures = format!("{} {completed} {tokens:?}", known.place.time);
         known.likeness = (known.place.time > 0).then(|| key(&[&model, &figures]));
+        known.stated = message.get("cost").dollars();
         known.failed = error.exists() && error.get("name").word() != "MessageAbortedError";
         // From version 2, a message holds its parts.
         for part in message.get("content").items() {
@@ -217,6 +218,7 @@ fn tool_call(request: usize, part: Json, draft: &mut Draft) {
                 edits.map(|it| (it.get("oldString"), it.get("newString"))),
             )]
         }),
+        "task" => draft.subagent_started(state.get("metadata").get("sessionId").word()),
         "apply_patch" | "patch" => {
             draft.changes(call, || changes::in_patch(&input.get("patchText").text()))
         }

@@ -3,22 +3,27 @@
 //! Each block of a reply is a record that repeats the reply's usage, and the same reply may be
 //! in several files. `message.id` is what they all share.
 
+mod billing;
+mod reply_ids;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use self::reply_ids::ReplyIds;
 use crate::transcripts::draft::Draft;
-use crate::transcripts::format::{Format, from_variable, under};
+use crate::transcripts::format::{Format, from_variable, in_xcode, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
-use crate::usage::{AgentId, Extras, Tokens};
+use crate::usage::AgentId;
 
 pub const FORMAT: Format = Format {
     agent: AgentId::CLAUDE_CODE,
     folders,
     may_hold: |folder| !folder.ends_with("tool-results"),
-    is_source: |file| records::has_extension(file, "jsonl"),
+    // A workflow keeps a journal beside its agents' transcripts.
+    is_source: |file| records::has_extension(file, "jsonl") && !file.ends_with("journal.jsonl"),
     recognises: |_, record| {
         let in_session = record
             .get("sessionId")
@@ -47,16 +52,19 @@ const NOT_TYPED: [&str; 5] = [
     "[Request interrupted",
 ];
 
-fn folders() -> Vec<PathBuf> {
+fn folders(_: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = under("CLAUDE_CONFIG_DIR", ".claude", "projects");
     if from_variable("CLAUDE_CONFIG_DIR").is_none() {
         folders.extend(under("XDG_CONFIG_HOME", ".config", "claude/projects"));
     }
+    folders.extend(in_xcode("ClaudeAgentConfig/projects"));
     folders
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Reader;
+struct Reader {
+    ids: ReplyIds,
+}
 
 impl RecordReader for Reader {
     fn read(&mut self, record: Json, draft: &mut Draft) {
@@ -79,16 +87,25 @@ impl RecordReader for Reader {
         let place = draft.place_mut();
         (place.subagent, place.quoted) = (subagent(record), false);
         match kind {
-            "assistant" => assistant(record, draft),
-            "user" => user(record, draft),
-            "progress" => subagent_progress(record, draft),
+            "assistant" | "user" => self.message(record, draft),
+            "progress" => self.message(enter_subagent(record, draft), draft),
             "system" => system(record, draft),
             "pr-link" => pull_request(record, draft),
-            "result" => totals(record, draft),
+            "result" | "cost-state" => billing::total(record, draft),
             // Titles, snapshots, modes and the like, of which each version adds more.
             "summary" | "file-history-snapshot" | "stream_event" => {}
             _ if session.exists() && !record.raw().contains("usage") => {}
             _ => draft.unknown(record),
+        }
+    }
+}
+
+impl Reader {
+    fn message(&mut self, record: Json, draft: &mut Draft) {
+        match record.get("type").word() {
+            "assistant" => assistant(record, &mut self.ids, draft),
+            "user" => user(record, &mut self.ids, draft),
+            _ => {}
         }
     }
 }
@@ -114,7 +131,7 @@ fn identity(record: Json) -> Key {
     }
 }
 
-fn assistant(record: Json, draft: &mut Draft) {
+fn assistant(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
     let message = record.get("message");
     let (model, usage) = (message.get("model").text(), message.get("usage"));
     let failed = record.get("isApiErrorMessage").is_true();
@@ -124,13 +141,9 @@ fn assistant(record: Json, draft: &mut Draft) {
         }
         return;
     }
-    let id = match message.get("id").or(record.get("requestId")).word() {
-        "" => identity(record),
-        id => key(&[id]),
-    };
-    let request = draft.reply(id, &model);
+    let request = ids.reply(record, &model, draft);
     draft.log.requests[request].failed |= failed;
-    bill(request, usage, draft);
+    billing::bill(request, usage, draft);
     if !usage.exists() {
         draft.unknown(record);
     }
@@ -147,49 +160,7 @@ fn assistant(record: Json, draft: &mut Draft) {
             _ => {}
         }
     }
-
-    // An advisor is another model with a context of its own, and is not in the counts above.
-    let iterations = usage.get("iterations").items();
-    let advice = iterations.filter(|it| it.get("type").word() == "advisor_message");
-    for (index, usage) in advice.enumerate() {
-        let advisor = key(&["advisor", &id.to_string(), &index.to_string()]);
-        draft.place_mut().subagent = Some(advisor);
-        let request = draft.reply(advisor, &usage.get("model").text());
-        bill(request, usage, draft);
-    }
-}
-
-fn tokens(usage: Json) -> Tokens {
-    let split = usage.get("cache_creation");
-    let hour = split.get("ephemeral_1h_input_tokens").count();
-    let written = usage.get("cache_creation_input_tokens").count();
-    Tokens {
-        input: usage.get("input_tokens").count(),
-        output: usage.get("output_tokens").count(),
-        cache_read: usage.get("cache_read_input_tokens").count(),
-        cache_write_5m: written
-            .saturating_sub(hour)
-            .max(split.get("ephemeral_5m_input_tokens").count()),
-        cache_write_1h: hour,
-    }
-}
-
-/// Output grows as a reply streams, so the copy with the most is the one to keep.
-fn bill(request: usize, usage: Json, draft: &mut Draft) {
-    let tokens = tokens(usage);
-    let known = &mut draft.log.requests[request];
-    let searches = usage
-        .get("server_tool_use")
-        .get("web_search_requests")
-        .count();
-    known.extras = Extras {
-        fast: known.extras.fast || usage.get("speed").word() == "fast",
-        us_only: known.extras.us_only || usage.get("inference_geo").word() == "us",
-        web_searches: known.extras.web_searches.max(searches),
-    };
-    if (tokens.output, tokens.context()) >= (known.tokens.output, known.tokens.context()) {
-        draft.bill_from(request, tokens, usage);
-    }
+    billing::iterations(request, usage, draft);
 }
 
 fn tool_use(request: usize, block: Json, draft: &mut Draft) {
@@ -217,18 +188,21 @@ fn tool_use(request: usize, block: Json, draft: &mut Draft) {
     }
 }
 
-fn user(record: Json, draft: &mut Draft) {
+fn user(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
     let content = record.get("message").get("content");
     let is_result = |block: &Json| block.get("type").word() == "tool_result";
     let results = content.items().filter(is_result).count();
+    ids.interrupt(results > 0, draft);
     for block in content.items().filter(is_result) {
         let call = key(&[block.get("tool_use_id").word()]);
         // The detail does not say which call it is about.
-        if results == 1 && draft.wants_evidence() {
+        if results == 1 {
             let detail = record
                 .get("toolUseResult")
                 .or(record.get("tool_use_result"));
             draft.changes(call, || applied_patch(detail));
+            draft.set_web_searches(call, detail.get("searchCount").count());
+            draft.subagent_started(detail.get("agentId").word());
         }
         draft.result(call, outcome(block), block.get("content"));
     }
@@ -289,19 +263,15 @@ fn applied_patch(detail: Json) -> Option<Change> {
     Some(change)
 }
 
-/// A subagent's record, quoted in its parent's file. It may be the only copy.
-fn subagent_progress(record: Json, draft: &mut Draft) {
+/// Returns a subagent's record that is quoted in its parent's file. It may be the only copy.
+fn enter_subagent<'a>(record: Json<'a>, draft: &mut Draft) -> Json<'a> {
     let data = record.get("data");
     let (inner, agent) = (data.get("message"), data.get("agentId"));
     let place = draft.place_mut();
     place.subagent = Some(key(&[agent.or(record.get("parentToolUseID")).word()]));
     place.quoted = true;
     draft.set_time(inner.get("timestamp"));
-    match inner.get("type").word() {
-        "assistant" => assistant(inner, draft),
-        "user" => user(inner, draft),
-        _ => {}
-    }
+    inner
 }
 
 fn system(record: Json, draft: &mut Draft) {
@@ -323,24 +293,5 @@ fn pull_request(record: Json, draft: &mut Draft) {
     let (number, repository) = (number.count(), draft.name(&repository.text()));
     if number > 0 {
         draft.mark(id, MarkKind::PullRequest { number, repository });
-    }
-}
-
-/// The last message of a CI job. The ones before it carry only the first output count.
-fn totals(record: Json, draft: &mut Draft) {
-    let by_model = record.get("modelUsage");
-    for (model, usage) in by_model.entries() {
-        let tokens = Tokens {
-            input: usage.get("inputTokens").count(),
-            output: usage.get("outputTokens").count(),
-            cache_read: usage.get("cacheReadInputTokens").count(),
-            cache_write_5m: usage.get("cacheCreationInputTokens").count(),
-            cache_write_1h: 0,
-        };
-        draft.total(&model.text(), tokens);
-    }
-    let usage = record.get("usage");
-    if by_model.entries().next().is_none() && usage.exists() {
-        draft.total("", tokens(usage));
     }
 }
