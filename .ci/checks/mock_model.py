@@ -109,8 +109,8 @@ class Model:
 
 
 @contextmanager
-def serving() -> Iterator[Model]:
-    model = Model()
+def serving(given: Model | None = None) -> Iterator[Model]:
+    model = given or Model()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:

@@ -21,8 +21,27 @@ pub struct Profile {
     pub retention: Option<Retention>,
     /// The files of a project that it puts in every prompt, its own first.
     pub instruction_files: &'static [&'static str],
+    pub instruction_loading: InstructionLoading,
     /// Advice is offered only where it has an action here.
     pub actions: &'static [(Lever, Action)],
+}
+
+/// How an agent turns instruction files into its opening prompt.
+pub struct InstructionLoading {
+    /// Files, and folders of rules, that it loads beside the first of `instruction_files`.
+    pub also: &'static [&'static str],
+    pub follows_imports: bool,
+    pub drops_comments: bool,
+    pub max_bytes: usize,
+}
+
+impl InstructionLoading {
+    pub const VERBATIM: Self = Self {
+        also: &[],
+        follows_imports: false,
+        drops_comments: false,
+        max_bytes: usize::MAX,
+    };
 }
 
 /// How an agent deletes transcripts some days after their last change.
@@ -46,6 +65,7 @@ impl Profile {
         undercounts_output: false,
         retention: None,
         instruction_files: &[],
+        instruction_loading: InstructionLoading::VERBATIM,
         actions: &[],
     };
 

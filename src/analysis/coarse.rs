@@ -44,10 +44,13 @@ impl Snapshot {
             models: condense::models(models),
             tools: condense::tools(&summary.tools),
             mcp: condense::servers(&summary.mcp),
+            sources: Vec::new(),
+            limits: Vec::new(),
             segments: vec![Segment {
                 end: summary.end,
                 work,
                 unpriced: Vec::new(),
+                sources: Vec::new(),
             }],
         }
     }

@@ -70,6 +70,8 @@ impl Snapshot {
             models: models(session.requests.iter().map(model_use)),
             tools: tools(&summary.tools),
             mcp: servers(&summary.mcp),
+            sources: Vec::new(),
+            limits: session.notes.limits.clone().into_iter().collect(),
             segments: segments(session, &trace, cuts, prices),
         };
         snapshot.price_unpriced(prices);
@@ -82,7 +84,7 @@ impl Snapshot {
             segment.work.handover = Handover::default();
         }
         let used = self.models.iter().chain(&later.models);
-        Self {
+        let mut whole = Self {
             start: self.start,
             marks: [&self.marks[..], &later.marks].concat(),
             active_minutes: self.active_minutes + later.active_minutes,
@@ -92,8 +94,11 @@ impl Snapshot {
             tools: tools(self.tools.iter().chain(&later.tools)),
             mcp: servers(self.mcp.iter().chain(&later.mcp)),
             segments: [&self.segments[..], &later.segments].concat(),
+            sources: [&self.sources[..], &later.sources].concat(),
             ..later
-        }
+        };
+        whole.pack_sources();
+        whole
     }
 }
 
@@ -152,6 +157,7 @@ impl Segments {
             end: time,
             work: Work::default(),
             unpriced: Vec::new(),
+            sources: Vec::new(),
         });
         segment.end = segment.end.max(time);
         segment

@@ -13,6 +13,7 @@ mod names;
 mod outlier;
 mod repriced;
 mod snapshot;
+mod sources;
 pub mod stats;
 #[cfg(test)]
 mod tests;
@@ -29,7 +30,10 @@ pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
+pub use sources::{
+    Itemised, Moment, MomentKind, SourceUse, file_key, is_file_key, unusual_sources,
+};
 pub use work::{Drivers, Saving, Work};
 
 /// Raise this whenever the same session would give a different snapshot.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

@@ -9,8 +9,8 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Work;
 use super::unpriced::UnpricedUse;
+use super::{SourceUse, Work};
 use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
@@ -79,6 +79,12 @@ pub struct Snapshot {
     pub tools: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub mcp: BTreeMap<String, McpUse>,
+    /// What its contexts were made of: a source, how often it came in, and its tokens in all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceUse>,
+    /// The highest percentage seen of each of the plan's limits, by the limit's minutes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<(u64, f64)>,
     /// The session, cut at every candidate commit, change of branch and UTC midnight.
     pub segments: Vec<Segment>,
 }
@@ -100,6 +106,9 @@ pub struct Segment {
     pub work: Work,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unpriced: Vec<UnpricedUse>,
+    /// Each of the session's `sources`' share of what this segment paid for context, in 10,000ths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<u64>,
 }
 
 impl Snapshot {

@@ -92,6 +92,7 @@ impl Snapshot {
                 }
             }
         }
+        self.unpack_sources();
         if self.models.values().all(|used| used.usd.is_some()) {
             self.cost_basis = CostBasis::ListPrice;
         }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::trace::MILLION;
-use crate::usage::{Cost, Rates, Tokens, Usd, apportion};
+use crate::usage::{Cost, Rates, SourceId, Tokens, Usd, apportion};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -39,6 +39,12 @@ pub struct Work {
     /// Only a session's first segment has this.
     #[serde(skip_serializing_if = "is_default")]
     pub handover: Handover,
+    /// What a million more characters in the opening's instruction files would have cost.
+    #[serde(skip_serializing_if = "is_default")]
+    pub instruction_rate: Usd,
+    /// `cost` by source. It may name private files, so it is stored only as a segment's shares.
+    #[serde(skip)]
+    pub sources: BTreeMap<SourceId, Usd>,
     /// By recommendation id. Savings overlap, so never add one to another.
     #[serde(skip_serializing_if = "is_default")]
     pub savings: BTreeMap<String, Saving>,
@@ -120,7 +126,15 @@ impl Work {
 
     /// Shares in proportion to `weights` that add up to exactly this work.
     pub fn split(&self, weights: &[u64]) -> Vec<Self> {
-        self.shares(weights)
+        let mut parts = self.shares(weights);
+        // Each figure is rounded by itself, so the largest source takes up the difference.
+        if let Some((largest, _)) = self.sources.iter().max_by_key(|(_, usd)| **usd) {
+            for part in &mut parts {
+                let difference = part.usd() - part.sources.values().copied().sum();
+                *part.sources.entry(largest.clone()).or_default() += difference;
+            }
+        }
+        parts
     }
 }
 
@@ -196,20 +210,20 @@ impl Additive for Usd {
     }
 }
 
-impl Additive for BTreeMap<String, Saving> {
+impl<K: Ord + Clone, V: Additive + Copy> Additive for BTreeMap<K, V> {
     fn absorb(&mut self, other: &Self) {
-        for (id, saving) in other {
+        for (id, value) in other {
             match self.get_mut(id) {
-                Some(sum) => sum.absorb(saving),
-                None => drop(self.insert(id.clone(), *saving)),
+                Some(sum) => sum.absorb(value),
+                None => drop(self.insert(id.clone(), *value)),
             }
         }
     }
 
     fn shares(&self, weights: &[u64]) -> Vec<Self> {
         let mut parts = vec![Self::new(); weights.len()];
-        for (id, saving) in self {
-            for (part, share) in parts.iter_mut().zip(saving.shares(weights)) {
+        for (id, value) in self {
+            for (part, share) in parts.iter_mut().zip(value.shares(weights)) {
                 part.insert(id.clone(), share);
             }
         }
@@ -244,4 +258,4 @@ additive!(Saving: low high);
 additive!(Drivers: requests context context_uncached context_cached output_tokens output rewrites
     idle_rewrites breaks);
 additive!(Work: prompts requests unpriced_requests tokens cost estimated unrecorded_output subagents drivers
-    handover savings);
+    handover instruction_rate sources savings);

@@ -124,7 +124,9 @@ impl<'a> Context<'a> {
                 "The vendor failed, so `local` stands in for it. The job's log says why.".into(),
             );
         }
-        Query::load(repo, &self.config, ledger, scope, state)
+        let mut query = Query::load(repo, &self.config, ledger, scope, state)?;
+        query.is_published = true;
+        Ok(query)
     }
 
     pub fn push(&self, ledger: &Ledger, notices: &mut Vec<String>) {

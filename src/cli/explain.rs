@@ -9,14 +9,18 @@ use crate::query::{Query, Scope};
 use crate::report::explain::{self, Explanation};
 use crate::review::{self, Assessment};
 
-/// Show the facts, distribution, gates and vendor behind a verdict
+/// Show why a session or some commits cost what they did, or what is behind a recommendation
 ///
-/// For a session or for commits, it splits the gap to the usual cost into causes and shows the
-/// evidence for each link. For a recommendation, it shows the saving and how sure it is.
+/// For a session or for commits, it names the dearest files, commands and instructions, and splits
+/// the gap to the usual cost into causes. For a recommendation, it shows the saving and how sure it is.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A session's id (or its start or end), a commit, a range, or an id such as rec-compact-earlier
     subject: String,
+
+    /// Show the facts, distribution, gates and vendor behind each link and verdict
+    #[arg(long)]
+    evidence: bool,
 
     /// Print JSON
     #[arg(long)]
@@ -53,7 +57,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         })?;
         return Ok(Exit::Done);
     }
-    ui.print_styled(&explain::render(&explanation, ui.width()))?;
+    ui.print_styled(&explain::render(&explanation, args.evidence, ui.width()))?;
     if let Some(guardrail) = guardrail {
         ui.print(format!("\n{guardrail:#}"))?;
     }

@@ -13,7 +13,8 @@ use crate::ui::Ui;
 use crate::{ci, files, run};
 
 const WHAT_IS_SHARED: &str = "  Sent:  for this repository's sessions, their ids, times, tokens and cost; the names of models,
-         tools and MCP servers; a hash of your address; commit ids and sizes; verdicts and rulings.
+         tools, MCP servers and well-known commands; a hash of your address; commit ids and sizes;
+         verdicts and rulings.
   Never: prompts, replies, code, commit messages, paths, branch names or e-mail addresses.
 Whoever can read that remote can see when you work and what you spend, and can match the hash to
 your commits. `git decide sync --dry-run` prints every row that would leave.";
@@ -79,6 +80,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let Some(team) = choose_sharing(&args, &repo, &config, &ledger, ui)? else {
         return Ok(Exit::Done);
     };
+    if config.ledger.share_files.is_none() && offer_file_hashes(&repo, args.yes, ui)? {
+        config.ledger.share_files = Some(true);
+        run::record(&repo, &config, &run::Options::default(), ui)?;
+    }
     let options = SyncOptions {
         time_limit: sync::time_limit(ui),
         ..SyncOptions::default()
@@ -146,6 +151,22 @@ fn choose_sharing(
         "Nothing was shared. Choose with `git decide init --yes` or `git decide init --local`.",
     );
     Ok(None)
+}
+
+/// Only a person's own answer turns it on: `--yes` does not.
+fn offer_file_hashes(repo: &Repo, asks_nothing: bool, ui: &Ui) -> Result<bool> {
+    if asks_nothing || !ui.is_interactive() {
+        ui.note(
+            "To let teammates and CI see which tracked files cost most, share hashes of their \
+             paths: `git config decide.ledger.shareFiles true`.",
+        );
+        return Ok(false);
+    }
+    let agreed = ui.confirm(
+        "Also share hashes of the dearest tracked files' paths, so teammates and CI can name them?",
+    )?;
+    sharing::choose_file_hashes(repo, agreed)?;
+    Ok(agreed)
 }
 
 fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {

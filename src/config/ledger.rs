@@ -17,6 +17,9 @@ pub struct LedgerConfig {
     pub push_remote: Option<String>,
     /// Whether the ledger may leave this machine. `git decide init` asks, and sets it.
     pub share: Option<bool>,
+    /// Whether the ledger names the dearest tracked files, by a hash of each path, so that
+    /// teammates and CI see them. Default: false.
+    pub share_files: Option<bool>,
     /// The most seconds that a push waits for the ledger, which then goes on in the background.
     /// Default: 5.
     pub push_wait: Option<u16>,

@@ -8,8 +8,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::story::{FIRST_MORNING, Habit};
 use crate::usage::{
-    AgentId, CommitCall, Compaction, Edit, Prices, Request, Session, Thread, Tokens, ToolCall,
-    fingerprint,
+    AgentId, CommitCall, Compaction, Edit, Passage, Prices, Request, Session, SourceKind, Thread,
+    Tokens, ToolCall, fingerprint, shell,
 };
 
 const MODEL: &str = "claude-opus-4-6";
@@ -17,7 +17,17 @@ const CACHE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 const OPENING_TOKENS: u64 = 24_000;
 const COMPACTS_AT: u64 = 165_000;
 const COMPACTED_TOKENS: u64 = 50_000;
-const TOOLS: [&str; 4] = ["Read", "Bash", "Edit", "Grep"];
+const INSTRUCTION_CHARS: u32 = 14_000;
+const FILES: [&str; 6] = [
+    "src/cart/cart.ts",
+    "src/cart/discounts.ts",
+    "src/checkout/checkout.ts",
+    "src/checkout/payment.ts",
+    "src/checkout/tax.ts",
+    "src/search.ts",
+];
+const LARGE_FILES: [&str; 3] = ["db/schema.sql", "src/api/client.gen.ts", "db/schema.sql"];
+const COMMANDS: [&str; 4] = ["npm test", "git diff", "npm test", "tsc"];
 
 pub struct Agent {
     folder: Arc<Path>,
@@ -32,6 +42,8 @@ struct Conversation {
     branch: Arc<str>,
     context: u64,
     cached: u64,
+    /// It runs the same failing test over and over.
+    is_stuck: bool,
 }
 
 impl Agent {
@@ -73,6 +85,7 @@ impl Agent {
             branch: branch.into(),
             context: OPENING_TOKENS,
             cached: 0,
+            is_stuck: habit == Habit::Stuck,
         };
         let mut main = start(Thread::Main);
         for prompt in 0..self.random.u64(prompts) {
@@ -133,6 +146,7 @@ impl Agent {
             is_provisional: false,
             gaps: Default::default(),
             stated: Vec::new(),
+            notes: Default::default(),
             records: 0,
             prompts: Vec::new(),
             requests: Vec::new(),
@@ -166,6 +180,11 @@ impl Agent {
         });
         conversation.cached = conversation.context;
         conversation.context += u64::from(output + result);
+        let is_first = !session.requests.iter().any(|it| it.thread == thread);
+        let instructions = is_first.then(|| Passage {
+            source: SourceKind::Instructions.named("CLAUDE.md"),
+            chars: INSTRUCTION_CHARS,
+        });
         let rates = self.prices.rates(MODEL);
         session.records += 2;
         session.requests.push(Request {
@@ -183,12 +202,35 @@ impl Agent {
             prose_chars: output / 2,
             reply_chars: output * 3,
             failed: false,
-            tools: vec![ToolCall {
-                name: TOOLS[usize::from(self.random.u8(..)) % TOOLS.len()].into(),
-                mcp_server: None,
-                failed: false,
-                result_chars: result * 3,
-            }],
+            reasoning: Default::default(),
+            passages: instructions.into_iter().collect(),
+            first_context: 0,
+            tools: vec![self.tool_call(result * 3, reads_a_large_file, conversation.is_stuck)],
         });
+    }
+
+    fn tool_call(
+        &mut self,
+        result_chars: u32,
+        reads_a_large_file: bool,
+        is_stuck: bool,
+    ) -> ToolCall {
+        let draw = usize::from(self.random.u8(..));
+        let pick =
+            |kind: SourceKind, names: &[&str]| Some(kind.named(names[draw / 4 % names.len()]));
+        let (name, source) = match draw % 4 {
+            _ if reads_a_large_file => ("Read", pick(SourceKind::File, &LARGE_FILES)),
+            1.. if is_stuck => ("Bash", pick(SourceKind::Command, &["playwright test"])),
+            0 | 2 => ("Read", pick(SourceKind::File, &FILES)),
+            1 => ("Bash", pick(SourceKind::Command, &COMMANDS)),
+            _ => ("Grep", None),
+        };
+        ToolCall {
+            name: name.into(),
+            mcp_server: None,
+            failed: false,
+            result_chars,
+            outputs: Vec::from_iter(source.map(|source| shell::Output { source, lines: 1 })),
+        }
     }
 }

@@ -14,6 +14,7 @@ use crate::git::program::Git;
 use crate::ledger::{Ledger, SyncOptions, Synced, Team, consent};
 
 const SHARE: &str = "decide.ledger.share";
+const SHARE_FILES: &str = "decide.ledger.shareFiles";
 const REMOTE: &str = "decide.ledger.remote";
 const WORKFLOWS: &str = ".github/workflows";
 
@@ -26,6 +27,10 @@ pub fn share_with(repo: &Repo, config: &Config, team: &Team) -> Result<()> {
     }
     set(repo, &[REMOTE, &team.remote.location])?;
     set(repo, &[SHARE, "true"])
+}
+
+pub fn choose_file_hashes(repo: &Repo, shares: bool) -> Result<()> {
+    set(repo, &[SHARE_FILES, &shares.to_string()])
 }
 
 pub fn keep_local(repo: &Repo) -> Result<()> {

@@ -27,6 +27,9 @@ pub trait Fact: Serialize + DeserializeOwned + JsonSchema + PartialEq + Send {
     /// Whether an honest writer could have come to these figures.
     fn is_plausible(&self) -> bool;
 
+    /// Works out, once it has been read, whatever the row holds only in a compact form.
+    fn unpack(&mut self) {}
+
     /// The session whose retraction hides this fact.
     fn session(&self) -> Option<&SessionKey> {
         None

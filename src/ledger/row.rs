@@ -50,13 +50,14 @@ pub(super) struct Row<T> {
 
 impl<T: Fact> Row<T> {
     pub fn decode(envelope: &Envelope<'_>, line: &str) -> Result<Self, Flaw> {
-        let fact: Box<T> = serde_json::from_str(line).map_err(|_| Flaw::Malformed)?;
+        let mut fact: Box<T> = serde_json::from_str(line).map_err(|_| Flaw::Malformed)?;
         if fact.key() != envelope.key {
             return Err(Flaw::Malformed);
         }
         if !(fact.partition().is_plausible() && fact.is_plausible()) {
             return Err(Flaw::Absurd);
         }
+        fact.unpack();
         Ok(Self {
             fact,
             revision: envelope.rev,

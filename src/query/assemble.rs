@@ -44,7 +44,9 @@ impl Query<'_> {
         } = self;
         let range = scope.range.as_ref();
         let settled = SettledLinks::new(state, fallback);
-        let clipped = load::sessions_in(state, scope);
+        let names = self.source_names();
+        let clipped = load::sessions_in(state, scope).into_iter();
+        let clipped = Vec::from_iter(clipped.map(|session| names.apply(session)));
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
 
         let placement = Placement::of(settled.attribute(&in_scope), range);
@@ -110,6 +112,7 @@ impl Query<'_> {
                 .unwrap_or_default(),
             outliers: outliers(state, &covered, fallback),
             recommendations: recommendations(state, &sessions, fallback),
+            sources: names.sum_up(state, &in_scope, &sessions, range.is_some()),
             caveats: caveats(state, &covered),
             work,
             commits,

@@ -1,21 +1,27 @@
 //! Loads the rows and commits of a [`Scope`], settles their links, and gives one [`Report`].
 //!
 //! A report is a function of the ledger and of git, never of transcripts, so a laptop and a CI
-//! job that hold the same rows print the same figures.
+//! job that hold the same rows print the same figures. Only the names of files may differ.
 
 mod assemble;
 mod commits;
+mod instructions;
 mod load;
+mod local_bills;
 mod model;
 mod peers;
 pub mod questions;
 mod scope;
+mod sources;
 mod weigh;
 
+pub use instructions::opening_instructions;
 pub use load::{load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice};
+pub use local_bills::LocalBills;
 pub use model::*;
 pub use questions::Fallback;
 pub use scope::{Period, Range, Scope};
+pub use sources::{SourceCost, Sources};
 pub use weigh::{SettledLinks, Weight};
 
 use crate::config::Config;
@@ -32,6 +38,8 @@ pub struct Query<'a> {
     /// Jobs add their rulings and other new rows here, and commit them.
     pub state: State,
     pub fallback: Fallback,
+    /// What it reports goes to others, so it names no file that the ledger does not.
+    pub is_published: bool,
     /// Whether rows were skipped on the days of the range's own commits and sessions.
     lacks_rows: bool,
 }
@@ -69,6 +77,7 @@ impl<'a> Query<'a> {
             scope,
             state,
             fallback: Fallback::embedded(),
+            is_published: false,
             lacks_rows: false,
         }
     }

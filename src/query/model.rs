@@ -37,6 +37,7 @@ pub struct Report {
     pub outliers: Vec<ExplainedOutlier>,
     /// Suggestions first, then by their saving.
     pub recommendations: Vec<Recommendation>,
+    pub sources: super::Sources,
     pub caveats: Caveats,
 }
 

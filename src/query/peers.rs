@@ -37,7 +37,9 @@ impl<'a> RecentCommits<'a> {
             .attribute(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))
             .changes;
         let commits = changes.into_iter().map(|change| {
-            let work = change.shares.iter().map(|share| &share.work).sum();
+            let mut work: Work = change.shares.iter().map(|share| &share.work).sum();
+            // Every comparison adds these up again, and has no use for their sources.
+            work.sources.clear();
             let sessions = change.shares.into_iter().map(|share| share.session);
             (sessions.collect(), work)
         });

@@ -5,5 +5,6 @@ pub mod html;
 pub mod json;
 pub mod markdown;
 mod screen;
+mod sources;
 pub mod terminal;
 pub mod words;

@@ -3,14 +3,15 @@
 use anstyle::Style;
 
 use super::screen::{Row, Screen};
-use super::words;
+use super::{sources, words};
 use crate::points::Verdict;
-use crate::query::{BranchCost, CommitCost, Fate, Report};
+use crate::query::{BranchCost, CommitCost, Comparison, Fate, Report, SessionCost};
 use crate::text::{self, count};
 use crate::ui::{CAUTION, FAINT, GOOD, STRONG};
 use crate::usage::Usd;
 
 const CAUSE_ROWS: usize = 4;
+const KIND_ROWS: usize = 6;
 const TOP_ROWS: usize = 3;
 const COMMIT_ROWS: usize = 6;
 const NAME_CHARS: usize = 44;
@@ -52,7 +53,11 @@ pub fn render(report: &Report, width: usize) -> String {
     } else {
         screen.section(
             "Dearest branches",
-            report.branches.iter().take(TOP_ROWS).map(branch),
+            report
+                .branches
+                .iter()
+                .take(TOP_ROWS)
+                .map(|it| branch(report, it)),
         );
     }
     screen.section("Unusually dear sessions", outliers(report));
@@ -84,15 +89,16 @@ fn causes(screen: &mut Screen, report: &Report) {
                 .into_iter()
                 .map(|(cause, usd)| Row::new(format!("{usd:+}"), cause)),
         );
+    }
+    let rows = if report.comparison().is_some() {
+        CAUSE_ROWS
     } else {
-        let parts = words::spending(&report.work, CAUSE_ROWS).into_iter();
-        let row = |(part, usd)| {
-            Row::new(
-                usd,
-                format!("{part} ({})", words::percent(usd, report.usd())),
-            )
-        };
-        screen.section("Where it went", parts.map(row));
+        KIND_ROWS
+    };
+    screen.section("Where it went", sources::screen_rows(&report.work, rows));
+    let unusual = sources::larger_than_usual(&report.work, &report.sources.usual);
+    if let Some(unusual) = unusual.filter(|_| report.range.is_some()) {
+        screen.paragraph(Style::new(), &format!("{unusual}."));
     }
 }
 
@@ -137,13 +143,18 @@ fn advice(screen: &mut Screen, report: &Report) {
     screen.section("What to change, and the team's saving over 30 days", rows);
 }
 
-fn branch(branch: &BranchCost) -> Row {
+fn branch(report: &Report, branch: &BranchCost) -> Row {
     let name = text::shorten(&branch.name, NAME_CHARS);
     let mut line = format!("{name}, {}", count(branch.commits, "commit"));
     if let Some(comparison) = &branch.comparison {
         line += &format!(", {}", words::beside_usual(branch.work.usd(), comparison));
     }
-    Row::new(words::cost(&branch.work, branch.work.usd()), line)
+    let is_dear = |it: &Comparison| branch.work.usd().dollars() > 1.5 * it.usual.dollars();
+    let unusual = sources::larger_than_usual(&branch.work, &report.sources.usual);
+    Row {
+        detail: unusual.filter(|_| branch.comparison.as_ref().is_some_and(is_dear)),
+        ..Row::new(words::cost(&branch.work, branch.work.usd()), line)
+    }
 }
 
 fn commits(report: &Report) -> Vec<Row> {
@@ -185,14 +196,18 @@ fn outliers(report: &Report) -> impl Iterator<Item = Row> {
     report.outliers.iter().take(TOP_ROWS).map(|explained| {
         let outlier = &explained.outlier;
         let session = words::short_session(&outlier.session.id);
-        Row::new(
-            outlier.usd,
-            format!(
-                "{session} on {}, {}",
-                outlier.day,
-                words::outlier(explained)
-            ),
-        )
+        let line = format!(
+            "{session} on {}, {}",
+            outlier.day,
+            words::outlier(explained)
+        );
+        let covered = report.sessions.iter().find(|it| it.key == outlier.session);
+        let unusual =
+            |it: &SessionCost| sources::larger_than_usual(&it.work, &report.sources.usual);
+        Row {
+            detail: covered.and_then(unusual),
+            ..Row::new(outlier.usd, line)
+        }
     })
 }
 

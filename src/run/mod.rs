@@ -4,6 +4,7 @@
 //! [`record`] and [`record_and_report`] run them all on the repository's own.
 
 mod agenda;
+mod itemise;
 mod job;
 mod replay;
 mod shrunk;

@@ -122,6 +122,7 @@ pub fn split_off_until(session: &mut Session, early: impl Fn(Timestamp) -> bool)
         folders: Vec::new(),
         folder_hash: None,
         stated: Vec::new(),
+        notes: Default::default(),
         prompts: session
             .prompts
             .extract_if(.., |time| early(*time))

@@ -50,7 +50,11 @@ impl Shrunk {
     }
 
     /// The session's snapshot, given a way to take one of any part of it.
-    pub fn snapshot(&self, mut session: Session, of: impl Fn(&Session) -> Snapshot) -> Snapshot {
+    pub fn snapshot(
+        &self,
+        mut session: Session,
+        of: impl FnOnce(&Session) -> Snapshot,
+    ) -> Snapshot {
         let Some(recorded) = self.0.get(&SessionKey::of(&session)) else {
             return of(&session);
         };

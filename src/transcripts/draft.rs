@@ -282,6 +282,8 @@ impl Draft<'_> {
         let chars = self.new_chars(request, content);
         let request = &mut self.log.requests[request];
         request.reply_chars = request.reply_chars.saturating_add(chars);
+        let earlier = request.reasoning.chars.unwrap_or(0);
+        request.reasoning.chars = Some(earlier.saturating_add(chars));
     }
 
     fn new_chars(&mut self, request: usize, content: Json) -> u32 {
@@ -339,6 +341,7 @@ impl Draft<'_> {
             outcome: None,
             result_chars: 0,
             web_searches: 0,
+            outputs: Box::default(),
             effects: None,
         };
         let owner = &mut self.log.requests[request];
@@ -393,6 +396,12 @@ impl Draft<'_> {
 
     /// The same, begun in `folder`, which may be relative to the session's.
     pub fn command_in(&mut self, call: Key, folder: &str, command: &str) {
+        self.prints(call, folder, command);
+        self.may_commit(call, folder, command);
+    }
+
+    /// The call may run this text as a shell command.
+    pub fn may_commit(&mut self, call: Key, folder: &str, command: &str) {
         if self.wants_evidence()
             && let Some(commit) = CommitCall::from_command(self.now(), command)
             && let Some(effects) = self.effects(call)

@@ -27,6 +27,7 @@ pub struct Listed {
     /// By model.
     pub unpriced: BTreeMap<String, Tokens>,
     pub gaps: Gaps,
+    pub title: Option<String>,
 }
 
 impl Listed {
@@ -43,6 +44,7 @@ impl Listed {
             folder: session.folders.first().map(|folder| folder.to_path_buf()),
             unpriced,
             gaps: session.gaps,
+            title: session.notes.title.as_deref().map(str::to_owned),
         }
     }
 }

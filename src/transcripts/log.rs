@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::faults::Faults;
-use crate::usage::{CommitCall, Extras, RequestKind, Tokens, Usd};
+use crate::usage::{CommitCall, Extras, Reasoning, RequestKind, SourceKind, Tokens, Usd};
 
 /// Since 1970. Zero stands for a time that the file does not give.
 pub type Millis = i64;
@@ -135,6 +135,7 @@ pub struct Request {
     pub stated: Option<Usd>,
     pub prose_chars: u32,
     pub reply_chars: u32,
+    pub reasoning: Reasoning,
     pub failed: bool,
     pub tools: Vec<Tool>,
 }
@@ -154,7 +155,16 @@ pub struct Tool {
     pub outcome: Option<ToolStatus>,
     pub result_chars: u32,
     pub web_searches: u32,
+    pub outputs: Box<[Output]>,
     pub effects: Option<Box<Effects>>,
+}
+
+/// A file or a command whose text is in a tool's result.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Output {
+    pub kind: SourceKind,
+    pub name: Option<Name>,
+    pub lines: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -201,10 +211,38 @@ pub enum MarkKind {
     Compaction,
     /// A subagent was started. The mark's key is that of the subagent's id.
     Subagent,
+    Passage {
+        kind: SourceKind,
+        name: Option<Name>,
+        chars: u32,
+    },
+    Title {
+        name: Name,
+        rank: u8,
+    },
+    /// An MCP server whose tools were on offer.
+    Server {
+        name: Name,
+    },
+    /// How much of the plan's limit for a window of time has been used.
+    Limit {
+        minutes: u64,
+        percent: f64,
+    },
     PullRequest {
         number: u64,
         repository: Option<Name>,
     },
+}
+
+impl MarkKind {
+    /// Whether the session did something here, and the mark is not just a note about it.
+    pub fn is_work(&self) -> bool {
+        matches!(
+            self,
+            Self::Prompt | Self::Compaction | Self::PullRequest { .. }
+        )
+    }
 }
 
 /// The agent's own running total, which may exceed the requests that it wrote down.

@@ -24,6 +24,7 @@ pub mod faults;
 pub mod format;
 pub mod json;
 pub mod log;
+pub mod passages;
 pub mod records;
 pub mod time;
 

@@ -1,6 +1,7 @@
 //! A session as its transcript tells it. It holds paths and branch names, so it never leaves
 //! the machine: the ledger gets a `Snapshot`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +9,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, CommitCall, Cost, Extras, Rates, Tokens, Usd};
+use super::{
+    AgentId, CommitCall, Cost, Effort, Extras, Passage, Rates, SourceKind, Tokens, Usd, shell,
+};
 
 /// A top-level conversation with at least one request of its own. Its subagents belong to it.
 /// Every list is in order of time, and holds nothing that was replayed from another session.
@@ -20,6 +23,7 @@ pub struct Session {
     pub folders: Vec<Arc<Path>>,
     /// The SHA-256 of the working directory, from an agent that records nothing better.
     pub folder_hash: Option<String>,
+    pub notes: SessionNotes,
     /// Source records read, understood or not. It only grows as the transcript does.
     pub records: u64,
     /// A later reading may rightly hold fewer of these requests: it is shared out with another
@@ -51,6 +55,17 @@ pub struct StatedCost {
     pub model: Arc<str>,
     pub theirs: Usd,
     pub ours: Usd,
+}
+
+/// What a transcript says of its session as a whole.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SessionNotes {
+    /// The name under which its agent lists it.
+    pub title: Option<Arc<str>>,
+    /// The highest percentage seen of each of the plan's limits, by the limit's minutes.
+    pub limits: BTreeMap<u64, f64>,
+    /// The MCP servers whose tools it could have called.
+    pub mcp_offered: BTreeSet<Arc<str>>,
 }
 
 impl Session {
@@ -112,6 +127,11 @@ pub struct Request {
     pub prose_chars: u32,
     /// Characters of the whole visible reply: prose, thinking and tool input.
     pub reply_chars: u32,
+    pub reasoning: Reasoning,
+    /// What came into the context since the thread's last request, beside its reply and results.
+    pub passages: Vec<Passage>,
+    /// The thread's first context, which for a fork is its parent's. Zero if it is not known.
+    pub first_context: u64,
     /// The API reported an error, on this request or on an unbilled attempt just before it.
     pub failed: bool,
     pub tools: Vec<ToolCall>,
@@ -127,6 +147,15 @@ impl Request {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reasoning {
+    pub effort: Option<Effort>,
+    /// Its part of the output. Zero where the agent does not count it.
+    pub tokens: u32,
+    /// Its part of the reply's characters. `None`: the reply shows no sign of any.
+    pub chars: Option<u32>,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolCall {
     pub name: Arc<str>,
@@ -135,6 +164,27 @@ pub struct ToolCall {
     pub failed: bool,
     /// Characters of the result that went into the context.
     pub result_chars: u32,
+    /// The files and commands whose text the result is. With none, it is the tool's own.
+    pub outputs: Vec<shell::Output>,
+}
+
+impl ToolCall {
+    /// The result, shared among its sources.
+    pub fn results(&self) -> impl Iterator<Item = Passage> {
+        let own = self.outputs.is_empty().then(|| Passage {
+            source: match &self.mcp_server {
+                Some(server) => SourceKind::Mcp.named(Arc::clone(server)),
+                None => SourceKind::Tool.named(Arc::clone(&self.name)),
+            },
+            chars: self.result_chars,
+        });
+        let lines: f64 = self.outputs.iter().map(|it| f64::from(it.lines)).sum();
+        let share = move |output: &shell::Output| Passage {
+            source: output.source.clone(),
+            chars: (f64::from(self.result_chars) * f64::from(output.lines) / lines) as u32,
+        };
+        own.into_iter().chain(self.outputs.iter().map(share))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -12,6 +12,7 @@ mod manual;
 mod policy;
 mod review;
 mod run;
+mod sources;
 mod stage;
 mod transcripts;
 mod verdicts;

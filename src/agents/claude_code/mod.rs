@@ -8,7 +8,7 @@ use super::action::{
     Lever, Place, Value,
 };
 use super::id::AgentId;
-use super::profile::{Profile, Retention};
+use super::profile::{InstructionLoading, Profile, Retention};
 
 impl AgentId {
     pub const CLAUDE_CODE: Self = Self::new("claude-code");
@@ -42,6 +42,12 @@ pub const PROFILE: Profile = Profile {
         },
     }),
     instruction_files: &["CLAUDE.md", "AGENTS.md"],
+    instruction_loading: InstructionLoading {
+        also: &[".claude/CLAUDE.md", ".claude/rules"],
+        follows_imports: true,
+        drops_comments: true,
+        ..InstructionLoading::VERBATIM
+    },
     actions: &[
         (
             Lever::CacheLifetime,

@@ -8,7 +8,7 @@ use super::action::{
     COMPACT_OR_NEW, Lever, Place, Value,
 };
 use super::id::AgentId;
-use super::profile::Profile;
+use super::profile::{InstructionLoading, Profile};
 
 impl AgentId {
     pub const CODEX: Self = Self::new("codex");
@@ -21,6 +21,10 @@ pub const PROFILE: Profile = Profile {
     title: "Codex CLI",
     co_author_words: &["codex"],
     instruction_files: &["AGENTS.md"],
+    instruction_loading: InstructionLoading {
+        max_bytes: 32 * 1024,
+        ..InstructionLoading::VERBATIM
+    },
     actions: &[
         (
             Lever::Compaction,

@@ -8,7 +8,7 @@ use super::action::{
     Lever, Place, Value,
 };
 use super::id::AgentId;
-use super::profile::{Profile, Retention};
+use super::profile::{InstructionLoading, Profile, Retention};
 
 impl AgentId {
     pub const GEMINI: Self = Self::new("gemini");
@@ -30,6 +30,10 @@ pub const PROFILE: Profile = Profile {
         },
     }),
     instruction_files: &["GEMINI.md"],
+    instruction_loading: InstructionLoading {
+        follows_imports: true,
+        ..InstructionLoading::VERBATIM
+    },
     actions: &[
         (
             Lever::Compaction,

@@ -36,6 +36,7 @@ pub const FORMAT: Format = Format {
     read: records::read::<Reader>,
 };
 
+const AROUND_INSTRUCTIONS: [&str; 3] = ["--- Context from: ", " ---\n", "--- End of Context"];
 const CHATS: &str = "chats";
 const ROOT_FILE: &str = ".project_root";
 
@@ -62,6 +63,7 @@ impl RecordReader for Reader {
                 self.message(message, draft);
                 draft.end_record();
             }
+            draft.title(&set.or(record).get("summary").text(), 0);
             let updates = patch.get("updates").items();
             for update in updates.filter(|it| it.get("tokens").or(it.get("toolCalls")).exists()) {
                 self.reply(update, draft);
@@ -126,8 +128,16 @@ impl Reader {
                 draft.set_time(message.get("timestamp"));
                 // Tool results and the opening description of the project come as the person's.
                 let text = message.get("content").passages().next();
-                if text.is_some_and(|text| !text.word().starts_with("<session_context>")) {
-                    draft.mark(identity(message), MarkKind::Prompt);
+                let id = identity(message);
+                match text {
+                    Some(text) if text.word().starts_with("<session_context>") => {
+                        draft.quoted_instructions(id, text, AROUND_INSTRUCTIONS);
+                    }
+                    Some(_) => {
+                        draft.mark(id, MarkKind::Prompt);
+                        draft.prompt_text(id, message.get("content"));
+                    }
+                    None => {}
                 }
             }
             "error" => {
@@ -148,6 +158,8 @@ impl Reader {
         let tokens = tokens(message.get("tokens"));
         draft.bill(request, tokens, message, "tokens");
         if tokens != Tokens::default() {
+            let thoughts = message.get("tokens").get("thoughts").count();
+            draft.log.requests[request].reasoning.tokens = thoughts as u32;
             let size = format!("{} {}", tokens.context(), tokens.output);
             draft.log.requests[request].likeness = Some(identity(message) ^ key(&[&size]));
             self.note_context(request, tokens.context(), message, draft);
@@ -216,6 +228,7 @@ fn tool_call(request: usize, record: Json, draft: &mut Draft) {
             let folder = input.get("dir_path").or(input.get("directory"));
             draft.command_in(call, &folder.text(), &input.get("command").text());
         }
+        "read_file" => draft.reads(call, path.or(input.get("absolute_path"))),
         "write_file" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "replace" => draft.changes(call, || {
             [Change::replaced(

@@ -16,7 +16,7 @@ use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{AgentId, RequestKind, Tokens};
+use crate::usage::{AgentId, Effort, RequestKind, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::PI,
@@ -28,6 +28,12 @@ pub const FORMAT: Format = Format {
     companions: |_| Vec::new(),
     read: records::read::<Reader>,
 };
+
+const AROUND_INSTRUCTIONS: [&str; 3] = [
+    "<project_instructions path=\"",
+    "\">",
+    "</project_instructions>",
+];
 
 fn folders(projects: &[PathBuf]) -> Vec<PathBuf> {
     if let Some(folders) = from_variable("PI_CODING_AGENT_SESSION_DIR") {
@@ -63,6 +69,7 @@ fn folders(projects: &[PathBuf]) -> Vec<PathBuf> {
 struct Reader {
     /// For usage that names no model.
     model: String,
+    effort: Option<Effort>,
 }
 
 impl RecordReader for Reader {
@@ -84,7 +91,11 @@ impl RecordReader for Reader {
                 self.side_usage(entry, entry, draft);
             }
             "usage" | "branch_summary" => self.side_usage(entry, entry, draft),
-            "session" | "thinking_level_change" | "custom" | "custom_message" | "label" => {}
+            "thinking_level_change" => {
+                self.effort = Effort::named(entry.get("thinkingLevel").word());
+            }
+            "session_info" => draft.title(&entry.get("name").text(), 0),
+            "session" | "custom" | "custom_message" | "label" => {}
             _ => draft.unknown(entry),
         }
     }
@@ -129,7 +140,14 @@ impl Reader {
     fn message(&mut self, entry: Json, draft: &mut Draft) {
         let message = entry.get("message");
         match message.get("role").word() {
-            "user" => draft.mark(identity(entry), MarkKind::Prompt),
+            "user" => {
+                draft.mark(identity(entry), MarkKind::Prompt);
+                draft.prompt_text(identity(entry), message.get("content"));
+            }
+            "system" => {
+                let project = message.get("sections").get("project_context");
+                draft.quoted_instructions(identity(entry), project, AROUND_INSTRUCTIONS);
+            }
             "assistant" => self.reply(entry, draft),
             "toolResult" => {
                 let call = key(&[message.get("toolCallId").word()]);
@@ -147,6 +165,7 @@ impl Reader {
                 let request = draft.request(identity(entry));
                 let call = draft.call(request, "", "bash", message);
                 draft.command(call, &message.get("command").text());
+                draft.prompt_text(identity(entry), message.get("output"));
                 let failed = message.get("exitCode").integer() != Some(0);
                 draft.result(call, ToolStatus::failed_if(failed), message.get("output"));
             }
@@ -178,6 +197,7 @@ impl Reader {
             response => Some(key(&[response, &format!("{:?}", known.tokens)])),
         };
         known.stated = usage.get("cost").get("total").dollars();
+        known.reasoning.effort = self.effort;
         known.failed = message.get("stopReason").word() == "error";
         for block in message.get("content").items() {
             match block.get("type").word() {
@@ -245,6 +265,7 @@ fn tool_call(request: usize, block: Json, written: Json, draft: &mut Draft) -> K
     let path = input.get("path");
     match &*name {
         "bash" | "powershell" => draft.command(call, &input.get("command").text()),
+        "read" => draft.reads(call, path),
         "write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "edit" => draft.changes(call, || {
             let edits = input.get("edits").items().chain([input]);

@@ -6,4 +6,5 @@ mod causes;
 mod planted;
 mod script;
 mod snapshots;
+mod sources;
 mod team;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::analysis::Snapshot;
+use crate::analysis::{Itemised, Snapshot};
 use crate::usage::{AgentId, Compaction, Prices, Request, Session, Thread, Tokens, ToolCall};
 
 /// Dollars for a million tokens: 5 in, 25 out, 0.50 to read, 6.25 or 10 to write.
@@ -37,6 +37,7 @@ impl Script {
             is_provisional: false,
             gaps: Default::default(),
             stated: Vec::new(),
+            notes: Default::default(),
             records: 0,
             prompts: vec![start],
             requests: Vec::new(),
@@ -83,6 +84,9 @@ impl Script {
             cost: rates.unwrap_or_default().cost(&tokens),
             prose_chars: 0,
             reply_chars: 0,
+            reasoning: Default::default(),
+            passages: Vec::new(),
+            first_context: 0,
             failed: false,
             tools: Vec::new(),
         });
@@ -123,6 +127,7 @@ impl Script {
             mcp_server: server.map(Into::into),
             failed,
             result_chars: 100,
+            outputs: Vec::new(),
         });
         self
     }
@@ -132,6 +137,8 @@ impl Script {
     }
 
     pub fn cut_at(&self, cuts: &[Timestamp]) -> Snapshot {
-        Snapshot::of(&self.session, cuts, &PRICES, None, 1)
+        let mut snapshot = Snapshot::of(&self.session, cuts, &PRICES, None, 1);
+        snapshot.record_sources(&Itemised::of(&self.session, &snapshot), |_| false);
+        snapshot
     }
 }

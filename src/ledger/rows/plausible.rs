@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::analysis::Work;
+use crate::analysis::{Snapshot, Work};
 use crate::ledger::Partition;
 use crate::link::CommitKeys;
 use crate::usage::{Tokens, Usd, day_of};
@@ -11,6 +11,7 @@ use crate::usage::{Tokens, Usd, day_of};
 const MAX_COUNT: u64 = 1_000_000_000;
 const MAX_TOKENS: u64 = 1_000_000_000_000;
 const MAX_USD: Usd = Usd::from_cents(100_000_000);
+const MAX_SOURCES: usize = 256;
 const MAX_NAME_BYTES: usize = 1024;
 
 pub fn count(count: u64) -> bool {
@@ -50,6 +51,14 @@ pub fn tokens(tokens: &Tokens) -> bool {
     tokens.context().saturating_add(tokens.output) <= MAX_TOKENS
 }
 
+pub fn sources(session: &Snapshot) -> bool {
+    let mut used = session.sources.iter();
+    let mut shares = session.segments.iter().flat_map(|it| &it.sources);
+    session.sources.len() <= MAX_SOURCES
+        && used.all(|it| name(&it.id.name) && count(it.uses) && it.tokens <= MAX_TOKENS)
+        && shares.all(|&share| count(share))
+}
+
 pub fn work(work: &Work) -> bool {
     let spent = &work.cost;
     let costs = [
@@ -75,6 +84,8 @@ pub fn work(work: &Work) -> bool {
         && [drivers.requests, drivers.breaks].into_iter().all(count)
         && drivers.context.max(drivers.output_tokens) <= MAX_TOKENS
         && parts.into_iter().all(|part| cost(part.abs()))
+        && work.instruction_rate >= Usd::ZERO
+        && cost(Usd::from_dollars(work.instruction_rate.dollars() / 1000.0))
         // The cache makes context up to a hundred times cheaper than this.
         && (0.0..=MAX_USD.dollars() * 100.0).contains(&drivers.context_uncached.dollars())
         && savings.all(|(id, saving)| name(id) && cost(saving.low.abs()) && cost(saving.high.abs()))

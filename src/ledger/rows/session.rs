@@ -57,6 +57,11 @@ impl Fact for Snapshot {
                     && plausible::count(used.requests.max(used.extras.web_searches))
             })
             && plausible::cost(self.usd())
+            && plausible::sources(self)
+    }
+
+    fn unpack(&mut self) {
+        self.unpack_sources();
     }
 
     fn session(&self) -> Option<&SessionKey> {

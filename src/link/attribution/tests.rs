@@ -26,6 +26,7 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
             end,
             work,
             unpriced: Vec::new(),
+            sources: Vec::new(),
         }
     };
     Snapshot {
@@ -45,6 +46,8 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
         models: BTreeMap::new(),
         tools: BTreeMap::new(),
         mcp: BTreeMap::new(),
+        sources: Vec::new(),
+        limits: Vec::new(),
         segments: segments.iter().map(segment).collect(),
     }
 }

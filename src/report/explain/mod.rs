@@ -1,7 +1,10 @@
 //! The facts, distribution, gates and vendor behind a session, a commit or a recommendation.
 
+mod bill;
 mod subject;
 mod text;
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use jiff::ToSpan;
@@ -9,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use self::bill::Bill;
 use self::subject::Subject;
 pub use self::text::render;
 use super::{json, words};
@@ -20,7 +24,9 @@ use crate::ledger::State;
 use crate::link;
 use crate::points::{self, Item, Point, Verdict};
 use crate::query::questions::{self, Fallback};
-use crate::query::{self, Basis, Comparison, Query, Report, Scope, SettledLinks, Weight};
+use crate::query::{
+    self, Basis, Comparison, Query, Report, Scope, SettledLinks, SourceCost, Weight,
+};
 use crate::text::count;
 use crate::usage::Usd;
 use crate::vendors;
@@ -38,6 +44,8 @@ pub struct Explanation {
     #[serde(serialize_with = "as_usual")]
     #[schemars(with = "Option<json::Usual>")]
     usual: Option<Comparison>,
+    #[serde(flatten)]
+    bill: Bill,
     decisions: Vec<Decision>,
 }
 
@@ -70,6 +78,17 @@ struct Decision {
     /// For adopted advice: sessions before and after.
     #[serde(skip_serializing_if = "Option::is_none")]
     effect: Option<analysis::Comparison>,
+    #[serde(skip)]
+    link: Option<LinkBrief>,
+}
+
+/// What decides whether a link has a line of its own without `--evidence`.
+#[derive(Debug)]
+struct LinkBrief {
+    sha: String,
+    usd: Usd,
+    /// It carries work, or is in doubt.
+    matters: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -83,7 +102,10 @@ struct Evidence {
 pub fn explain(repo: &Repo, config: &Config, subject: &str) -> Result<Explanation> {
     let (subject, state) = Subject::find(repo, config, subject)?;
     match subject {
-        Subject::Session(session) => Ok(of_session(&state, &session)),
+        Subject::Session(session) => {
+            let query = Query::over(repo, config, Scope::default(), state);
+            Ok(of_session(&query, &session))
+        }
         Subject::Commits(scope) => {
             let query = Query::over(repo, config, scope, state);
             Ok(of_commits(&query, query.report()?))
@@ -94,7 +116,8 @@ pub fn explain(repo: &Repo, config: &Config, subject: &str) -> Result<Explanatio
     }
 }
 
-fn of_session(state: &State, session: &Snapshot) -> Explanation {
+fn of_session(query: &Query, session: &Snapshot) -> Explanation {
+    let state = &query.state;
     let work = session.work();
     let all: Vec<_> = state.sessions.values().collect();
     let since = session
@@ -105,6 +128,7 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
         .iter()
         .filter(|other| (since..session.start).contains(&other.start));
     let peers: Vec<Work> = earlier
+        .clone()
         .map(|other| other.work())
         .filter(Work::is_priced)
         .collect();
@@ -166,6 +190,15 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
         ),
         words::usual_basis(usual.as_ref(), &work),
     ];
+    let names = query.source_names();
+    let named = names.apply(Cow::Borrowed(session));
+    let named_work = named.work();
+    let bill = Bill::new(
+        &named_work,
+        &SourceCost::of([(&*named, &named_work)]),
+        &names.usual(earlier.copied()),
+        (names.bill(&session.session)).map_or(Vec::new(), |bill| bill.moments),
+    );
     let usd = (work.requests > work.unpriced_requests).then(|| work.usd());
     Explanation {
         v: 1,
@@ -174,6 +207,7 @@ fn of_session(state: &State, session: &Snapshot) -> Explanation {
         usd,
         summary,
         usual,
+        bill,
         decisions,
     }
 }
@@ -207,6 +241,8 @@ pub fn of_commits(query: &Query, report: Report) -> Explanation {
     });
     decisions.extend(rejected.map(|weight| link_decision(state, weight, None)));
 
+    let sources = &report.sources;
+    let bill = Bill::new(&report.work, &sources.rows, &sources.usual, Vec::new());
     let usd = report.has_cost().then(|| report.usd());
     let (subject, usual) = report
         .range
@@ -220,6 +256,7 @@ pub fn of_commits(query: &Query, report: Report) -> Explanation {
         usd,
         summary,
         usual,
+        bill,
         decisions,
     }
 }
@@ -265,6 +302,7 @@ fn of_advice(query: &Query, name: &str) -> Result<Explanation> {
         usd: None,
         summary,
         usual: None,
+        bill: Bill::default(),
         decisions,
     })
 }
@@ -298,6 +336,11 @@ fn link_decision(state: &State, weight: &Weight, work: Option<&Work>) -> Decisio
     Decision {
         ruled: weight.ruled,
         evidence: evidence.collect(),
+        link: Some(LinkBrief {
+            sha: link.commit.sha.clone(),
+            usd: work.map(Work::usd).unwrap_or_default(),
+            matters: work.is_some() || weight.is_unsure(),
+        }),
         ..decision(state, questions::about_link(link), outcome)
     }
 }
@@ -330,6 +373,7 @@ fn decision(state: &State, item: Item, outcome: String) -> Decision {
         ruled: false,
         evidence: Vec::new(),
         effect: None,
+        link: None,
     }
 }
 

@@ -1,34 +1,91 @@
 //! An explanation at a terminal.
 
 use anstyle::Style;
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{Decision, Explanation};
 use crate::points::Point;
 use crate::report::screen::{Row, Screen};
 use crate::report::words;
-use crate::ui::STRONG;
+use crate::text::count;
+use crate::ui::{FAINT, STRONG};
+use crate::usage::Usd;
 
-const ALL_CAUSES: usize = usize::MAX;
+const CAUSE_ROWS: usize = 4;
+const COMMIT_ROWS: usize = 8;
 
-pub fn render(explanation: &Explanation, width: usize) -> String {
+/// It fits a screen, unless the evidence is asked for.
+pub fn render(explanation: &Explanation, with_evidence: bool, width: usize) -> String {
     let mut screen = Screen::new(width);
     for (index, line) in explanation.summary.iter().enumerate() {
         screen.paragraph(if index == 0 { STRONG } else { Style::new() }, line);
     }
+    explanation.bill.show(&mut screen);
     if let Some((usd, comparison)) = explanation.usd.zip(explanation.usual.as_ref()) {
-        let (title, causes) = words::gap(usd, comparison, ALL_CAUSES);
-        screen.section(
-            &title,
-            causes
-                .into_iter()
-                .map(|(cause, usd)| Row::new(format!("{usd:+}"), cause)),
-        );
+        let rows = if with_evidence {
+            usize::MAX
+        } else {
+            CAUSE_ROWS
+        };
+        let (title, causes) = words::gap(usd, comparison, rows);
+        let row = |(cause, usd)| Row::new(format!("{usd:+}"), cause);
+        screen.section(&title, causes.into_iter().map(row));
     }
-    for decision in &explanation.decisions {
-        screen.section(&decision.outcome, rows(decision));
+    let decisions = &explanation.decisions;
+    if with_evidence || decisions.iter().all(|it| it.point == Point::Recommendation) {
+        for decision in decisions {
+            screen.section(&decision.outcome, rows(decision));
+        }
+        return screen.finish();
     }
+    screen.gap();
+    let others = decisions.iter().filter(|it| it.link.is_none());
+    for line in others
+        .map(|it| it.outcome.clone())
+        .chain(commit_lines(decisions))
+    {
+        screen.paragraph(Style::new(), &line);
+    }
+    screen.paragraph(FAINT, "Add --evidence for the facts behind each verdict.");
     screen.finish()
+}
+
+/// One line for each of the dearest commits, and one for the others.
+fn commit_lines(decisions: &[Decision]) -> Vec<String> {
+    let mut commits: IndexMap<&str, Vec<(Usd, &str)>> = IndexMap::new();
+    for decision in decisions {
+        if let Some(link) = decision.link.as_ref().filter(|link| link.matters) {
+            let links = commits.entry(&link.sha).or_default();
+            links.push((link.usd, &decision.outcome));
+        }
+    }
+    let cost = |links: &Vec<(Usd, &str)>| links.iter().map(|&(usd, _)| usd).sum::<Usd>();
+    let mut commits = Vec::from_iter(commits.into_values());
+    commits.sort_by_key(|links| -cost(links));
+    let shown = if commits.len() > COMMIT_ROWS {
+        COMMIT_ROWS - 1
+    } else {
+        commits.len()
+    };
+    let (dearest, rest) = commits.split_at(shown);
+    let line = |links: &Vec<(Usd, &str)>| {
+        let (usd, outcome) = links.iter().max().copied().unwrap_or_default();
+        match links.len() - 1 {
+            0 => outcome.to_owned(),
+            more => format!(
+                "{outcome}; {} from {}",
+                cost(links) - usd,
+                count(more, "more session")
+            ),
+        }
+    };
+    let mut lines = Vec::from_iter(dearest.iter().map(line));
+    if !rest.is_empty() {
+        let usd: Usd = rest.iter().map(cost).sum();
+        lines.push(format!("{}: {usd}", count(rest.len(), "other commit")));
+    }
+    lines
 }
 
 fn rows(decision: &Decision) -> Vec<Row> {

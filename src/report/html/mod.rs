@@ -6,6 +6,8 @@ mod advice;
 mod chart;
 mod layout;
 mod sections;
+mod sources;
+mod treemap;
 
 use maud::html;
 use regex::Regex;
@@ -21,6 +23,7 @@ const HEAD: &str = concat!(
     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
     "<style>\n",
     include_str!("page.css"),
+    include_str!("sources.css"),
     "</style>\n",
 );
 
@@ -31,10 +34,15 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
         main {
             (sections::header(report, guardrail))
             @if report.has_cost() {
-                div.pane { (sections::over_time(report)) (advice::advice(report)) }
+                div.pane {
+                    (sources::bill(report))
+                    (sections::over_time(report))
+                    (advice::advice(report))
+                }
                 div.pane {
                     (sections::gap(report))
                     (sections::outliers(report))
+                    (sources::contexts(report))
                     (sections::branches(report))
                     (sections::commits(report))
                 }

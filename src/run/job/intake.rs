@@ -14,6 +14,7 @@ use crate::ledger::{Continued, Fact, State};
 use crate::link::{ImpactRow, Link};
 use crate::linker::{self, claim};
 use crate::query;
+use crate::run::itemise::Itemiser;
 use crate::run::replay;
 use crate::run::shrunk::Shrunk;
 use crate::stage;
@@ -91,13 +92,26 @@ impl Job<'_> {
         let user = Identity::of(self.repo, &self.config.email)
             .primary()
             .map(digest::pseudonym);
-        let snapshot = |session: &Session| {
-            let cuts = cuts.get(&SessionKey::of(session));
-            let cuts = cuts.map_or(&[][..], Vec::as_slice);
-            Snapshot::of(session, cuts, &prices, user.clone(), PARSER)
-        };
-        let snapshots = sessions.into_iter().map(|it| shrunk.snapshot(it, snapshot));
-        self.add_snapshots(snapshots.collect())
+        let mut itemiser = Itemiser::new(self.repo, self.config, !self.options.dry_run);
+        let snapshots = Vec::from_iter(sessions.into_iter().map(|mut session| {
+            let shared = itemiser.prepare(&mut session);
+            let start = session.start();
+            shrunk.snapshot(session, |session| {
+                let cuts = cuts.get(&SessionKey::of(session));
+                let cuts = cuts.map_or(&[][..], Vec::as_slice);
+                let mut snapshot = Snapshot::of(session, cuts, &prices, user.clone(), PARSER);
+                let bill = shared.itemise(session, &mut snapshot);
+                // The bill of a shrunk session's later part must not replace that of the whole.
+                if session.start() == start {
+                    itemiser.keep(&snapshot.session, &bill);
+                }
+                snapshot
+            })
+        }));
+        if let Some(warning) = itemiser.failure {
+            self.warn(warning);
+        }
+        self.add_snapshots(snapshots)
     }
 
     fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use super::copies::{Merged, Share};
 use super::family::Family;
 use super::pricing::Pricer;
-use super::{File, Held, UNKNOWN_MODEL, totals};
+use super::{File, Held, UNKNOWN_MODEL, passages, totals};
 use crate::transcripts::log::{self, Copies, Key, MarkKind, Tool, ToolStatus};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
     Compaction, Edit, Extras, Gaps, Prices, PullRequestLink, Request, RequestKind, Session,
-    StatedCost, Thread, ToolCall,
+    StatedCost, Thread, ToolCall, shell,
 };
 
 /// `None` if nothing of its own was billed.
@@ -29,6 +29,7 @@ pub fn session(
         id: member.id.to_owned(),
         folders: Vec::new(),
         folder_hash: member.folder_hash.map(str::to_owned),
+        notes: Default::default(),
         records: member.records,
         is_provisional: false,
         prompts: Vec::new(),
@@ -43,7 +44,9 @@ pub fn session(
     share
         .requests
         .sort_by_cached_key(|it| (it.owner.time(), it.owner.place.record, it.owner.item.key));
-    share.marks.sort_by_key(|it| (it.time(), it.item.key));
+    share
+        .marks
+        .sort_by_key(|it| (it.time(), it.place.record, it.item.key));
 
     let mut pricer = Pricer::new(prices);
     let mut troubled = HashSet::new();
@@ -79,6 +82,7 @@ pub fn session(
     let lacks_input = |it: &&Request| it.kind == RequestKind::Sum && it.tokens.context() == 0;
     session.gaps.requests_without_input = session.requests.iter().filter(lacks_input).count();
     session.folders = folders(&share);
+    passages::attach(&mut session.requests, &share, family);
     session.edits.sort_by_key(|edit| edit.time);
     session.commit_calls.sort_by_key(|call| call.time);
     Some(session)
@@ -122,6 +126,10 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
         mcp_server: tool.mcp_server.map(|server| file.text(server)),
         failed: tool.outcome == Some(ToolStatus::Failed),
         result_chars: tool.result_chars,
+        outputs: Vec::from_iter(tool.outputs.iter().map(|output| shell::Output {
+            source: file.source_id(output.kind, output.name),
+            lines: output.lines,
+        })),
     };
     let searches = tools.iter().map(|(_, tool)| u64::from(tool.web_searches));
     Request {
@@ -141,6 +149,11 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
         cost: Default::default(),
         prose_chars: records().map(|it| it.prose_chars).max().unwrap_or(0),
         reply_chars: records().map(|it| it.reply_chars).max().unwrap_or(0),
+        reasoning: (records().map(|it| it.reasoning))
+            .max_by_key(|it| (it.tokens, it.chars, it.effort))
+            .unwrap_or_default(),
+        passages: Vec::new(),
+        first_context: passages::first_context(owner),
         failed: counts.item.failed,
         tools: tools.iter().map(tool_call).collect(),
     }
@@ -196,11 +209,23 @@ fn resolve(folder: &Path, path: &Path) -> PathBuf {
 }
 
 fn add_marks(session: &mut Session, share: &Share, family: &Family) {
+    let mut title_rank = 0;
     for mark in &share.marks {
         let (time, thread) = (timestamp(mark.time()), family.thread(mark));
         match mark.item.kind {
             MarkKind::Prompt if thread == Thread::Main => session.prompts.push(time),
-            MarkKind::Prompt => {}
+            MarkKind::Title { name, rank } if thread == Thread::Main && rank >= title_rank => {
+                title_rank = rank;
+                session.notes.title = Some(mark.file.text(name));
+            }
+            MarkKind::Prompt | MarkKind::Passage { .. } | MarkKind::Title { .. } => {}
+            MarkKind::Server { name } => {
+                session.notes.mcp_offered.insert(mark.file.text(name));
+            }
+            MarkKind::Limit { minutes, percent } => {
+                let highest = session.notes.limits.entry(minutes).or_default();
+                *highest = highest.max(percent);
+            }
             MarkKind::Compaction => session.compactions.push(Compaction { time, thread }),
             // A later total has the subagent's tokens in it.
             MarkKind::Subagent if share.totals.iter().any(|it| it.time() >= mark.time()) => {}
@@ -221,7 +246,8 @@ fn folders(share: &Share) -> Vec<Arc<Path>> {
         .requests
         .iter()
         .map(|it| (it.owner.file, it.owner.place));
-    let marks = share.marks.iter().map(|it| (it.file, it.place));
+    let marks = share.marks.iter().filter(|it| it.item.kind.is_work());
+    let marks = marks.map(|it| (it.file, it.place));
     let totals = share.totals.iter().map(|it| (it.file, it.place));
     let mut uses: Vec<_> = marks.chain(requests).chain(totals).collect();
     uses.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1.folder == b.1.folder);

@@ -8,9 +8,11 @@ mod assemble;
 mod copies;
 mod family;
 mod groups;
+mod passages;
 mod pricing;
 mod totals;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -19,7 +21,7 @@ use jiff::Timestamp;
 use self::family::Family;
 pub use self::groups::{ShortKey, independent};
 use super::faults;
-use super::log::{Log, Millis, Name, Place};
+use super::log::{Key, Log, Millis, Name, Place};
 use super::sources::Source;
 use crate::error::Error;
 use crate::usage::{AgentId, Prices, Session};
@@ -33,6 +35,8 @@ pub struct File<'a> {
     texts: Vec<OnceLock<Arc<str>>>,
     folders: Vec<OnceLock<Arc<Path>>>,
     undated: OnceLock<Millis>,
+    /// By conversation and subagent.
+    first_contexts: OnceLock<HashMap<(u32, Option<Key>), u64>>,
 }
 
 impl<'a> File<'a> {
@@ -43,6 +47,7 @@ impl<'a> File<'a> {
             texts: vec![OnceLock::new(); log.names.len()],
             folders: vec![OnceLock::new(); log.names.len()],
             undated: OnceLock::new(),
+            first_contexts: OnceLock::new(),
             log,
         }
     }

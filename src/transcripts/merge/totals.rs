@@ -232,6 +232,9 @@ fn remainder(session: &Session, total: &Held<Total>, missing: Sum) -> Request {
         cost: Cost::default(),
         prose_chars: 0,
         reply_chars: 0,
+        reasoning: Default::default(),
+        passages: Vec::new(),
+        first_context: 0,
         failed: false,
         tools: Vec::new(),
     }

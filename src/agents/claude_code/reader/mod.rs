@@ -5,6 +5,7 @@
 
 mod billing;
 mod reply_ids;
+mod sources;
 
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ use crate::transcripts::format::{Format, from_variable, in_xcode, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Key, MarkKind, ToolStatus, key};
 use crate::transcripts::records::{self, RecordReader};
-use crate::usage::AgentId;
+use crate::usage::{AgentId, Effort};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::CLAUDE_CODE,
@@ -92,7 +93,13 @@ impl RecordReader for Reader {
             "system" => system(record, draft),
             "pr-link" => pull_request(record, draft),
             "result" | "cost-state" => billing::total(record, draft),
-            // Titles, snapshots, modes and the like, of which each version adds more.
+            "attachment" if draft.wants_evidence() => {
+                sources::attachment(record, identity(record), draft);
+            }
+            "attachment" => {}
+            "ai-title" => draft.title(&record.get("aiTitle").text(), 0),
+            "custom-title" => draft.title(&record.get("customTitle").text(), 1),
+            // Snapshots, modes and the like, of which each version adds more.
             "summary" | "file-history-snapshot" | "stream_event" => {}
             _ if session.exists() && !record.raw().contains("usage") => {}
             _ => draft.unknown(record),
@@ -144,6 +151,7 @@ fn assistant(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
     let request = ids.reply(record, &model, draft);
     draft.log.requests[request].failed |= failed;
     billing::bill(request, usage, draft);
+    draft.log.requests[request].reasoning.effort = Effort::named(record.get("effort").word());
     if !usage.exists() {
         draft.unknown(record);
     }
@@ -172,6 +180,7 @@ fn tool_use(request: usize, block: Json, draft: &mut Draft) {
     let path = input.get("file_path");
     match &*name {
         "Bash" | "PowerShell" => draft.command(call, &input.get("command").text()),
+        "Read" | "NotebookRead" => draft.reads(call, path.or(input.get("notebook_path"))),
         "Write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "Edit" | "MultiEdit" => draft.changes(call, || {
             let edits = input.get("edits").items().chain([input]);
@@ -205,6 +214,9 @@ fn user(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
             draft.subagent_started(detail.get("agentId").word());
         }
         draft.result(call, outcome(block), block.get("content"));
+    }
+    if draft.wants_evidence() {
+        sources::user(record, identity(record), draft);
     }
     let injected = ["isMeta", "isCompactSummary", "isSynthetic"];
     if results > 0 || !content.exists() || injected.iter().any(|flag| record.get(flag).is_true()) {
@@ -277,6 +289,7 @@ fn enter_subagent<'a>(record: Json<'a>, draft: &mut Draft) -> Json<'a> {
 fn system(record: Json, draft: &mut Draft) {
     match record.get("subtype").word() {
         "compact_boundary" => draft.mark(identity(record), MarkKind::Compaction),
+        "init" => sources::init(record, draft),
         "api_error" => failed_attempt(record, draft),
         _ => {}
     }

@@ -4,6 +4,7 @@
 //! that the model produced since the last advance. Newer versions also write a record for each
 //! request, which for a compaction is the only one.
 
+mod sources;
 mod tools;
 
 use std::path::Path;
@@ -18,7 +19,7 @@ use crate::transcripts::json::Json;
 use crate::transcripts::log::{Copies, MarkKind, key};
 use crate::transcripts::records::{self, RecordReader};
 use crate::transcripts::time;
-use crate::usage::{AgentId, RequestKind, Tier, Tokens};
+use crate::usage::{AgentId, Effort, RequestKind, Tier, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::CODEX,
@@ -104,6 +105,9 @@ struct Reader {
     inherits_total: bool,
     model: String,
     tier: Tier,
+    effort: Option<Effort>,
+    /// The latest percentage of the short and of the long limit.
+    limits: [f64; 2],
     total: Counts,
     /// How often the total has dropped, after which it may pass the same values again.
     restarts: u32,
@@ -135,7 +139,10 @@ impl RecordReader for Reader {
         draft.set_time(record.get("timestamp"));
         match kind {
             "turn_context" => self.settings(payload, draft),
-            "response_item" => self.response_item(payload, draft),
+            "response_item" => {
+                self.response_item(payload, draft);
+                sources::cut_result(record, draft);
+            }
             "event_msg" => self.event(payload, draft),
             "compacted" => {
                 if let Some(told) = self.half_told.filter(|told| told.by_record)
@@ -188,6 +195,8 @@ impl Reader {
     fn settings(&mut self, settings: Json, draft: &mut Draft) {
         draft.set_folder(&settings.get("cwd").text());
         self.set_model(settings.get("model"), draft);
+        let effort = settings.get("effort").or(settings.get("reasoning_effort"));
+        self.effort = Effort::named(effort.word());
         if settings.get("service_tier").exists() || !settings.get("turn_id").exists() {
             self.tier = Tier::named(settings.get("service_tier").word());
         }
@@ -221,6 +230,14 @@ impl Reader {
                 let request = self.open_request(draft);
                 draft.prose(request, item.get("content"));
             }
+            "message" | "agent_message" if draft.wants_evidence() => {
+                sources::message(item, position_key("message", draft), draft);
+            }
+            "tool_search_output" => {
+                if let Some(tool) = draft.tool(key(&[item.get("call_id").word()])) {
+                    tool.result_chars = item.get("tools").raw().len() as u32;
+                }
+            }
             "reasoning" => {
                 let request = self.open_request(draft);
                 draft.thinking(request, item.get("summary"));
@@ -237,7 +254,11 @@ impl Reader {
     fn event(&mut self, event: Json, draft: &mut Draft) {
         let item = event.get("item");
         match event.get("type").word() {
-            "token_count" => self.token_count(event.get("info"), draft),
+            "token_count" => {
+                self.token_count(event.get("info"), draft);
+                self.note_limits(event.get("rate_limits"), draft);
+            }
+            "thread_name_updated" => draft.title(&event.get("thread_name").text(), 0),
             "user_message" => self.prompt(false, draft),
             "item_completed" if item.get("type").word() == "UserMessage" => {
                 self.prompt(true, draft)
@@ -255,6 +276,19 @@ impl Reader {
             }
             kind if kind.ends_with("_end") => self.tools.report(event, draft),
             _ => {}
+        }
+    }
+
+    fn note_limits(&mut self, limits: Json, draft: &mut Draft) {
+        for (name, latest) in ["primary", "secondary"].into_iter().zip(&mut self.limits) {
+            let minutes = limits.get(name).get("window_minutes").count();
+            if let Ok(percent) = limits.get(name).get("used_percent").raw().parse::<f64>()
+                && percent.is_finite()
+                && std::mem::replace(latest, percent) < percent
+            {
+                let key = position_key(name, draft);
+                draft.mark(key, MarkKind::Limit { minutes, percent });
+            }
         }
     }
 
@@ -360,6 +394,8 @@ impl Reader {
         request.likeness = Some(key(&[&label]));
         request.tokens = tokens;
         request.extras.tier = self.tier;
+        request.reasoning.effort = self.effort;
+        request.reasoning.tokens = last.get("reasoning_output_tokens").count() as u32;
     }
 }
 

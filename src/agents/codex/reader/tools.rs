@@ -82,7 +82,8 @@ impl Tools {
                 draft.changes(call, || patches(&patch.text()));
             }
             "exec" => {
-                string_literals(&text).for_each(|literal| draft.command(call, &literal));
+                super::sources::script(call, &text, draft);
+                string_literals(&text).for_each(|literal| draft.may_commit(call, "", &literal));
                 draft.changes(call, || match patches(&text) {
                     none if none.is_empty() => {
                         string_literals(&text).flat_map(|it| patches(&it)).collect()
@@ -90,10 +91,12 @@ impl Tools {
                     some => some,
                 });
             }
+            "read_file" => draft.reads(call, arguments.get("file_path")),
             "wait" | "write_stdin" => {
                 let process = arguments.get("session_id").or(arguments.get("cell_id"));
                 if let Some(&starter) = self.running.get(process.raw().trim_matches('"')) {
                     self.waiting.insert(call, starter);
+                    draft.continues(call, starter);
                 }
             }
             _ => {}

@@ -99,6 +99,7 @@ impl Store {
                     id: text(row, "id"),
                     parent: text(row, "parent_id"),
                     folder: text(row, "directory"),
+                    title: text(row, "title"),
                     created: number(row, "time_created"),
                 };
                 reader.session(&info, draft);

@@ -40,6 +40,7 @@ pub fn read(reader: &mut Reader, draft: &mut Draft) -> Result<()> {
                 id: &id,
                 parent: session.get("parentID").word(),
                 folder: &session.get("directory").text(),
+                title: &session.get("title").text(),
                 created: time::parse(session.get("time").get("created")),
             };
             reader.session(&info, draft);

@@ -58,6 +58,7 @@ struct SessionInfo<'a> {
     id: &'a str,
     parent: &'a str,
     folder: &'a str,
+    title: &'a str,
     created: Option<Millis>,
 }
 
@@ -80,6 +81,7 @@ impl Reader {
         draft.set_folder(info.folder);
         self.folders
             .insert(info.id.to_owned(), info.folder.to_owned());
+        draft.title(info.title, 0);
         let session = draft.conversation();
         session.parent = Some(info.parent.to_owned()).filter(|id| !id.is_empty());
         session.created = info.created.filter(|&time| time > 0);
@@ -104,6 +106,7 @@ impl Reader {
                 self.messages
                     .insert(key(&[id]), Taken::Prompt(draft.log.marks.len()));
                 draft.mark(moment, MarkKind::Prompt);
+                draft.prompt_text(moment, message.get("text"));
             }
             "assistant" => self.reply(id, message, draft),
             "compaction" => {
@@ -135,6 +138,7 @@ impl Reader {
         let figures = format!("{} {completed} {tokens:?}", known.place.time);
         known.likeness = (known.place.time > 0).then(|| key(&[&model, &figures]));
         known.stated = message.get("cost").dollars();
+        known.reasoning.tokens = message.get("tokens").get("reasoning").count() as u32;
         known.failed = error.exists() && error.get("name").word() != "MessageAbortedError";
         // From version 2, a message holds its parts.
         for part in message.get("content").items() {
@@ -148,10 +152,20 @@ impl Reader {
             Some(&Taken::Prompt(mark)) if kind == "compaction" => {
                 draft.log.marks[mark].kind = MarkKind::Compaction;
             }
+            Some(&Taken::Prompt(mark)) if kind == "text" => {
+                let prompt = &draft.log.marks[mark];
+                let moment = prompt.key;
+                let place = prompt.place;
+                let now = draft.place_mut();
+                now.conversation = place.conversation;
+                now.time = place.time;
+                draft.prompt_text(moment, part.get("text"));
+            }
             Some(&Taken::Request(request)) => {
                 let place = draft.log.requests[request].place;
                 let now = draft.place_mut();
                 (now.conversation, now.time) = (place.conversation, place.time);
+                now.folder = place.folder;
                 match kind {
                     "text" => draft.prose(request, part.get("text")),
                     "reasoning" => draft.thinking(request, part.get("text")),
@@ -210,6 +224,7 @@ fn tool_call(request: usize, part: Json, draft: &mut Draft) {
             &input.get("workdir").text(),
             &input.get("command").text(),
         ),
+        "read" => draft.reads(call, path),
         "write" => draft.changes(call, || [Change::written(path, input.get("content"))]),
         "edit" | "multiedit" => draft.changes(call, || {
             let edits = input.get("edits").items().chain([input]);

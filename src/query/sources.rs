@@ -1,0 +1,169 @@
+//! Gives sources their names, and adds them up over a report's sessions.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
+
+use git2::{Oid, TreeWalkMode, TreeWalkResult};
+
+use super::local_bills::LocalBills;
+use super::{Query, SessionCost, load};
+use crate::analysis::{self, Itemised, SessionKey, Snapshot, Work};
+use crate::git::Repo;
+use crate::ledger::State;
+use crate::usage::{SourceId, SourceKind, Usd};
+
+/// Fewer sessions than this say nothing about the team's usual sources.
+const MIN_PEERS: usize = 5;
+const TIMELINES: usize = 3;
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    /// Dearest first. They add up to the report's total.
+    pub rows: Vec<SourceCost>,
+    /// The team's recent work, to compare shares with. Empty with too little history.
+    pub usual: Work,
+    /// The dearest sessions of which this machine has the full bill, with what each cost here.
+    pub bills: Vec<(SessionKey, Usd, Itemised)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct SourceCost {
+    pub id: SourceId,
+    pub usd: Usd,
+    pub sessions: usize,
+    /// Reads or runs, in the whole of those sessions.
+    pub uses: u64,
+    /// What those uses added to contexts.
+    pub tokens: u64,
+}
+
+/// Puts paths where the ledger has a hash, or only a kind.
+pub struct SourceNames<'a> {
+    repo: &'a Repo,
+    local: Option<LocalBills>,
+    /// The commit, beside HEAD, in whose tree a hash may be found.
+    tip: Option<Oid>,
+    paths: OnceCell<HashMap<String, String>>,
+}
+
+impl Query<'_> {
+    pub fn source_names(&self) -> SourceNames<'_> {
+        let commits = self.scope.range.iter().flat_map(|range| &range.commits);
+        let newest = commits.max_by_key(|commit| commit.keys.authored);
+        SourceNames {
+            repo: self.repo,
+            local: (!self.is_published).then(|| LocalBills::of(self.repo)),
+            tip: newest.and_then(|commit| commit.keys.sha.parse().ok()),
+            paths: OnceCell::new(),
+        }
+    }
+}
+
+impl SourceNames<'_> {
+    pub fn bill(&self, session: &SessionKey) -> Option<Itemised> {
+        self.local.as_ref()?.read(session)
+    }
+
+    /// The result may hold private paths: show it, but never store or send it.
+    pub fn apply<'s>(&self, mut session: Cow<'s, Snapshot>) -> Cow<'s, Snapshot> {
+        let has_keys = (session.sources.iter()).any(|used| analysis::is_file_key(&used.id.name));
+        if let Some(bill) = self.bill(&session.session) {
+            session.to_mut().take_sources(&bill);
+        }
+        if has_keys {
+            let paths = self.paths.get_or_init(|| self.paths_by_key());
+            session
+                .to_mut()
+                .rename_sources(|id| match paths.get(&*id.name) {
+                    Some(path) => id.kind.named(path.as_str()),
+                    None if analysis::is_file_key(&id.name) => id.kind.rest(),
+                    None => id.clone(),
+                });
+        }
+        session
+    }
+
+    /// The sum of these sessions, if they are enough to say what is usual.
+    pub fn usual<'s>(&self, peers: impl Iterator<Item = &'s Snapshot>) -> Work {
+        let works = Vec::from_iter(peers.map(|peer| self.apply(Cow::Borrowed(peer)).work()));
+        works.iter().filter(|_| works.len() >= MIN_PEERS).sum()
+    }
+
+    fn paths_by_key(&self) -> HashMap<String, String> {
+        let repo = self.repo.raw();
+        let commits = repo.refname_to_id("HEAD").into_iter().chain(self.tip);
+        let mut paths = HashMap::new();
+        for tree in commits.filter_map(|id| repo.find_commit(id).ok()?.tree().ok()) {
+            // A partial clone may lack a folder, whose files then stay unnamed.
+            let _ = tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
+                let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+                paths.insert(analysis::file_key(&path), path);
+                TreeWalkResult::Ok
+            });
+        }
+        paths
+    }
+
+    /// `named` are the snapshots behind `sessions`, with their names applied.
+    pub(super) fn sum_up(
+        &self,
+        state: &State,
+        named: &[&Snapshot],
+        sessions: &[SessionCost],
+        is_range: bool,
+    ) -> Sources {
+        let named: HashMap<_, _> = named.iter().map(|it| (&it.session, *it)).collect();
+        let parts = sessions.iter();
+        let parts = parts.filter_map(|it| Some((*named.get(&it.key)?, &it.work)));
+        let is_own = |peer: &Snapshot| sessions.iter().any(|it| it.key == peer.session);
+        let peers = load::recent_sessions(state).into_iter();
+        let with_bill =
+            |it: &SessionCost| Some((it.key.clone(), it.work.usd(), self.bill(&it.key)?));
+        Sources {
+            rows: SourceCost::of(parts),
+            usual: self.usual(peers.filter(|peer| !is_range || !is_own(peer))),
+            bills: sessions
+                .iter()
+                .filter_map(with_bill)
+                .take(TIMELINES)
+                .collect(),
+        }
+    }
+}
+
+impl SourceCost {
+    /// Dearest first, from each session and the part of its work that counts.
+    pub fn of<'a>(parts: impl IntoIterator<Item = (&'a Snapshot, &'a Work)>) -> Vec<Self> {
+        let mut rows: BTreeMap<&SourceId, Self> = BTreeMap::new();
+        for (session, work) in parts {
+            let uses: HashMap<_, _> = session.sources.iter().map(|it| (&it.id, it)).collect();
+            for (id, &usd) in work.sources.iter().filter(|(_, usd)| !usd.is_zero()) {
+                let row = rows.entry(id).or_insert_with(|| Self {
+                    id: id.clone(),
+                    usd: Usd::ZERO,
+                    sessions: 0,
+                    uses: 0,
+                    tokens: 0,
+                });
+                row.usd += usd;
+                row.sessions += 1;
+                let (uses, tokens) = match uses.get(id) {
+                    Some(used) => (used.uses, used.tokens),
+                    None if id.kind == SourceKind::Output => (work.requests, work.tokens.output),
+                    None => (0, 0),
+                };
+                row.uses = row.uses.saturating_add(uses);
+                row.tokens = row.tokens.saturating_add(tokens);
+            }
+        }
+        let mut rows = Vec::from_iter(rows.into_values());
+        rows.sort_by_key(|row| -row.usd);
+        rows
+    }
+
+    /// The mean size of one use.
+    pub fn usual_tokens(&self) -> Option<u64> {
+        self.tokens.checked_div(self.uses)
+    }
+}

@@ -1,0 +1,193 @@
+//! Adds to a session what only the repository knows: its files' names, and its instruction files.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use git2::{Commit, ObjectType, Oid, Tree};
+
+use crate::analysis::{Itemised, SessionKey, Snapshot};
+use crate::config::Config;
+use crate::error::Error;
+use crate::git::Repo;
+use crate::linker::claim;
+use crate::query::{self, LocalBills};
+use crate::usage::{
+    AgentId, Passage, RequestKind, Session, SourceId, SourceKind, Thread, join_path,
+};
+
+pub struct Itemiser<'a> {
+    repo: &'a Repo,
+    shares_files: bool,
+    /// `None` in a dry run.
+    local: Option<LocalBills>,
+    /// Why a bill could not be kept.
+    pub failure: Option<Error>,
+    /// Longest first.
+    checkouts: Vec<String>,
+    head: Option<Commit<'a>>,
+    /// From each tip, its first parents as far as they have been needed.
+    histories: HashMap<Oid, Vec<Commit<'a>>>,
+    instructions: HashMap<(Oid, AgentId), Vec<(String, usize)>>,
+}
+
+/// Those of a session's files that the ledger may name by a hash.
+pub struct SharedFiles(HashSet<String>);
+
+impl SharedFiles {
+    /// Gives a snapshot of the session, or of a part, the sources that may be shared. Returns all.
+    pub fn itemise(&self, session: &Session, snapshot: &mut Snapshot) -> Itemised {
+        let bill = Itemised::of(session, snapshot);
+        snapshot.record_sources(&bill, |path| self.0.contains(path));
+        bill
+    }
+}
+
+/// The trees in which a session's files count as tracked: as it began, and now.
+struct Tracked<'a>(Vec<Tree<'a>>);
+
+impl Tracked<'_> {
+    fn kind(&self, path: &str) -> Option<ObjectType> {
+        let mut trees = self.0.iter();
+        trees.find_map(|tree| tree.get_path(Path::new(path)).ok()?.kind())
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.kind(path).is_some()
+    }
+}
+
+impl<'a> Itemiser<'a> {
+    pub fn new(repo: &'a Repo, config: &Config, may_write: bool) -> Self {
+        let checkouts = claim::checkouts(repo, config);
+        let mut checkouts = Vec::from_iter(checkouts.iter().map(|root| text_of(root)));
+        checkouts.sort_by_key(|root| std::cmp::Reverse(root.len()));
+        Self {
+            repo,
+            shares_files: config.ledger.share_files == Some(true),
+            local: may_write.then(|| LocalBills::of(repo)),
+            failure: None,
+            checkouts,
+            head: commit(repo, "HEAD"),
+            histories: HashMap::new(),
+            instructions: HashMap::new(),
+        }
+    }
+
+    /// Names the session's files from the repository's root, and adds the instruction files of its
+    /// time if its transcript does not hold them.
+    pub fn prepare(&mut self, session: &mut Session) -> SharedFiles {
+        let start = self.commit_at_start(session);
+        let commits = start.iter().chain(&self.head);
+        let tracked = Tracked(commits.filter_map(|it| it.tree().ok()).collect());
+        self.name_files(session, &tracked);
+
+        let mut requests = session.requests.iter_mut();
+        let is_file = |passage: &Passage| {
+            passage.source.kind == SourceKind::Instructions && passage.source.path().is_some()
+        };
+        if let Some(start) = start
+            && let Some(first) =
+                requests.find(|it| it.thread == Thread::Main && it.kind == RequestKind::Reply)
+            && !first.passages.iter().any(is_file)
+        {
+            let files = self.instructions.entry((start.id(), session.agent));
+            let files = files.or_insert_with_key(|&(commit, agent)| {
+                query::opening_instructions(self.repo, commit, agent)
+            });
+            first
+                .passages
+                .extend(files.iter().map(|(path, chars)| Passage {
+                    source: SourceKind::Instructions.named(path.as_str()),
+                    chars: *chars as u32,
+                }));
+        }
+        let mut paths = HashSet::new();
+        if self.shares_files {
+            paths.extend(sources_of(session).filter_map(|it| it.path().map(str::to_owned)));
+            paths.retain(|path| tracked.kind(path) == Some(ObjectType::Blob));
+        }
+        SharedFiles(paths)
+    }
+
+    pub fn keep(&mut self, session: &SessionKey, bill: &Itemised) {
+        if let Some(Err(failure)) = self.local.as_ref().map(|local| local.write(session, bill)) {
+            self.failure = Some(failure);
+        }
+    }
+
+    /// The newest commit that the session's branch had by then.
+    fn commit_at_start(&mut self, session: &Session) -> Option<Commit<'a>> {
+        let branch = session.requests.iter().find_map(|it| it.branch.as_deref());
+        let tip = |prefix| commit(self.repo, &format!("refs/{prefix}/{}", branch?));
+        let tip = ["heads", "remotes/origin"].into_iter().find_map(tip);
+        let tip = tip.or(self.head.clone())?;
+        let start = session.start().as_second();
+        let is_earlier = |commit: &&Commit| commit.time().seconds() <= start;
+        let history = self.histories.entry(tip.id()).or_insert_with(|| vec![tip]);
+        if let Some(known) = history.iter().find(is_earlier) {
+            return Some(known.clone());
+        }
+        while history.last().filter(is_earlier).is_none() {
+            history.push(history.last()?.parent(0).ok()?);
+        }
+        history.last().cloned()
+    }
+
+    fn name_files(&self, session: &mut Session, tracked: &Tracked) {
+        let likely_roots = self.likely_roots(session, tracked);
+        let name = |path: &str| {
+            let within = self.within_checkout(path);
+            let guesses = likely_roots.iter().filter_map(|root| inside(root, path));
+            let found = within.into_iter().chain(guesses).find(|it| tracked.has(it));
+            found.or(within).map(str::to_owned)
+        };
+        let mut renamed: HashMap<SourceId, SourceId> = HashMap::new();
+        for source in sources_of(session).filter(|source| source.path().is_some()) {
+            let known = renamed.entry(source.clone()).or_insert_with_key(|id| {
+                name(&id.name).map_or(id.clone(), |name| id.kind.named(name))
+            });
+            source.clone_from(known);
+        }
+    }
+
+    /// Working folders that may be work trees of which git no longer knows: an untracked folder
+    /// inside a checkout, and the session's first folder if it is gone or leads to a checkout.
+    fn likely_roots(&self, session: &Session, tracked: &Tracked) -> Vec<String> {
+        let is_likely =
+            |(index, folder): &(usize, &Path)| match self.within_checkout(&text_of(folder)) {
+                Some(within) => !tracked.has(within),
+                None if *index > 0 => false,
+                None => match folder.canonicalize() {
+                    Ok(real) => self.checkouts.contains(&text_of(&real)),
+                    Err(_) => true,
+                },
+            };
+        let folders = session.folders.iter().map(AsRef::as_ref).enumerate();
+        Vec::from_iter(folders.filter(is_likely).map(|(_, folder)| text_of(folder)))
+    }
+
+    fn within_checkout<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.checkouts.iter().find_map(|root| inside(root, path))
+    }
+}
+
+fn sources_of(session: &mut Session) -> impl Iterator<Item = &mut SourceId> {
+    session.requests.iter_mut().flat_map(|request| {
+        let outputs = request.tools.iter_mut().flat_map(|tool| &mut tool.outputs);
+        let passages = request.passages.iter_mut().map(|it| &mut it.source);
+        outputs.map(|output| &mut output.source).chain(passages)
+    })
+}
+
+fn commit<'a>(repo: &'a Repo, reference: &str) -> Option<Commit<'a>> {
+    let id = repo.raw().refname_to_id(reference).ok()?;
+    repo.raw().find_commit(id).ok()
+}
+
+fn text_of(folder: &Path) -> String {
+    join_path("", &folder.to_string_lossy())
+}
+
+fn inside<'p>(root: &str, path: &'p str) -> Option<&'p str> {
+    path.strip_prefix(root)?.strip_prefix('/')
+}
