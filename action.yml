@@ -28,6 +28,8 @@ inputs:
     description: The URL of another repository that holds the ledger
   ledger-token:
     description: The token for `ledger-remote`
+  release-token:
+    description: A token that can read the action's own repository, if that is private. The default is `token`
 
 outputs:
   cost:
@@ -51,6 +53,7 @@ runs:
       shell: bash
       env:
         ACTION_REPOSITORY: ${{ github.action_repository || github.repository }}
+        RELEASE_TOKEN: ${{ inputs.release-token || inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" download
 
     - name: Restore an earlier build

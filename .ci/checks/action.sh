@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs action.yml under act, with a release, a damaged release and no release.
+# Runs action.yml under act, with a release, a damaged one, a private one and none.
 set -euo pipefail
 # shellcheck source=.ci/forge.sh
 source "$(dirname "$0")/../forge.sh"

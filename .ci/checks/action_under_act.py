@@ -78,6 +78,18 @@ def act(machine: Machine, clone: Path, origin: str) -> subprocess.CompletedProce
     return machine.run(command, clone, env, status=None)
 
 
+def private_release(request: Request, files: dict[str, bytes]) -> Reply:
+    """Serves `files` as GitHub does for a private repository: through the API, and to a token."""
+    route = request.path.removeprefix(f"/repos/{REPOSITORY}/releases/")
+    if request.headers.get("Authorization") == "Bearer token-for-act":
+        if route == f"tags/v{VERSION}":
+            assets = [{"id": 70 + at, "name": name, "uploader": {"id": 1}} for at, name in enumerate(files)]
+            return 200, json.dumps({"id": 5, "name": VERSION, "assets": assets}, indent=2).encode()
+        if route.startswith("assets/") and request.headers.get("Accept") == "application/octet-stream":
+            return 200, list(files.values())[int(route.removeprefix("assets/")) - 70]
+    return empty_thread(request)
+
+
 def main(folder: Path) -> None:
     machine = Machine(folder)
     clone, event = repository(machine)
@@ -97,10 +109,13 @@ def main(folder: Path) -> None:
     for case, release in {
         "a release": {name: archive, "SHA256SUMS": sums},
         "a damaged release": {name: archive + b"\0", "SHA256SUMS": sums},
+        "a private release": {name: archive, "SHA256SUMS": sums},
         "no release": {},
     }.items():
 
-        def answer(request: Request, release: dict[str, bytes] = release) -> Reply:
+        def answer(request: Request, release: dict[str, bytes] = release, case: str = case) -> Reply:
+            if case == "a private release":
+                return private_release(request, release)
             asset = release.get(request.path.removeprefix(f"/{REPOSITORY}/releases/download/v{VERSION}/"))
             return (200, asset) if asset else empty_thread(request)
 

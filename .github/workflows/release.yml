@@ -77,6 +77,8 @@ jobs:
         working-directory: dist
         run: sha256sum git-decide-* > SHA256SUMS
       - uses: actions/attest@59d89421af93a897026c735860bf21b6eb4f7b26 # v4.1.0
+        # A private repository can attest only on Enterprise Cloud.
+        if: github.event.repository.visibility == 'public'
         with:
           subject-path: dist/git-decide-*
       - name: Create the release
