@@ -1,6 +1,6 @@
 //! A comment on a pull request, and the marker that ours starts with.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -9,6 +9,8 @@ use super::pull::present;
 const MARKER: &str = "<!-- git-decide -->";
 const RUN_OPENS: &str = "<!-- run ";
 const RUN_CLOSES: &str = " -->";
+/// GitHub can stamp the two times of a new comment a second apart.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(2);
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Comment {
@@ -38,7 +40,10 @@ impl Comment {
     pub fn speaker(&self) -> Option<&str> {
         let user = self.author()?;
         let is_bot = user.kind.as_deref() == Some("Bot") || user.login.ends_with("[bot]");
-        let is_edited = self.updated_at != self.created_at;
+        let is_edited = match (self.created_at, self.updated_at) {
+            (Some(created), Some(updated)) => updated.duration_since(created).abs() > CLOCK_SLACK,
+            (created, updated) => created != updated,
+        };
         (!is_bot && !is_edited && !self.is_marked()).then_some(&user.login)
     }
 
@@ -87,8 +92,10 @@ mod tests {
     #[test]
     fn only_a_persons_unedited_comment_has_a_speaker() {
         let same = "2026-03-02T10:00:00+01:00";
-        let later = "2026-03-02T09:00:01Z";
+        let later = "2026-03-02T09:00:03Z";
         assert_eq!(comment("ann", "/decide", same).speaker(), Some("ann"));
+        let next_second = comment("ann", "/decide", "2026-03-02T09:00:01Z");
+        assert_eq!(next_second.speaker(), Some("ann"));
         assert_eq!(comment("ann", "/decide", later).speaker(), None);
         assert_eq!(comment("ci[bot]", "/decide", same).speaker(), None);
         assert_eq!(comment("ann", MARKER, same).speaker(), None);

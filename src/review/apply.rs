@@ -113,7 +113,19 @@ pub fn apply_reply(
         today: reply.today,
     };
     let numbers = Numbers::of_pull(state, pull);
-    let acknowledgement = speaker.apply(ledger, state, &numbers, &reply.command.reply)?;
+    let command = reply.command;
+    // "1." may mean the first question that is shown, and that need not be Q1.
+    let has_more = |lines: u32| numbers.topic(lines + 1).is_some();
+    let mut acknowledgement = Acknowledgement::default();
+    if command.counted_lines.is_some_and(has_more) {
+        let why = "the list is shorter than the questions asked; name each, as in `/decide Q1: A`";
+        acknowledgement.unclear.push(why.into());
+    } else {
+        acknowledgement = speaker.apply(ledger, state, &numbers, &command.reply)?;
+    }
+    acknowledgement
+        .unclear
+        .extend(command.left_out.map(Into::into));
     let happening = Happening::Replied {
         comment,
         numbers: acknowledgement.numbers.clone(),

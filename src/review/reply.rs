@@ -6,37 +6,94 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 const COMMAND: &str = "/decide";
+/// Pasting brings these along.
+const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
 /// The longest comment that GitHub accepts, at four bytes a character.
 const MAX_REPLY_BYTES: usize = 256 << 10;
 
+const BARE: &str = "nothing beside `/decide` could be read as an answer; write `/decide Q1: A`";
+const APART: &str = "a line looks like an answer, but names no question or stands apart from \
+                     `/decide`; write `/decide Q1: A; Q2: B`";
+const REPEATED: &str =
+    "the list repeats a number; name each question, as in `/decide Q1: A; Q2: B`";
+
 /// What follows `/decide` in a comment. A bare one answers nothing, and only asks for a run.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Command {
     pub(super) reply: String,
+    /// The length of a list numbered from 1, whose numbers may only count its lines.
+    pub(super) counted_lines: Option<u32>,
+    /// Why something that may have been meant as an answer is not in `reply`.
+    pub(super) left_out: Option<&'static str>,
 }
 
 impl Command {
-    /// A command starts a line, and runs on over the lines below that name a question.
-    /// Quotes, code blocks, HTML and struck-out text are not the author speaking.
+    /// A command starts a line, and runs on over the lines below that name a question. Below a bare
+    /// command, a numbered list does too. Quotes, code blocks, HTML and struck-out text are not the
+    /// author speaking.
     pub fn find(comment: &str) -> Option<Self> {
         if comment.len() > MAX_REPLY_BYTES {
             return None;
         }
-        let spoken = spoken_text(crate::text::strip_bom(comment));
-        let (mut found, mut running) = (None::<Vec<&str>>, false);
+        let spoken = spoken_text(&comment.replace(INVISIBLE, ""));
+        let mut answers: Vec<String> = Vec::new();
+        let mut listed: Vec<u32> = Vec::new();
+        let mut others = Vec::new();
+        let mut is_found = false;
+        let mut is_running = false;
         for line in spoken
             .lines()
             .map(str::trim)
             .filter(|line| !line.is_empty())
         {
-            let rest = after_command(line);
-            running = rest.is_some() || running && NAMES_QUESTION.is_match(line);
-            if running {
-                found.get_or_insert_default().push(rest.unwrap_or(line));
+            let (number, text) = list_item(line);
+            if let Some(rest) = after_command(text).map(str::trim) {
+                answers.extend((!rest.is_empty()).then(|| rest.to_owned()));
+                is_found = true;
+                is_running = true;
+            } else if is_running && NAMES_QUESTION.is_match(text) {
+                answers.push(text.to_owned());
+            } else if let Some(number) =
+                number.filter(|_| is_running && answers.len() == listed.len())
+            {
+                answers.push(format!("Q{number}: {text}"));
+                listed.push(number);
+            } else {
+                others.push(text);
+                is_running = false;
             }
         }
-        let reply = found?.join("\n").trim().to_owned();
-        Some(Self { reply })
+        if listed.windows(2).any(|pair| pair[0] == pair[1]) {
+            let left_out = Some(REPEATED);
+            return Some(Self {
+                left_out,
+                ..Self::default()
+            });
+        }
+        let left_out = match answers.is_empty() {
+            true => others.first().map(|_| BARE),
+            false => others
+                .iter()
+                .find(|line| LIKE_AN_ANSWER.is_match(line))
+                .map(|_| APART),
+        };
+        let counts = listed
+            .iter()
+            .zip(1..)
+            .all(|(&number, place)| number == place);
+        is_found.then(|| Self {
+            reply: answers.join("\n"),
+            counted_lines: listed.last().copied().filter(|_| counts),
+            left_out,
+        })
+    }
+}
+
+/// The number of a line such as `2. B`, and the line without it.
+fn list_item(line: &str) -> (Option<u32>, &str) {
+    match LIST_NUMBER.captures(line) {
+        Some(found) => (found[1].parse().ok(), &line[found.get_match().end()..]),
+        None => (None, line),
     }
 }
 
@@ -53,11 +110,11 @@ fn after_command(line: &str) -> Option<&str> {
 /// command, and never leaves the rest of one looking whole.
 fn spoken_text(comment: &str) -> String {
     const GAP: &str = "…";
-    let (mut spoken, mut muted, mut raw_quotes) = (String::new(), 0usize, 0usize);
-    for event in Parser::new_ext(
-        comment,
-        Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES,
-    ) {
+    let mut spoken = String::new();
+    let mut muted = 0usize;
+    let mut raw_quotes = 0usize;
+    let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
+    for (event, source) in Parser::new_ext(comment, options).into_offset_iter() {
         match event {
             Event::Start(
                 Tag::BlockQuote(_)
@@ -85,7 +142,15 @@ fn spoken_text(comment: &str) -> String {
                 spoken.push_str(if html.ends_with('\n') { "…\n" } else { GAP });
             }
             _ if raw_quotes > 0 => {}
-            Event::Code(code) if after_command(&code).is_some() => spoken.push_str(GAP),
+            // Our own comment shows the command in backticks, so a line may start with that.
+            Event::Code(code) if after_command(&code).is_some() && !starts_line(&spoken) => {
+                spoken.push_str(GAP)
+            }
+            // Markdown numbers a list afresh, and the author's own numbers are the ones that count.
+            Event::Start(Tag::Item) => {
+                let number = LIST_NUMBER.find(comment[source].trim_start());
+                spoken.extend(number.map(|number| format!("{} ", number.as_str().trim_end())));
+            }
             Event::Text(text) | Event::Code(text) => spoken.push_str(&text),
             Event::SoftBreak
             | Event::HardBreak
@@ -99,6 +164,11 @@ fn spoken_text(comment: &str) -> String {
     spoken
 }
 
+fn starts_line(spoken: &str) -> bool {
+    let line = spoken.rsplit('\n').next().unwrap_or_default();
+    list_item(line.trim_start()).1.is_empty()
+}
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the patterns in this file are valid")
 }
@@ -106,6 +176,11 @@ fn pattern(source: &str) -> Regex {
 static RAW_QUOTE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<(/?)(?i-u:blockquote|pre|code)(?-u:\b)"));
 static NAMES_QUESTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?i-u:revoke +)?[Qq] ?[0-9]"));
+static LIST_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^#?([0-9]{1,9}) ?[.):-]\s*"));
+/// Option letters alone, or after a question's number.
+static LIKE_AN_ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)(^|^\W*(x\W+)?q ?[0-9]+\W*)[a-z](\W+(and\W+)?[a-z])*\W*$|^\W*q ?[0-9]+ ?[:=]")
+});
 static QUESTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u:\b)((?i-u:revoke) +)?[Qq] ?([0-9]+)"));
 
@@ -223,13 +298,45 @@ mod tests {
     }
 
     #[test]
-    fn a_bare_command_answers_nothing() {
-        assert!(
-            Command::find("/decide \r\n\r\nPlease.\n\nQ1: A")
-                .unwrap()
-                .reply
-                .is_empty()
-        );
+    fn backticks_and_numbered_lists_are_understood() {
+        for comment in [
+            "`/decide Q1: A; Q2: B`",
+            "Agreed.\n\n`/decide Q1: A`\n`/decide Q2: B`.",
+            "`/decide` Q1: A\nQ2: B",
+            "\u{200b}/decide\u{a0}Q1: A; Q2: B",
+            "/decide\n1. A\n2. B",
+            "/decide\r\n\r\n1) `A`\r\n\r\n2) B\r\n\r\nThanks",
+            "/decide\n1: A\n2 - B",
+            "/decide\n1. Q1: A\n1. Q2: B",
+            "1. /decide Q1: A\n2. `/decide Q2: B`",
+            "/decide Q1: A; Q2: B\n\n1. It is late\n2. It is tested",
+        ] {
+            assert_eq!(found(comment).as_deref(), Some("1=a 2=b"), "{comment}");
+            assert_eq!(Command::find(comment).unwrap().left_out, None, "{comment}");
+        }
+        assert_eq!(found("/decide\n\n2. A\n5. B").unwrap(), "2=a 5=b");
+    }
+
+    #[test]
+    fn what_may_be_an_answer_is_never_dropped_in_silence() {
+        assert_eq!(Command::find("/decide \r\n"), Some(Command::default()));
+        for (comment, read, why) in [
+            ("/decide\n\nPlease.\n\nQ1: A", "", BARE),
+            ("/decide\nA", "", BARE),
+            ("Q1: A\n/decide", "", BARE),
+            ("/decide\n```\nQ1: A\n```", "", BARE),
+            ("/decide\n1. A\n1. B", "", REPEATED),
+            ("/decide Q1: A\n2. B", "1=a", APART),
+            ("/decide Q1: A\nIt is late.\nQ2: continue", "1=a", APART),
+            ("/decide Q1: A\n- [x] Q2 B + C", "1=a", APART),
+        ] {
+            assert_eq!(found(comment).unwrap(), read, "{comment}");
+            assert_eq!(
+                Command::find(comment).unwrap().left_out,
+                Some(why),
+                "{comment}"
+            );
+        }
     }
 
     #[test]
@@ -240,7 +347,7 @@ mod tests {
             "```\n/decide Q1: A\n```",
             "~~~\n/decide Q1: A",
             "    /decide Q1: A",
-            "`/decide Q1: A`",
+            "Answer with `/decide Q1: A`",
             "<!--\n/decide Q1: A\n-->",
             "text <!--\n/decide Q1: A\n-->",
             "<blockquote>\n\n/decide Q1: A\n\n</blockquote>",
