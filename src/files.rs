@@ -79,3 +79,19 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(|cause| Error::writing(to, cause))
 }
+
+/// Fails if `folder` has no room for a megabyte. Any other fault is left for its user to meet.
+pub fn check_space(folder: &Path) -> Result<()> {
+    use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    // Zeros would take no room on a disk that compresses.
+    let mut noise = vec![0; 1 << 20];
+    fastrand::fill(&mut noise);
+    match tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&noise)) {
+        Err(cause) if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
+            Err(Error::new("io.write", format!("the disk is full: {cause}"))
+                .in_file(folder)
+                .with_hint("free some space on it, then run the command again"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -45,7 +45,7 @@ pub fn ledger(bytes: &[u8], folder: &Path) {
 }
 
 pub fn config(bytes: &[u8], _: &Path) {
-    if let Ok((config, _)) = config::load(Some(RepositoryFile(bytes.to_vec())), None) {
+    if let Ok((config, _)) = config::load(Some(RepositoryFile(bytes.to_vec())), &[]) {
         assert!(
             config.vendor.is_none() && config.path.is_empty() && config.ledger.remote.is_none()
         );

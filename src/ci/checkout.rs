@@ -8,9 +8,10 @@ use std::path::PathBuf;
 
 use git2::Oid;
 
+use super::remotes;
 use crate::error::{Error, Result};
-use crate::git::Repo;
 use crate::git::program::{Git, Remote};
+use crate::git::{Repo, Settings};
 use crate::github::{PullRequest, Sha};
 
 /// The depths to try in turn. The last is git's word for all of it.
@@ -59,8 +60,7 @@ impl Checkout {
             tracing::debug!(%error, "using the checkout's copy of a branch");
         }
         let repo = self.open().ok()?;
-        let read = |name: &String| repo.raw().refname_to_id(name).ok();
-        read(&tracking).or_else(|| read(&local))
+        repo.resolve(&tracking).or_else(|| repo.resolve(&local))
     }
 
     /// Makes sure that the checkout has this commit.
@@ -71,6 +71,41 @@ impl Checkout {
                 .map_err(|cause| missing(id, &cause))?;
         }
         Ok(id)
+    }
+
+    /// A file of a commit. Git fetches it if a partial clone lacks it, which libgit2 cannot do.
+    pub fn file_at(&self, commit: Oid, path: &str) -> Result<Option<Vec<u8>>> {
+        let repo = self.open()?;
+        let Some(origin) = self.origin.as_ref().filter(|_| is_partial(&repo)) else {
+            return repo.file_at(commit, path);
+        };
+        let git = Git::new(&repo).to(origin);
+        let fetched = git.run(&["cat-file", "-e", &format!("{commit}:{path}")])?;
+        self.open()?.file_at(commit, path).map_err(|_| {
+            unavailable(&format!("cannot fetch {path}: {}", fetched.complaint()))
+                .with_hint("let the job read the repository, or check out with no `filter`")
+        })
+    }
+
+    /// Fetches the files that `commits` change, if this is a partial clone. Without them a commit
+    /// is still known by its id and its author, so a failure stops nothing.
+    pub fn obtain_changes(&self, commits: &[Oid]) {
+        if let Err(error) = self.fetch_changes(commits) {
+            tracing::debug!(%error, "going on without the changed files");
+        }
+    }
+
+    fn fetch_changes(&self, commits: &[Oid]) -> Result<()> {
+        let repo = self.open()?;
+        let Some(origin) = self.origin.as_ref().filter(|_| is_partial(&repo)) else {
+            return Ok(());
+        };
+        let git = || Git::new(&repo).to(origin);
+        let input = commits.iter().map(|id| format!("{id}\n")).collect();
+        let args = ["diff-tree", "--stdin", "-r", "--root", "--no-commit-id"];
+        let changes = git().input(input).run(&args)?.success()?;
+        let files = Vec::from_iter(changes.lines().flat_map(files_of_change));
+        git().fetch_objects(&Remote::new(remotes::ORIGIN, None), &files)
     }
 
     /// Obtains the commit that a pull request gives as its base.
@@ -181,6 +216,23 @@ impl Checkout {
         args.extend(wanted.iter().map(String::as_str));
         Git::new(&repo).to(origin).run(&args)?.success().map(drop)
     }
+}
+
+fn is_partial(repo: &Repo) -> bool {
+    let marks = ["remote.origin.promisor", "extensions.partialclone"];
+    Settings::of(Some(repo))
+        .is_ok_and(|settings| marks.iter().any(|key| settings.get(key).is_some()))
+}
+
+/// The plain files on both sides of `:MODE MODE ID ID STATUS`.
+fn files_of_change(line: &str) -> impl Iterator<Item = Oid> {
+    let fields = line.trim_start_matches(':').split(' ');
+    let sides = fields.clone().zip(fields.skip(2)).take(2);
+    sides.filter_map(|(mode, id)| {
+        id.parse()
+            .ok()
+            .filter(|_| !["000000", "160000"].contains(&mode))
+    })
 }
 
 fn walk(repo: &Repo, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Oid>> {

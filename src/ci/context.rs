@@ -9,7 +9,7 @@ use super::store::Store;
 use super::{Options, failure, remotes};
 use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::git::{Repo, Settings};
 use crate::github::{Client, Event, PullRequest, Runner, Trigger};
 use crate::ledger::{self, Ledger, Lock};
 use crate::query::{Query, Scope};
@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
         let checkout = Checkout::new(repo, remotes::origin(repo, runner));
         let trunk = find_trunk(&checkout, &runner.event);
         let repo = checkout.open()?;
-        let config = settings(runner, &repo, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
+        let config = settings(runner, &checkout, trunk.as_ref().map(|(_, tip)| *tip), ui)?;
         let lock = ledger::lock(&repo)?;
         let store = Store::open(&repo, &config, remotes::of_ledger(&repo, runner, &config)?)?;
         store.fault().iter().for_each(|fault| ui.warn(fault));
@@ -188,9 +188,9 @@ fn find_trunk(checkout: &Checkout, event: &Event) -> Option<(String, Oid)> {
 }
 
 /// The repository's part comes from the default branch, so that a pull request cannot change it.
-fn settings(runner: &Runner, repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
+fn settings(runner: &Runner, checkout: &Checkout, trunk: Option<Oid>, ui: &Ui) -> Result<Config> {
     let file = trunk
-        .map(|tip| repo.file_at(tip, REPOSITORY_FILE))
+        .map(|tip| checkout.file_at(tip, REPOSITORY_FILE))
         .transpose()?;
     if trunk.is_none() {
         ui.warn(
@@ -204,7 +204,7 @@ fn settings(runner: &Runner, repo: &Repo, trunk: Option<Oid>, ui: &Ui) -> Result
     let file = file.flatten().map(RepositoryFile);
     let check = file.as_ref().map_or(Ok(()), RepositoryFile::check);
     check.map_err(|error| failure::name_default_branch(runner, error))?;
-    let (config, warnings) = config::load(file, Some(&repo.raw().config()?))?;
+    let (config, warnings) = config::load(file, &Settings::of(Some(&checkout.open()?))?.0)?;
     warnings.iter().for_each(|warning| ui.warn(warning));
     Ok(config)
 }

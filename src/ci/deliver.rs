@@ -8,6 +8,7 @@ use crate::github::{Client, Draft, Published, PullRequest, REFUSED, Replaces, Ru
 use crate::query::Report;
 use crate::report::markdown::{self, Extras};
 use crate::review::{Label, PullReview};
+use crate::text;
 
 const UNVERIFIED: &str = "Some sessions are unverified: they come from the fork's own ledger, and \
                           count for this pull request alone.";
@@ -19,6 +20,8 @@ const UNCHECKED: &str =
     "The guardrail could not be checked, so its commit status is left as it was.";
 const NO_STATUS: &str = "The guardrail's commit status could not be set, so a block fails the job \
                          instead. The job needs `statuses: write`.";
+
+const NEW_LABEL: &str = "create it in the repository, or give the job `issues: write` to do so";
 
 pub struct Reviewed {
     pub report: Report,
@@ -141,7 +144,15 @@ fn enforce(
     if let Some(Label { name, wanted }) = &review.label
         && let Err(error) = client.set_label(pull, name, *wanted)
     {
-        context.ui.warn(&error);
+        let is_new_label = *wanted && error.code() == REFUSED;
+        context.ui.warn(&match is_new_label {
+            true => error.with_hint(NEW_LABEL),
+            false => error,
+        });
+        if is_new_label {
+            let name = text::markdown(name);
+            notices.push(format!("The label {name} could not be added: {NEW_LABEL}."));
+        }
     }
     let Some(status) = &review.status else {
         return false;

@@ -10,7 +10,7 @@ use super::thread::Writers;
 use super::{Ending, Occasion, Options, failure};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::github::{Client, Comment, PullRequest, Runner, Sha, Trigger};
+use crate::github::{Client, Comment, PullRequest, REFUSED, Runner, Sha, Trigger};
 use crate::ledger;
 use crate::query::{self, Scope};
 use crate::report::markdown::Extras;
@@ -56,8 +56,21 @@ fn handle(runner: &Runner, repo: &Repo, options: Options, ui: &Ui) -> Result<End
             }
             on_push(&context, branch, before.as_ref(), after)
         }
+        Trigger::MergeGroup { head } => {
+            pass_queue(client.as_ref().map_err(Error::clone)?, head, ui)
+        }
         Trigger::Upkeep => upkeep(&context()?),
     }
+}
+
+/// Where our status is required, each pull request has passed it to enter the queue.
+fn pass_queue(client: &Client, head: &Sha, ui: &Ui) -> Result<Ending> {
+    match client.set_status(head, true, "Checked on the pull request") {
+        // A team without the permission has no status to require, and may require the job itself.
+        Err(refusal) if refusal.code() == REFUSED => ui.warn(&refusal),
+        set => set.map(|()| ui.note("Merge queue: status set."))?,
+    }
+    Ok(Ending::Done)
 }
 
 /// The pull request that a comment starts a run for, or why it starts none.

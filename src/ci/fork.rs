@@ -9,21 +9,30 @@ use crate::github::PullRequest;
 use crate::ledger::{self, Mirror, State};
 use crate::query::{self, Query, Report};
 
+const UNREADABLE: &str = "The fork's ledger could not be read, so its sessions may be missing. A \
+                          private fork needs a `token` that can read it.";
+
 /// The sessions that a fork's ledger puts behind a pull request.
 #[derive(Default)]
 pub struct Claims(State);
 
 impl Claims {
-    /// A fork whose ledger cannot be read claims nothing.
-    pub fn fetch(context: &Context, pull: &PullRequest, ours: &Query) -> Self {
+    /// A fork whose ledger cannot be read claims nothing, and `notices` says so.
+    pub fn fetch(
+        context: &Context,
+        pull: &PullRequest,
+        ours: &Query,
+        notices: &mut Vec<String>,
+    ) -> Self {
         let remote = |name| remotes::of_fork(ours.repo, context.runner, name);
-        let claims = pull
-            .fork_name()
-            .and_then(remote)
-            .map(|fork| Self::read(fork, ours));
-        let claims =
-            claims.and_then(|claims| claims.inspect_err(|error| context.ui.warn(error)).ok());
-        claims.unwrap_or_default()
+        let Some(fork) = pull.fork_name().and_then(remote) else {
+            return Self::default();
+        };
+        Self::read(fork, ours).unwrap_or_else(|error| {
+            context.ui.warn(&error);
+            notices.push(UNREADABLE.into());
+            Self::default()
+        })
     }
 
     fn read(fork: Remote, ours: &Query) -> Result<Self> {

@@ -50,6 +50,7 @@ pub fn visit(context: &Context, pull: &PullRequest, occasion: Occasion) -> Resul
         Some(landed) => merge::commits(checkout, pull, &landed)?,
         None => checkout.of_open(pull)?,
     };
+    checkout.obtain_changes(&commits.ids);
     let repo = checkout.open()?;
     let name = format!("PR {}", pull.number);
     let scope = Scope::commits(&repo, &name, &commits.ids, Some(pull.number))?;
@@ -59,7 +60,7 @@ pub fn visit(context: &Context, pull: &PullRequest, occasion: Occasion) -> Resul
     let mut notices = Vec::new();
     let mut query = context.decide(&repo, &ledger, scope.onto(Some(commits.base)), &mut notices)?;
     let landing = Landing::record(checkout, pull, &commits, &ledger, &mut query)?;
-    let claims = Claims::fetch(context, pull, &query);
+    let claims = Claims::fetch(context, pull, &query, &mut notices);
     let mut visit = Visit {
         context,
         ledger: &ledger,

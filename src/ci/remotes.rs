@@ -14,7 +14,7 @@ use crate::github::Runner;
 use crate::http::Secret;
 use crate::ledger;
 
-const ORIGIN: &str = "origin";
+pub const ORIGIN: &str = "origin";
 const LEDGER_TOKEN: &str = "GIT_DECIDE_LEDGER_TOKEN";
 
 /// Where the checkout came from, if it says.

@@ -5,6 +5,7 @@ on:
     types: [opened, synchronize, reopened, closed]
   issue_comment:
     types: [created]
+  merge_group:
   push:
     branches: [main, master]
 
@@ -25,4 +26,6 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+        env:
+          GIT_DEFAULT_REF_FORMAT: files # quicker for git-decide than a reftable
       - uses: git-decide/git-decide@v0.1.0 # zizmor: ignore[unpinned-uses] pin this to a commit if you can

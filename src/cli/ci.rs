@@ -52,6 +52,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let runner = Runner::from_env()?;
+    // In a container job the runner made the checkout, as another user.
+    if let Some(workspace) = runner.workspace() {
+        crate::git::trust(&workspace);
+    }
     let options = ci::Options {
         comment: args.comment,
         author: args.author,

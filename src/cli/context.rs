@@ -2,7 +2,7 @@
 
 use crate::config::{self, Config, REPOSITORY_FILE, RepositoryFile};
 use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::git::{Repo, Settings};
 use crate::ui::Ui;
 
 pub struct Context {
@@ -49,11 +49,7 @@ impl Context {
     }
 
     fn config_over(&self, file: Option<RepositoryFile>, repo: Option<&Repo>) -> Result<Config> {
-        let git = match repo {
-            Some(repo) => Some(repo.raw().config()?),
-            None => git2::Config::open_default().ok(),
-        };
-        let (config, warnings) = config::load(file, git.as_ref())?;
+        let (config, warnings) = config::load(file, &Settings::of(repo)?.0)?;
         warnings.iter().for_each(|warning| self.ui.warn(warning));
         Ok(config)
     }

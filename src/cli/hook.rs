@@ -11,7 +11,7 @@ use crate::ui::Ui;
 
 /// Do what a hook does
 ///
-/// `git decide init` installs the three git hooks, which call this. They print nothing and always
+/// `git decide init` installs the three git hooks, which call this. They always
 /// succeed; `git decide doctor` shows what went wrong. `post-analyze` is for your own scripts.
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -80,8 +80,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
 
 fn fire(hook: Hook, from_git: &FromGit, context: &Context) {
     if let Ok(Some(repo)) = Repo::discover() {
-        hooks::fire(&repo, hook, &from_git.arguments, || {
-            context.config(Some(&repo))
-        });
+        let config = || context.config(Some(&repo));
+        hooks::fire(&repo, hook, &from_git.arguments, config, &context.ui);
     }
 }

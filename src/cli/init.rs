@@ -78,6 +78,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     ui.note(run::record(&repo, &config, &run::Options::default(), ui)?.summary());
 
     let Some(team) = choose_sharing(&args, &repo, &config, &ledger, ui)? else {
+        ui.note("Take care with `git push --mirror`, which sends every ref and so the ledger too.");
         return Ok(Exit::Done);
     };
     if config.ledger.share_files.is_none() && offer_file_hashes(&repo, args.yes, ui)? {

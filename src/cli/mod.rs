@@ -105,7 +105,10 @@ pub fn main() -> ExitCode {
     let exit = match dispatch(command, &Context { ui }) {
         Ok(exit) => exit,
         Err(error) if error.code() == CLOSED_PIPE => Exit::Done,
-        Err(error) => {
+        Err(mut error) => {
+            if let Ok(Some(repo)) = crate::git::Repo::discover() {
+                error = repo.blame_full_disk(error);
+            }
             ui.error(&error);
             if error.is_usage() {
                 Exit::Usage

@@ -27,16 +27,12 @@ pub struct Args {
     #[arg(long, value_name = "REMOTE")]
     from: Option<String>,
 
-    /// Push back the rows that the remote has lost
-    #[arg(long, help_heading = "If the remote's history was rewritten")]
+    /// Mend this clone's ledger if it is damaged, and push back the rows that the remote has lost
+    #[arg(long, help_heading = "If rows were lost")]
     repair: bool,
 
     /// Drop the rows that were purged from the remote
-    #[arg(
-        long,
-        conflicts_with = "repair",
-        help_heading = "If the remote's history was rewritten"
-    )]
+    #[arg(long, conflicts_with = "repair", help_heading = "If rows were lost")]
     accept_purge: bool,
 }
 
@@ -44,6 +40,18 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
+    if args.repair
+        && !args.dry_run
+        && let Some(files) = ledger::repair(&repo, &config)?
+    {
+        let kept = count(files, "file");
+        ui.note(format!(
+            "Rebuilt this clone's ledger from the {kept} that could be read."
+        ));
+        if Team::of(&repo, &config).is_err_and(|error| error.code() == "sync.no_remote") {
+            return Ok(Exit::Done);
+        }
+    }
     let ledger = Ledger::open(&repo, &config)?;
     if let Some(session) = &args.retract {
         ui.note(format!("Retracted {}.", ledger.retract(session)?));

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use toml::{Table, Value};
 
-use super::Config;
 use super::keys::{self, Key};
+use super::{Config, lookalike};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -46,10 +46,10 @@ impl RepositoryFile {
     }
 }
 
-/// Returns the settings, and warnings about keys that were ignored.
+/// `git` is all of git's settings. Returns ours, and warnings about keys that were ignored.
 pub fn load(
     repository: Option<RepositoryFile>,
-    git: Option<&git2::Config>,
+    git: &[(String, String)],
 ) -> Result<(Config, Vec<Error>)> {
     let keys = LazyCell::new(keys::all);
     let mut merged = Table::new();
@@ -68,11 +68,13 @@ pub fn load(
     {
         overlay(&mut merged, parse(&bytes, &path)?);
     }
-    for (name, value) in git.map(git_entries).transpose()?.unwrap_or_default() {
-        let spelling = &name["decide.".len()..];
+    for (name, value) in git {
+        let Some(spelling) = name.strip_prefix("decide.") else {
+            continue;
+        };
         let place = format!("git config {name}");
         match keys.iter().find(|key| key.is_spelled(spelling)) {
-            Some(key) => overlay(&mut merged, single(key, &value, &place)?),
+            Some(key) => overlay(&mut merged, single(key, value, &place)?),
             None => warnings.push(
                 Error::new("config.unknown_key", "no such key; ignored")
                     .at(place)
@@ -136,9 +138,16 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Table> {
     let body = text::strip_bom(source);
     let invalid = |cause: toml::de::Error| {
         let offset = cause.span().map_or(0, |span| span.start) + source.len() - body.len();
-        Error::new("config.invalid", without_value(cause.message()))
-            .at_line(path, line_at(offset))
-            .with_hint(SEE_REFERENCE)
+        let line = line_at(offset);
+        let text = body.lines().nth(line - 1).unwrap_or_default();
+        let error = match lookalike::first_in(text) {
+            Some(found) if text.parse::<Table>().is_err() => {
+                Error::new("config.invalid", found.cause()).with_hint(found.hint())
+            }
+            _ => Error::new("config.invalid", without_value(cause.message()))
+                .with_hint(SEE_REFERENCE),
+        };
+        error.at_line(path, line)
     };
     toml::from_str::<Config>(body).map_err(invalid)?;
     toml::from_str(body).map_err(invalid)
@@ -158,6 +167,11 @@ fn without_value(message: &str) -> String {
     {
         Some((found, expected)) => {
             let kind = found.split(['"', '`']).next().unwrap_or_default().trim();
+            let expected = match expected {
+                "u8" | "u16" | "u64" | "usize" | "a nonzero u16" => "a whole number, such as 10",
+                "f64" => "a number",
+                other => other,
+            };
             format!("invalid type: {kind}, expected {expected}")
         }
         None => message.to_owned(),
@@ -208,21 +222,6 @@ fn untrusted(key: &Key) -> Error {
     Error::new("config.untrusted_key", cause)
         .at(REPOSITORY_FILE)
         .with_hint("set it in your own config file, or with `git config`")
-}
-
-fn git_entries(git: &git2::Config) -> Result<Vec<(String, String)>> {
-    let mut found = Vec::new();
-    git.entries(Some(r"^decide\."))?.for_each(|entry| {
-        // To git, a key with no value is true.
-        let value = if entry.has_value() {
-            entry.value_bytes()
-        } else {
-            b"true"
-        };
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        found.push((text(entry.name_bytes()), text(value)));
-    })?;
-    Ok(found)
 }
 
 fn variables() -> impl Iterator<Item = (String, String)> {

@@ -8,6 +8,7 @@ mod issues;
 pub mod keys;
 mod layers;
 mod ledger;
+mod lookalike;
 mod prices;
 mod review;
 mod vendors;

@@ -129,3 +129,16 @@ fn only_transcripts_uses_the_readers_or_their_parts() {
         assert!(is_allowed, "in {}", path.display());
     }
 }
+
+/// Anywhere else, such a call would find nothing in a reftable.
+#[test]
+fn only_one_file_asks_libgit2_about_refs() {
+    let calls = r"\.(find_reference|refname_to_id|revparse\w*|reflog|find_note|find_branch|\w+_glob|push_head|push_ref)\(|raw\(\)\s*\.(head|references|branches)\(";
+    let calls = Regex::new(calls).unwrap();
+    // The demo makes its own repository.
+    let may_ask = |path: &Path| path.ends_with("git/refs.rs") || module_of(path) == "demo";
+    for (path, code) in super::sources() {
+        let found = calls.find(&code).filter(|_| !may_ask(&path));
+        assert_eq!(found.map(|it| it.as_str()), None, "in {}", path.display());
+    }
+}

@@ -1,13 +1,12 @@
 //! Whether the hooks will run, and how their last work went.
 
-use std::io::Write;
-
 use super::{Health, Notes};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
 use crate::hooks::install::{Folder, Site};
 use crate::hooks::run_log::{self, Entry, Task};
-use crate::hooks::{Hook, background};
+use crate::hooks::{Hook, background, lfs};
 
 pub fn hooks(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     let folder = Folder::of(repo)?;
@@ -38,6 +37,13 @@ pub fn hooks(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     } else {
         notes.sound("post-commit, post-rewrite and pre-push are installed");
     }
+    if folder.has(Hook::PrePush) && lfs::is_in_use(repo) && !folder.calls_lfs() {
+        notes.broken(
+            "pre-push does not call Git LFS, so a push leaves large files behind",
+            "run `git decide init`; if the hook is your own, add `git lfs pre-push \"$@\"` to it\n\
+             `git lfs push --all origin` uploads what earlier pushes left",
+        );
+    }
     Ok(())
 }
 
@@ -59,8 +65,9 @@ pub fn last_run(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     } else {
         repo.raw().commondir()
     };
-    let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&[0; 1 << 16]));
-    written.map_err(|cause| Error::writing(folder, cause))
+    files::check_space(folder)?;
+    tempfile::tempfile_in(folder).map_err(|cause| Error::writing(folder, cause))?;
+    Ok(())
 }
 
 pub fn describe_run(task: &str, entry: Entry, retry: &str, notes: &mut Notes<'_>) {

@@ -9,7 +9,7 @@ use super::Notes;
 use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
-use crate::git::{Identity, Repo};
+use crate::git::{Identity, Repo, Settings};
 use crate::linker::claim;
 use crate::text::count;
 use crate::transcripts;
@@ -86,14 +86,12 @@ pub fn addresses(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<
         );
         return Ok(());
     };
-    let name = repo
-        .raw()
-        .config()?
-        .get_string("user.name")
-        .unwrap_or_default();
+    let settings = Settings::of(Some(repo))?;
+    let name = settings.get("user.name").unwrap_or_default();
     let mut history = repo.raw().revwalk()?;
-    history.push_glob("refs/heads/*")?;
-    history.push_glob("refs/remotes/*")?;
+    for tip in branch_tips(repo) {
+        history.push(tip)?;
+    }
     let commits = history.take(COMMITS_SEARCHED).flatten();
     let commits = commits.filter_map(|id| repo.raw().find_commit(id).ok());
     let lookalikes = commits
@@ -127,12 +125,16 @@ pub fn addresses(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<
 
 /// Whether the repository at `root` has a branch whose tip this one knows.
 fn is_clone(repo: &Repo, root: &Path) -> bool {
-    let Ok(other) = git2::Repository::open(root) else {
-        return false;
-    };
-    let branches = other.branches(None).into_iter().flatten().flatten();
-    let mut tips = branches.filter_map(|(branch, _)| branch.get().target());
-    tips.any(|tip| repo.raw().find_commit(tip).is_ok())
+    let is_known = |tip: &git2::Oid| repo.raw().find_commit(*tip).is_ok();
+    Repo::open(root).is_ok_and(|other| branch_tips(&other).iter().any(is_known))
+}
+
+/// The commits at the tips of local and remote branches.
+fn branch_tips(repo: &Repo) -> Vec<git2::Oid> {
+    let branches = ["refs/heads/", "refs/remotes/"].map(|prefix| repo.references(prefix));
+    let tips = branches.into_iter().flatten().flatten().map(|(_, tip)| tip);
+    tips.filter(|tip| repo.raw().find_commit(*tip).is_ok())
+        .collect()
 }
 
 /// `ann` of `ann@example.com`, `ann+work@example.com` and `123+ann@users.noreply.github.com`.

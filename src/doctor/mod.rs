@@ -8,6 +8,7 @@ mod bill;
 mod finding;
 mod identity;
 mod limits;
+mod profiles;
 mod records;
 mod sessions;
 

@@ -21,6 +21,7 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     let wanted = transcripts::Options {
         scope: Some(claim::checkouts(repo, config)),
         evidence: true,
+        profiles: crate::run::profiles::remembered(repo),
         ..transcripts::Options::default()
     };
     let found = transcripts::read(&wanted, &config.prices.table()?, ui);
@@ -54,6 +55,7 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
             count(ours.len(), "session")
         ));
     }
+    super::profiles::unread(&found.searched, notes);
     for warning in &found.warnings {
         notes.relay(Health::Doubtful, warning);
     }

@@ -64,19 +64,14 @@ impl Repo {
 
     /// The commits that `git commit` made in one work tree, as far as its reflog goes back.
     pub fn committed_in(work_tree: &Path, since: Timestamp) -> Vec<CommitKeys> {
-        let read = || -> Result<_> {
-            let repo = git2::Repository::open(work_tree)?;
-            let reflog = repo.reflog("HEAD")?;
-            let made = reflog.iter().filter(|entry| {
-                timestamp(entry.committer().when()).as_second() >= since.as_second()
-                    && entry
-                        .message_bytes()
-                        .is_some_and(|it| it.starts_with(b"commit"))
-            });
-            let commits = made.filter_map(|entry| repo.find_commit(entry.id_new()).ok());
-            Ok(commits.map(|commit| keys_without_patch(&commit)).collect())
+        let Ok(repo) = Self::open(work_tree) else {
+            return Vec::new();
         };
-        read().unwrap_or_default()
+        let made = repo.head_log().into_iter().filter(|entry| {
+            entry.time.as_second() >= since.as_second() && entry.message.starts_with("commit")
+        });
+        let commits = made.filter_map(|entry| repo.raw().find_commit(entry.new).ok());
+        commits.map(|commit| keys_without_patch(&commit)).collect()
     }
 
     /// `describe` for many commits, on all cores.

@@ -34,17 +34,18 @@ impl Repo {
     pub fn history(&self, since: Timestamp) -> Result<History<'_>> {
         let mut branches = Vec::new();
         let mut open: Vec<(Oid, u8)> = self.heads().into_iter().map(|id| (id, OVERRUN)).collect();
-        for reference in self.raw().references()?.flatten() {
-            let name = String::from_utf8_lossy(reference.name_bytes());
-            match (branch_name(&name), reference.target()) {
+        for (name, tip) in self.references("refs/")? {
+            match branch_name(&name) {
                 // Entire's branches hold snapshots of the work tree, not the user's commits.
-                (Some(branch), _) if branch.starts_with("entire/") => {}
-                (Some(branch), Some(tip)) => {
+                Some(branch) if branch.starts_with("entire/") => {}
+                Some(branch) => {
                     branches.push((branch.to_owned(), tip));
                     open.push((tip, OVERRUN));
                 }
                 _ if name.starts_with("refs/tags/") => {
-                    open.extend(reference.peel_to_commit().map(|commit| (commit.id(), 0)));
+                    let tagged = self.raw().find_object(tip, None);
+                    let commit = tagged.and_then(|object| object.peel_to_commit());
+                    open.extend(commit.map(|commit| (commit.id(), 0)));
                 }
                 _ => {}
             }
@@ -82,13 +83,9 @@ impl Repo {
 
     /// What each work tree has checked out.
     fn heads(&self) -> Vec<Oid> {
-        let linked = self.linked_work_trees();
-        let linked = linked.iter().map(git2::Repository::open_from_worktree);
-        let others: Vec<git2::Repository> =
-            linked.flatten().chain(self.main_repository()).collect();
-        let all = others.iter().chain([self.raw()]);
-        all.filter_map(|repo| repo.refname_to_id("HEAD").ok())
-            .collect()
+        let others = self.other_work_trees();
+        let all = others.iter().chain([self]);
+        all.filter_map(|repo| repo.resolve("HEAD")).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use git2::{Mailmap, Signature};
 
-use super::Repo;
+use super::{Repo, Settings};
 
 pub struct Identity {
     mailmap: Option<Mailmap>,
@@ -16,8 +16,8 @@ pub struct Identity {
 impl Identity {
     /// From git's settings and variables, `.mailmap`, and the user's other addresses.
     pub fn of(repo: &Repo, extra_emails: &[String]) -> Self {
-        let config = repo.raw().config().ok();
-        let setting = |key| config.as_ref()?.get_string(key).ok();
+        let settings = Settings::of(Some(repo)).ok();
+        let setting = |key| settings.as_ref()?.get(key).map(str::to_owned);
         let variable = |name| std::env::var(name).ok();
         let configured = [
             setting("user.email"),

@@ -1,14 +1,16 @@
-//! Runs the `git` program, for all that needs the network or the user's credentials.
+//! Runs the `git` program, for all that needs the network or that libgit2 cannot do.
 //!
 //! libgit2 knows nothing of the user's SSH set-up, credential helpers or extra headers.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use git2::Oid;
 use regex::Regex;
 
 use super::Repo;
@@ -29,6 +31,16 @@ pub const HOOK_VARIABLES: [&str; 10] = [
     "GIT_PREFIX",
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
+];
+
+/// A fetch that touches nothing but what it names.
+pub const QUIET_FETCH: [&str; 6] = [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-prune",
+    "--no-write-fetch-head",
+    "--recurse-submodules=no",
 ];
 
 /// Every way in which git, SSH or a credential manager would ask a person.
@@ -142,11 +154,36 @@ impl<'r> Git<'r> {
                 Error::new("git.timeout", format!("`git {verb}` ran out of time"))
                     .with_hint("check the network and the remote, then try again"),
             ),
-            Err(cause) => Err(
-                Error::new("git.cannot_run", format!("cannot run git: {cause}"))
-                    .with_hint("check that git is on PATH, and that the temporary folder has room"),
-            ),
+            Err(cause) => Err(cannot_run(cause)),
         }
+    }
+
+    /// Runs a command that only reads local files, and so needs no time limit.
+    pub fn read(self, args: &[&str]) -> Result<Output> {
+        let output = self.command().args(args).output().map_err(cannot_run)?;
+        Ok(Output {
+            code: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        })
+    }
+
+    /// Fetches those of `ids` that a partial clone lacks, in one request.
+    pub fn fetch_objects(self, remote: &Remote, ids: &[Oid]) -> Result<()> {
+        let objects = self.repo.raw().odb()?;
+        objects.refresh()?;
+        let is_here = |id: &&Oid| objects.exists_ext(**id, git2::OdbLookupFlags::NO_REFRESH);
+        let missing = ids.iter().filter(|id| !is_here(id));
+        let missing: String = missing.map(|id| format!("{id}\n")).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let extent = ["--filter=blob:none", "--stdin", "--", &remote.location];
+        let git = self.setting("fetch.negotiationAlgorithm", "noop");
+        let output = git
+            .input(missing)
+            .run(&[&QUIET_FETCH[..], &extent].concat())?;
+        output.success().map(drop)
     }
 
     // The streams are files, since a shared SSH connection outlives git and would hold a pipe open.
@@ -225,6 +262,25 @@ impl Output {
 pub fn without_credentials(text: &str) -> String {
     static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new("(https?://)[^/ ]*@").unwrap());
     LOGIN.replace_all(text, "$1").into_owned()
+}
+
+/// Whether git, started in `root`, agrees to use the repository at `git_folder`. It checks the
+/// owner only of a repository that it finds by itself.
+pub(super) fn accepts(root: &Path, git_folder: &Path) -> bool {
+    let mut command = Command::new("git");
+    for variable in HOOK_VARIABLES {
+        command.env_remove(variable);
+    }
+    command.args(["rev-parse", "--absolute-git-dir"]);
+    command.current_dir(root).output().is_ok_and(|output| {
+        let found = String::from_utf8_lossy(&output.stdout);
+        Path::new(found.trim_end_matches('\n')) == git_folder
+    })
+}
+
+fn cannot_run(cause: io::Error) -> Error {
+    Error::new("git.cannot_run", format!("cannot run git: {cause}"))
+        .with_hint("check that git is on PATH, and that the temporary folder has room")
 }
 
 fn read_back(mut file: File) -> io::Result<String> {

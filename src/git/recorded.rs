@@ -17,21 +17,30 @@ const ENTIRE_BRANCHES: [&str; 2] = [
 impl Repo {
     /// The agents' own ids of those sessions. A record that cannot be read names none.
     pub fn recorded_sessions(&self, commit: &git2::Commit<'_>) -> BTreeSet<String> {
-        let note = self.raw().find_note(Some(GIT_AI_NOTES), commit.id()).ok();
-        let note = note
-            .as_ref()
-            .map(|note| String::from_utf8_lossy(note.message_bytes()));
-        let mut sessions = note.map(|note| sessions_in_note(&note)).unwrap_or_default();
+        let note = self.note_on(commit.id());
+        let mut sessions = note
+            .map(|note| sessions_in_note(&String::from_utf8_lossy(&note)))
+            .unwrap_or_default();
 
         let text = text_of(commit);
         for checkpoint in message::trailers(&text, "entire-checkpoint") {
-            let tips = ENTIRE_BRANCHES
-                .iter()
-                .filter_map(|b| self.raw().refname_to_id(b).ok());
+            let tips = ENTIRE_BRANCHES.iter().filter_map(|b| self.resolve(b));
             let found = tips.filter_map(|tip| self.sessions_in_checkpoint(tip, checkpoint));
             sessions.extend(found.flatten());
         }
         sessions
+    }
+
+    /// A note's path is the commit's id, cut into more folders as the notes grow in number.
+    fn note_on(&self, commit: Oid) -> Option<Vec<u8>> {
+        let notes = self.resolve(GIT_AI_NOTES)?;
+        let mut path = commit.to_string();
+        (0..4).find_map(|folders| {
+            if folders > 0 {
+                path.insert(3 * folders - 1, '/');
+            }
+            self.file_at(notes, &path).ok()?
+        })
     }
 
     fn sessions_in_checkpoint(&self, tip: Oid, checkpoint: &str) -> Option<Vec<String>> {

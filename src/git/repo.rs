@@ -1,35 +1,57 @@
-//! Opens a repository, and says why when it cannot.
+//! A repository, and its work trees.
 
 use std::path::{Path, PathBuf};
 
+use git2::{Repository, RepositoryOpenFlags};
+
+use super::open::open;
+use super::refs::Reftable;
 use crate::error::{Error, Result};
+use crate::files;
 
 pub struct Repo {
-    inner: git2::Repository,
+    inner: Repository,
+    /// Set if the refs are in a form that only the `git` program can read.
+    pub(super) reftable: Option<Reftable>,
 }
 
 impl Repo {
     /// The repository that git would use here, or `None` outside any.
     pub fn discover() -> Result<Option<Self>> {
-        match git2::Repository::open_from_env() {
-            Err(cause) if cause.code() == git2::ErrorCode::NotFound => Ok(None),
-            opened => Self::prepare(opened).map(Some),
+        let repo = open(Repository::open_from_env)?
+            .map(Self::new)
+            .transpose()?;
+        // If git cannot list the refs, that must not pass for a repository that has none.
+        if let Some(repo) = repo.as_ref().filter(|repo| repo.reftable.is_some()) {
+            repo.references("refs/heads/")?;
         }
+        Ok(repo)
     }
 
+    /// The repository that git would use in `folder`.
+    pub fn discover_from(folder: &Path) -> Result<Option<Self>> {
+        let flags = RepositoryOpenFlags::FROM_ENV;
+        let found = open(|| Repository::open_ext(folder, flags, [] as [&Path; 0]))?;
+        found.map(Self::new).transpose()
+    }
+
+    /// `path` is the root of a work tree, or a git folder.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::prepare(git2::Repository::open(path))
+        let missing = || Error::from(git2::Error::from_str("it is no repository")).in_file(path);
+        Self::new(open(|| Repository::open(path))?.ok_or_else(missing)?)
     }
 
-    fn prepare(opened: Result<git2::Repository, git2::Error>) -> Result<Self> {
-        let inner = opened.map_err(cannot_open)?;
-        // Hashing each object again as it is read would take most of a diff's time.
-        git2::opts::strict_hash_verification(false);
+    fn new(inner: Repository) -> Result<Self> {
         // libgit2 cannot read a sparse or split index, and we never need the real one.
         inner.set_index(&mut git2::Index::new()?)?;
-        Ok(Self { inner })
+        let storage = inner.config()?.get_string("extensions.refstorage");
+        let reftable = storage
+            .is_ok_and(|it| it != "files")
+            .then(Reftable::default);
+        Ok(Self { inner, reftable })
     }
 
+    /// For objects only. Refs are read through the methods of `refs.rs`.
     pub fn raw(&self) -> &git2::Repository {
         &self.inner
     }
@@ -42,7 +64,7 @@ impl Repo {
     /// The roots of the main work tree and of every linked one, even if it has been deleted.
     pub fn work_trees(&self) -> Vec<PathBuf> {
         let main = self.main_repository();
-        let main = main.as_ref().and_then(git2::Repository::workdir);
+        let main = main.as_ref().and_then(Self::work_tree);
         let known = self.work_tree().into_iter().chain(main).map(Path::to_owned);
         let linked = self.linked_work_trees().into_iter();
         known
@@ -50,13 +72,20 @@ impl Repo {
             .collect()
     }
 
+    /// The repository as each of the other work trees sees it, with its own `HEAD`.
+    pub fn other_work_trees(&self) -> Vec<Self> {
+        let linked = self.linked_work_trees().into_iter();
+        let linked = linked.filter_map(|tree| Self::open(tree.path()).ok());
+        linked.chain(self.main_repository()).collect()
+    }
+
     /// The main work tree's repository, when this one is a linked work tree's.
-    pub(super) fn main_repository(&self) -> Option<git2::Repository> {
-        let open = || git2::Repository::open(self.inner.commondir()).ok();
+    fn main_repository(&self) -> Option<Self> {
+        let open = || Self::open(self.inner.commondir()).ok();
         self.inner.is_worktree().then(open)?
     }
 
-    pub(super) fn linked_work_trees(&self) -> Vec<git2::Worktree> {
+    fn linked_work_trees(&self) -> Vec<git2::Worktree> {
         let Ok(names) = self.inner.worktrees() else {
             return Vec::new();
         };
@@ -72,42 +101,25 @@ impl Repo {
     pub fn state_folder(&self) -> PathBuf {
         self.inner.commondir().join("decide")
     }
-}
 
-fn cannot_open(cause: git2::Error) -> Error {
-    let message = cause.message().to_lowercase();
-    if message.contains("refstorage") {
-        Error::new(
-            "git.reftable",
-            "this repository keeps its refs in a reftable, which git-decide cannot read",
-        )
-        .with_hint(
-            "convert it with `git refs migrate --ref-format=files`,\n\
-             or clone it with `git clone --ref-format=files`",
-        )
-    } else if message.contains("object format") || message.contains("objectformat") {
-        Error::new(
-            "git.sha256",
-            "this repository names its objects by SHA-256, which git-decide cannot read",
-        )
-        .with_hint("`git decide sessions --all`, run outside it, still shows what sessions cost")
-    } else if message.contains("extension") {
-        Error::new(
-            "git.extension",
-            format!(
-                "git-decide cannot read this repository: {}",
-                cause.message()
-            ),
-        )
-        .with_hint(
-            "make a fresh clone with a recent git, and name this folder there with\n\
-             `git config --add decide.path FOLDER`",
-        )
-    } else if cause.code() == git2::ErrorCode::Owner {
-        Error::new("git.owner", cause.message())
-            .with_hint("if you trust it, run `git config --global --add safe.directory FOLDER`")
-    } else {
-        cause.into()
+    /// The error of a full disk, if that explains `error`. Git and libgit2 report one as a failed
+    /// fetch, a bad object or a locked file.
+    pub fn blame_full_disk(&self, error: Error) -> Error {
+        const MAY_WRITE: [&str; 7] = [
+            "git.cannot_run",
+            "git.config",
+            "git.failed",
+            "git.remote_failed",
+            "io.write",
+            "ledger.write",
+            "sync.refused",
+        ];
+        let folders = [self.inner.commondir(), &std::env::temp_dir()];
+        let mut folders = folders
+            .into_iter()
+            .filter(|_| MAY_WRITE.contains(&error.code()));
+        let full = folders.find_map(|folder| files::check_space(folder).err());
+        full.unwrap_or(error)
     }
 }
 

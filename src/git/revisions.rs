@@ -30,7 +30,7 @@ impl Repo {
                  first",
             )
         };
-        let parsed = self.raw().revparse(spec).map_err(unknown)?;
+        let parsed = self.parse_range(spec).map_err(unknown)?;
         let commit = |end: Option<&git2::Object<'_>>| {
             let commit = end.map(|object| object.peel_to_commit().map(|commit| commit.id()));
             commit.transpose().map_err(unknown)
@@ -62,7 +62,7 @@ impl Repo {
 
     /// The `A` of `A..B`.
     pub fn base_of(&self, spec: &str) -> Option<Oid> {
-        let parsed = self.raw().revparse(spec).ok()?;
+        let parsed = self.parse_range(spec).ok()?;
         let from = parsed
             .from()
             .filter(|_| parsed.mode() == RevparseMode::RANGE)?;
@@ -85,10 +85,12 @@ impl Repo {
     /// Its name without the remote's, and its tip. `None` before the first commit.
     pub fn default_branch(&self) -> Option<(String, Oid)> {
         DEFAULT_BRANCHES.iter().find_map(|name| {
-            let reference = self.raw().find_reference(name).ok()?.resolve().ok()?;
-            let name = String::from_utf8_lossy(reference.name_bytes());
-            let name = branch_name(&name).unwrap_or("HEAD").to_owned();
-            Some((name, reference.target()?))
+            let (full, tip) = match *name {
+                "HEAD" => (self.head_branch(), self.resolve(name)?),
+                _ => self.find_ref(name).ok()?.map(|it| (it.alias_of, it.id))?,
+            };
+            let name = branch_name(full.as_deref().unwrap_or(name)).unwrap_or("HEAD");
+            Some((name.to_owned(), tip))
         })
     }
 

@@ -29,6 +29,8 @@ pub enum Trigger {
         before: Option<Sha>,
         after: Sha,
     },
+    /// A merge queue waits for the required checks on a commit of its own.
+    MergeGroup { head: Sha },
     /// A schedule, or a run started by hand.
     Upkeep,
     /// Nothing to do, and why.
@@ -47,6 +49,12 @@ struct Payload {
     before: Option<Sha>,
     after: Option<Sha>,
     repository: Option<Repository>,
+    merge_group: Option<MergeGroup>,
+}
+
+#[derive(Deserialize)]
+struct MergeGroup {
+    head_sha: Sha,
 }
 
 #[derive(Deserialize)]
@@ -126,9 +134,15 @@ impl Payload {
                     },
                 }
             }
+            "merge_group" if self.action.as_deref() == Some("destroyed") => {
+                Trigger::Ignored("the merge group has left the queue")
+            }
+            "merge_group" => Trigger::MergeGroup {
+                head: self.merge_group.ok_or("merge_group")?.head_sha,
+            },
             "schedule" | "workflow_dispatch" => Trigger::Upkeep,
             _ => Trigger::Ignored(
-                "git-decide runs on pull_request, issue_comment, push, schedule and \
+                "git-decide runs on pull_request, issue_comment, merge_group, push, schedule and \
                  workflow_dispatch",
             ),
         })

@@ -65,6 +65,11 @@ impl Runner {
         append("GITHUB_OUTPUT", &lines.collect::<String>())
     }
 
+    /// The folder that the job checks out into.
+    pub fn workspace(&self) -> Option<PathBuf> {
+        env("GITHUB_WORKSPACE").map(PathBuf::from)
+    }
+
     /// A folder that later steps of the job can read, outside the work tree.
     pub fn temporary_folder(&self) -> Option<PathBuf> {
         env("RUNNER_TEMP").map(PathBuf::from)

@@ -24,7 +24,7 @@ const WAITING: &str = "waiting";
 const RUNNING: &str = "background";
 /// Touched by each request.
 const REQUEST: &str = "requested";
-/// Holds the id of the process that waits, for as long as it does.
+/// Holds a path under `/proc` that leads to the lock of the process that waits.
 const WAITER: &str = "waiter";
 
 /// A burst is over after this long with no commit.
@@ -52,10 +52,12 @@ pub(super) fn request_record(repo: &Repo) -> Result<()> {
 }
 
 /// `request_record` in shell builtins, for a commit in a burst: starting a program would cost it
-/// more. It fails if nobody waits, and in a linked worktree.
+/// more. It fails unless a live process waits, which a process id alone would not prove. It also
+/// fails in a linked worktree, and where there is no `/proc`.
 pub(super) fn request_in_shell() -> String {
     format!(
-        "{{ read -r git_decide_pid <.git/decide/{WAITER} && kill -0 \"$git_decide_pid\" &&\n  \
+        "{{ read -r git_decide_lock <.git/decide/{WAITER} &&\n  \
+         [ \"$git_decide_lock\" -ef .git/decide/{WAITING}.mutex ] &&\n  \
          echo >.git/decide/{REQUEST}; }} 2>/dev/null"
     )
 }
@@ -74,10 +76,9 @@ pub fn record_when_quiet(
         return Ok(());
     };
     let waiter = repo.state_folder().join(WAITER);
-    // Git's shell on Windows numbers processes in its own way. Failing only costs the short cut.
-    if cfg!(unix) {
-        let _ = fs::write(&waiter, format!("{}\n", std::process::id()));
-    }
+    // Failing only costs the short cut.
+    #[cfg(target_os = "linux")]
+    let _ = fs::write(&waiter, waiting.path_while_held() + "\n");
     let since = Instant::now();
     let request = repo.state_folder().join(REQUEST);
     let age = || fs::metadata(&request).ok()?.modified().ok()?.elapsed().ok();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::script::Script;
-use super::{Hook, lefthook};
+use super::{Hook, lefthook, lfs};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::git::Repo;
@@ -64,10 +64,14 @@ pub fn install(repo: &Repo) -> Result<Vec<Installed>> {
 pub fn uninstall(repo: &Repo) -> Result<Vec<PathBuf>> {
     let folder = Folder::of(repo)?;
     let mut changed = Vec::from_iter(lefthook::uninstall(repo, &folder.root)?);
+    let called_lfs = folder.calls_lfs();
     for script in folder.all_scripts(repo) {
         if script.uninstall()? {
             changed.push(script.path);
         }
+    }
+    if called_lfs && !folder.calls_lfs() {
+        lfs::hand_back(repo)?;
     }
     Ok(changed)
 }
@@ -82,7 +86,7 @@ impl Folder {
             "--get",
             "core.hooksPath",
         ];
-        let setting = Git::new(repo).run(&query)?.stdout;
+        let setting = Git::new(repo).read(&query)?.stdout;
         let (path, is_global) = match setting.trim_end_matches('\n').split_once('\t') {
             Some((scope, path)) => (root.join(path), !["local", "worktree"].contains(&scope)),
             None => (repo.raw().commondir().join("hooks"), false),
@@ -122,6 +126,16 @@ impl Folder {
                 is_listed || script.is_installed()
             }
         }
+    }
+
+    /// Whether a push runs Git LFS. Lefthook does so by itself.
+    pub fn calls_lfs(&self) -> bool {
+        let own = self.path.join(Hook::PrePush.name());
+        let Site::Script(script) = self.site(Hook::PrePush) else {
+            return true;
+        };
+        let mut scripts = [own, script.aside(), script.path].into_iter();
+        scripts.any(|path| std::fs::read_to_string(path).is_ok_and(|it| lfs::is_called_by(&it)))
     }
 
     /// Whether hooks of ours lie where git no longer looks.

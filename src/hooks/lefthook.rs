@@ -97,8 +97,9 @@ fn command(hook: Hook) -> String {
     };
     format!(
         "{hook}:\n  commands:\n    git-decide:\n      run: git-decide hook {hook}{arguments} \
-         >/dev/null 2>&1 || true\n\
-         {stdin}"
+         {} || true\n\
+         {stdin}",
+        hook.redirections()
     )
 }
 

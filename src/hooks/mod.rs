@@ -6,6 +6,7 @@ pub mod background;
 mod block;
 pub mod install;
 mod lefthook;
+pub mod lfs;
 mod rewrites;
 pub mod run_log;
 pub mod script;
@@ -32,6 +33,14 @@ impl Hook {
             Self::PostCommit => "post-commit",
             Self::PostRewrite => "post-rewrite",
             Self::PrePush => "pre-push",
+        }
+    }
+
+    /// A shell's words to silence the hook. Only the warning that `pre-push` prints is shown.
+    fn redirections(self) -> &'static str {
+        match self {
+            Self::PrePush => ">&2 2>/dev/null",
+            _ => ">/dev/null 2>&1",
         }
     }
 

@@ -33,7 +33,7 @@ pub struct Failure {
 /// Does `work`, and keeps an account of it.
 pub fn keep<T>(repo: &Repo, task: Task, work: impl FnOnce() -> Result<T>) -> Result<T> {
     write(repo, task, None);
-    let outcome = work();
+    let outcome = work().map_err(|error| repo.blame_full_disk(error));
     write(repo, task, Some(outcome.as_ref().map(drop)));
     outcome
 }

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Hook, background, block};
+use super::{Hook, background, block, lfs};
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -66,8 +66,14 @@ impl Script {
             _ => "",
         };
         let rest = &theirs[head.len()..];
-        let is_alone = rest.is_empty() && !self.is_run_by_sh && !files::is_there(&self.aside());
-        let after = [head, &block::around(&self.lines(is_alone)), rest].concat();
+        // With any other hook in its place, Git LFS would not have installed its own either.
+        let stands_in_for_lfs = self.hook == Hook::PrePush
+            && head == CREATED
+            && !self.is_run_by_sh
+            && self.path.extension().is_none()
+            && !files::is_there(&self.aside())
+            && !lfs::is_called_by(rest);
+        let after = [head, &block::around(&self.lines(stands_in_for_lfs)), rest].concat();
         if before.as_ref() == Some(&after) && files::is_there(&self.path) {
             return Ok(false);
         }
@@ -146,7 +152,7 @@ impl Script {
         Ok(())
     }
 
-    fn aside(&self) -> PathBuf {
+    pub(super) fn aside(&self) -> PathBuf {
         self.path.with_file_name(format!("{}.{ASIDE}", self.hook))
     }
 
@@ -154,8 +160,8 @@ impl Script {
         self.path.with_file_name(ASIDE).join(self.hook.name())
     }
 
-    /// Our lines print nothing, and cannot fail whatever options the shell has.
-    fn lines(&self, is_alone: bool) -> String {
+    /// Our lines cannot fail, whatever options the shell has.
+    fn lines(&self, stands_in_for_lfs: bool) -> String {
         let hook = self.hook;
         let mut lines = match self.binary.as_deref().and_then(Path::to_str).map(quoted) {
             Some(path) => {
@@ -163,22 +169,20 @@ impl Script {
             }
             None => "git_decide=git-decide\n".to_owned(),
         };
-        let call = format!("\"$git_decide\" hook {hook} \"$@\" >/dev/null 2>&1");
-        lines += &match (hook.reads_stdin(), is_alone) {
-            (false, _) => format!(
-                "if ! {}; then\n  {call} </dev/null &\nfi\n",
-                background::request_in_shell()
-            ),
-            (true, true) => format!("{call} || :\n"),
-            // Git sends its input once, and the rest of the script needs it too.
-            (true, false) => format!(
+        let call = format!("\"$git_decide\" hook {hook} \"$@\" {}", hook.redirections());
+        if hook.reads_stdin() {
+            // Git sends its input once, and lines that another tool adds below ours need it too.
+            lines += &format!(
                 "git_decide_input=$(cat) || :\n\
-                 printf '%s\\n' \"$git_decide_input\" | {call} || :\n\
-                 [ -z \"$git_decide_input\" ] || exec <<GIT_DECIDE\n\
-                 $git_decide_input\n\
-                 GIT_DECIDE\n"
-            ),
-        };
+                 git_decide_replay() {{ [ -z \"$git_decide_input\" ] || printf '%s\\n' \"$git_decide_input\"; }}\n\
+                 git_decide_replay | {call} || :\n"
+            );
+            lines.extend(stands_in_for_lfs.then_some(lfs::STAND_IN));
+            lines += "[ -z \"$git_decide_input\" ] || exec <<GIT_DECIDE\n$git_decide_input\nGIT_DECIDE\n";
+        } else {
+            let request = background::request_in_shell();
+            lines += &format!("if ! {request}; then\n  {call} </dev/null &\nfi\n");
+        }
         if files::is_there(&self.aside()) {
             let theirs = match files::is_there(&self.own_name_link()) {
                 true => format!("\"${{0%/*}}/{ASIDE}/{hook}\""),

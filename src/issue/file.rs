@@ -63,15 +63,8 @@ impl IssueFile {
 
     /// The repository that holds the file, if there is one and it is not `current`.
     pub fn repository_other_than(&self, current: Option<&Repo>) -> Result<Option<Repo>> {
-        let flags = git2::RepositoryOpenFlags::FROM_ENV;
-        let ceilings = [] as [&Path; 0];
-        match git2::Repository::open_ext(self.folder(), flags, ceilings) {
-            Ok(found) if current.is_none_or(|repo| repo.raw().path() != found.path()) => {
-                Repo::open(found.path()).map(Some)
-            }
-            Err(cause) if cause.code() != git2::ErrorCode::NotFound => Err(cause.into()),
-            _ => Ok(None),
-        }
+        let is_other = |it: &Repo| current.is_none_or(|repo| repo.raw().path() != it.raw().path());
+        Ok(Repo::discover_from(self.folder())?.filter(is_other))
     }
 
     fn folder(&self) -> &Path {

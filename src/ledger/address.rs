@@ -81,7 +81,7 @@ pub fn repository(url: &str) -> String {
 
 fn urls(repo: &Repo, remote: &Remote, flags: &[&str]) -> Result<Vec<String>> {
     let args = [&["remote", "get-url"], flags, &["--", &remote.location]].concat();
-    let output = Git::new(repo).run(&args)?;
+    let output = Git::new(repo).read(&args)?;
     Ok(match output.code {
         Some(0) => output.stdout.lines().map(str::to_owned).collect(),
         _ => vec![remote.url(repo)],

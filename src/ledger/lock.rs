@@ -11,7 +11,8 @@ use crate::git::Repo;
 #[derive(Debug)]
 #[must_use]
 pub struct Lock {
-    _file: File,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    file: File,
 }
 
 const RECORD: &str = "record";
@@ -31,7 +32,14 @@ impl Lock {
         let path = path(repo, name);
         let file = open(&path)?;
         file.lock().map_err(|cause| Error::writing(&path, cause))?;
-        Ok(Self { _file: file })
+        Ok(Self { file })
+    }
+
+    /// A path that leads to the lock's file for just as long as this process holds it open.
+    #[cfg(target_os = "linux")]
+    pub fn path_while_held(&self) -> String {
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(&self.file);
+        format!("/proc/{}/fd/{descriptor}", std::process::id())
     }
 
     /// `None` if another process holds it.
@@ -39,7 +47,7 @@ impl Lock {
         let path = path(repo, name);
         let file = open(&path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(Error::writing(&path, cause)),
         }

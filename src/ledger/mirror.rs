@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::partition::{PULLS, ROOT};
 use super::peer::Peer;
-use super::{Ledger, reference, tree};
+use super::{Ledger, tree};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::Remote;
@@ -89,7 +89,7 @@ impl Mirror {
         let mut files = tree::only_in(repo, self.ledger().tip(), peer.last_seen().as_slice())?;
         files.retain(|path, _| keep(path));
         let ours = tree::commit(repo, theirs, &files, "Record rows from CI")?;
-        reference::update(&self.repo, &self.name, |_| Ok(ours.or(theirs)))?;
+        peer.set_ref(&self.name, ours.or(theirs))?;
         peer.remember(theirs)?;
         Ok(ours)
     }

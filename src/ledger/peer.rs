@@ -5,29 +5,18 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use git2::Oid;
 
-use super::address;
 use super::reference::{self, REMOTE_REFS};
+use super::{address, tree};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::git::program::{Git, Remote};
+use crate::git::program::{Git, QUIET_FETCH, Remote};
 use crate::process::TimeLimit;
 
 /// One writer succeeds in each round, so this many at once all get through.
 const MAX_RETRIES: usize = 30;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
-
-/// A fetch that touches nothing but the ref it names.
-const QUIET_FETCH: [&str; 7] = [
-    "fetch",
-    "--quiet",
-    "--no-tags",
-    "--no-prune",
-    "--no-write-fetch-head",
-    "--recurse-submodules=no",
-    "--refmap=",
-];
 
 /// Use it only while no other git-decide is talking to remotes from this repository.
 pub(super) struct Peer<'a> {
@@ -43,17 +32,21 @@ pub(super) struct Peer<'a> {
 impl Peer<'_> {
     /// The remote's tip as of the last exchange.
     pub fn last_seen(&self) -> Option<Oid> {
-        reference::read(self.repo.raw(), &self.own_ref("seen"))
+        self.repo.resolve(&self.own_ref("seen"))
     }
 
     pub fn remember(&self, tip: Option<Oid>) -> Result<()> {
-        let name = self.own_ref("seen");
-        if tip.is_some() {
-            reference::update(self.repo, &name, |old| Ok(tip.filter(|_| old != tip)))?;
-        } else if let Ok(mut seen) = self.repo.raw().find_reference(&name) {
-            seen.delete()?;
+        self.set_ref(&self.own_ref("seen"), tip)
+    }
+
+    /// A mirror lacks the files of what it fetched, and no other process writes to it.
+    pub fn set_ref(&self, name: &str, tip: Option<Oid>) -> Result<()> {
+        match tip {
+            _ if tip == self.repo.resolve(name) => Ok(()),
+            None => self.repo.delete_ref(name),
+            Some(tip) if self.shallow => self.repo.swap_ref(name, self.repo.resolve(name), tip),
+            Some(_) => reference::update(self.repo, name, |_| Ok(tip)).map(drop),
         }
-        Ok(())
     }
 
     /// The remote's tip. `None`: it has no ledger yet.
@@ -66,7 +59,12 @@ impl Peer<'_> {
             true => &["--depth=1", "--filter=blob:none"],
             false => &["--no-filter"],
         };
-        let args = [&QUIET_FETCH, extent, &["--", location, &refspec]].concat();
+        let args = [
+            &QUIET_FETCH[..],
+            extent,
+            &["--refmap=", "--", location, &refspec],
+        ]
+        .concat();
         if self.git().run(&args)?.code != Some(0) {
             // A fetch fails in the same way whether the ref or the whole remote is missing.
             let listing = self.git().run(&["ls-remote", "--", location, self.name])?;
@@ -74,28 +72,28 @@ impl Peer<'_> {
             if !(listing.lines()).any(|line| line.split('\t').nth(1) == Some(self.name)) {
                 return Ok(None);
             }
-            (self.git().run(&args)?.success()).map_err(|error| error.at(self.remote))?;
+            (self.git().run(&args)?.success()).map_err(|error| self.blame_damage(error))?;
         }
-        let tip = self.repo.raw().refname_to_id(&target)?;
+        let lost = || tree::unwritable(git2::Error::from_str("the fetch left no ref"));
+        let tip = self.repo.resolve(&target).ok_or_else(lost)?;
         let place = format!("{} on {}", self.name, self.remote);
         reference::check_tip(self.repo.raw(), self.name, tip).map_err(|error| error.at(place))?;
         Ok(Some(tip))
     }
 
+    /// The remote answers, so a fetch that still fails may have met damage in this clone.
+    fn blame_damage(&self, error: Error) -> Error {
+        let check =
+            Git::new(self.repo).run(&["rev-list", "--objects", "--quiet", "--glob=refs/decide"]);
+        match check {
+            Ok(output) if !self.shallow && output.code != Some(0) => tree::damaged(error),
+            _ => error.at(self.remote),
+        }
+    }
+
     /// Fetches those of `files` that are not here yet, in one request.
     pub fn fetch_files(&self, files: &[Oid]) -> Result<()> {
-        let objects = self.repo.raw().odb()?;
-        objects.refresh()?;
-        let is_here = |id: &&Oid| objects.exists_ext(**id, git2::OdbLookupFlags::NO_REFRESH);
-        let missing = files.iter().filter(|id| !is_here(id));
-        let missing: String = missing.map(|id| format!("{id}\n")).collect();
-        if missing.is_empty() {
-            return Ok(());
-        }
-        let extent = ["--filter=blob:none", "--stdin", &self.remote.location];
-        let args = [&QUIET_FETCH[..6], &extent].concat();
-        let git = self.git().setting("fetch.negotiationAlgorithm", "noop");
-        git.input(missing).run(&args)?.success().map(drop)
+        self.git().fetch_objects(self.remote, files)
     }
 
     /// Pushes what `build` makes of the remote's tip, and builds again whenever another writer

@@ -5,8 +5,9 @@
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use git2::{ErrorCode, ObjectType, Oid, Reference, Repository};
+use git2::{ObjectType, Oid, Reference, Repository};
 
+use super::objects::NewObjects;
 use super::partition::{PULLS, ROOT};
 use super::{Lock, tree};
 use crate::config::Config;
@@ -39,27 +40,32 @@ pub fn ref_name(config: &Config) -> Result<&str> {
         .with_hint("give its full name, such as refs/heads/decide-ledger"))
 }
 
-pub(super) fn read(repo: &Repository, name: &str) -> Option<Oid> {
-    repo.find_reference(name).ok()?.target()
+/// Refuses a ref that cannot be read, or that is somebody's branch here or on a remote.
+pub(super) fn check(repo: &Repo, name: &str) -> Result<()> {
+    let found = repo.find_ref(name).map_err(|cause| damaged(name, cause))?;
+    match (found, name.strip_prefix(BRANCHES)) {
+        (Some(found), _) if found.alias_of.is_some() => Err(not_a_ledger(name)),
+        (Some(found), _) => check_tip(repo.raw(), name, found.id),
+        (None, None) => Ok(()),
+        (None, Some(branch)) => {
+            let ending = format!("/{branch}");
+            let remote = repo.references("refs/remotes/")?.into_iter();
+            let mut same_name = remote.filter(|(remote, _)| remote.ends_with(&ending));
+            same_name.try_for_each(|(_, tip)| check_tip(repo.raw(), name, tip))
+        }
+    }
 }
 
-/// Refuses a ref that cannot be read, or that is somebody's branch here or on a remote.
-pub(super) fn check(repo: &Repository, name: &str) -> Result<()> {
-    match repo.find_reference(name) {
-        Ok(found) => check_tip(
-            repo,
-            name,
-            found.target().ok_or_else(|| not_a_ledger(name))?,
-        ),
-        Err(cause) if cause.code() == ErrorCode::NotFound => {
-            let Some(branch) = name.strip_prefix(BRANCHES) else {
-                return Ok(());
-            };
-            let namesakes = repo.references_glob(&format!("refs/remotes/*/{branch}"))?;
-            let mut tips = namesakes.filter_map(|found| found.ok()?.target());
-            tips.try_for_each(|tip| check_tip(repo, name, tip))
-        }
-        Err(cause) => Err(damaged(name, &cause)),
+/// Refuses a ref that may be anything but a ledger. A branch that cannot be read may be.
+pub(super) fn check_may_rebuild(repo: &Repo, name: &str) -> Result<()> {
+    match check(repo, name) {
+        Err(error) if error.code() != "ledger.damaged" => Err(error),
+        Err(error) if name.starts_with(BRANCHES) => Err(error.with_hint(format!(
+            "if this branch is the ledger, delete it with `git update-ref -d {}`,\n\
+             then run `git decide sync --repair` and `git decide`",
+            shell_words::quote(name)
+        ))),
+        _ => Ok(()),
     }
 }
 
@@ -67,9 +73,9 @@ pub(super) fn check(repo: &Repository, name: &str) -> Result<()> {
 pub(super) fn check_tip(repo: &Repository, name: &str, tip: Oid) -> Result<()> {
     let commit = repo
         .find_commit(tip)
-        .map_err(|cause| damaged(name, &cause))?;
-    let root = commit.tree().map_err(|cause| damaged(name, &cause))?;
-    let is_emptied = root.is_empty() && commit.author().name_bytes() == tree::AUTHOR.as_bytes();
+        .map_err(|cause| damaged(name, cause))?;
+    let root = commit.tree().map_err(|cause| damaged(name, cause))?;
+    let is_emptied = root.is_empty() && tree::is_ours(&commit);
     if name.starts_with(OWN_REFS) || is_emptied {
         return Ok(());
     }
@@ -92,39 +98,40 @@ pub(super) fn version(folder: &str) -> Option<u64> {
 }
 
 /// Moves the ref to what `next` makes of its tip, by compare-and-swap. `None` leaves it alone.
+/// If another process moves the ref or prunes the new objects, `next` is called again.
 pub(super) fn update(
     repo: &Repo,
     name: &str,
     mut next: impl FnMut(Option<Oid>) -> Result<Option<Oid>>,
 ) -> Result<Option<Oid>> {
-    const ATTEMPTS: u32 = 5;
-
-    refuse_checked_out(repo.raw(), name)?;
+    refuse_checked_out(repo, name)?;
     let _ours_alone = Lock::wait(repo, "refs")?;
-    let mut attempt = 1;
+    let mut retries = 0..4;
     loop {
         clear_abandoned_lock(repo.raw(), name);
-        let old = read(repo.raw(), name);
+        let old = repo.resolve(name);
         let Some(new) = next(old)? else {
             return Ok(None);
         };
-        let moved = match old {
-            Some(old) => repo
-                .raw()
-                .reference_matching(name, new, true, old, "git-decide"),
-            None => repo.raw().reference(name, new, false, "git-decide"),
-        };
-        let Err(cause) = moved else {
-            return Ok(Some(new));
-        };
-        let raced = [ErrorCode::Modified, ErrorCode::Exists, ErrorCode::Locked];
-        if attempt == ATTEMPTS || !raced.contains(&cause.code()) {
-            return Err(Error::new("ledger.write", cause.message())
-                .at(name)
-                .with_hint("check the git folder's permissions and the free space on its disk"));
+        match swap(repo, name, old, new) {
+            Ok(()) => return Ok(Some(new)),
+            Err(_) if retries.next().is_some() => thread::sleep(Duration::from_millis(20)),
+            Err(cause) => return Err(tree::unwritable(cause).at(name)),
         }
-        attempt += 1;
     }
+}
+
+/// A ref on missing objects would break `git gc` and `git fetch`, so it is never left there.
+fn swap(repo: &Repo, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
+    let objects = NewObjects::protect(repo.raw(), new)?;
+    repo.swap_ref(name, old, new)?;
+    objects.check().or_else(|pruned| {
+        match old {
+            Some(old) => repo.swap_ref(name, Some(new), old)?,
+            None => repo.delete_ref(name)?,
+        }
+        Err(pruned)
+    })
 }
 
 /// A process that is killed while it moves a ref leaves git's lock file, which bars every later
@@ -143,15 +150,9 @@ pub(super) fn clear_abandoned_lock(repo: &Repository, name: &str) {
     }
 }
 
-fn refuse_checked_out(repo: &Repository, name: &str) -> Result<()> {
-    if !name.starts_with(BRANCHES) {
-        return Ok(());
-    }
-    let linked = fs::read_dir(repo.commondir().join("worktrees")).into_iter();
-    let linked = linked.flatten().flatten().map(|entry| entry.path());
-    let mut heads = (linked.chain([repo.commondir().to_owned()]))
-        .filter_map(|folder| fs::read_to_string(folder.join("HEAD")).ok());
-    if heads.any(|head| head.trim().strip_prefix("ref: ") == Some(name)) {
+fn refuse_checked_out(repo: &Repo, name: &str) -> Result<()> {
+    let has_it = |repo: &Repo| repo.head_branch().as_deref() == Some(name);
+    if name.starts_with(BRANCHES) && (has_it(repo) || repo.other_work_trees().iter().any(has_it)) {
         return Err(
             Error::new("ledger.checked_out", "this branch is checked out")
                 .at(name)
@@ -172,12 +173,6 @@ fn not_a_ledger(name: &str) -> Error {
     .with_hint("set `ledger.ref` to a ref that is not in use")
 }
 
-pub(super) fn damaged(name: &str, cause: &git2::Error) -> Error {
-    let cause = format!("cannot read the ledger: {}", cause.message());
-    Error::new("ledger.damaged", cause)
-        .at(name)
-        .with_hint(format!(
-            "`git fsck` shows the damage. To start again from the remote and your transcripts:\n\
-             delete {name}, then run `git decide sync` and `git decide`"
-        ))
+pub(super) fn damaged(name: &str, cause: impl Into<Error>) -> Error {
+    tree::damaged(cause).at(name)
 }

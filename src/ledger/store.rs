@@ -41,7 +41,7 @@ impl<'r> Ledger<'r> {
     /// The ledger need not exist yet. A ref that holds anything else is refused.
     pub fn open(repo: &'r Repo, config: &Config) -> Result<Self> {
         let name = reference::ref_name(config)?;
-        reference::check(repo.raw(), name)?;
+        reference::check(repo, name)?;
         Ok(Self::at(repo, name, None).priced_by(config))
     }
 
@@ -68,7 +68,7 @@ impl<'r> Ledger<'r> {
 
     /// A ledger that `ledger.ref` has just moved carries on from the default place.
     pub fn tip(&self) -> Option<Oid> {
-        let read = |name| reference::read(self.repo.raw(), name);
+        let read = |name| self.repo.resolve(name);
         read(&self.name).or_else(|| read(DEFAULT_REF))
     }
 
@@ -159,20 +159,26 @@ impl<'r> Ledger<'r> {
         if partitions.is_empty() {
             return Ok(None);
         }
-        let mut files = Files::new();
-        for (partition, lines) in &partitions {
-            for batch in batches(lines) {
-                let path = format!(
-                    "{}/{}",
-                    partition.folder(),
-                    tree::file_name(batch.as_bytes())
-                );
-                files.insert(path, self.repo.raw().blob(batch.as_bytes())?);
-            }
-        }
         let rows: usize = partitions.values().map(BTreeSet::len).sum();
         let message = format!("Record {}", text::count(rows, "row"));
         let commit = reference::update(self.repo, &self.name, |tip| {
+            let mut files = Files::new();
+            for (partition, lines) in &partitions {
+                for batch in batches(lines) {
+                    let path = format!(
+                        "{}/{}",
+                        partition.folder(),
+                        tree::file_name(batch.as_bytes())
+                    );
+                    files.insert(
+                        path,
+                        self.repo
+                            .raw()
+                            .blob(batch.as_bytes())
+                            .map_err(tree::unwritable)?,
+                    );
+                }
+            }
             tree::commit(
                 self.repo.raw(),
                 tip.or_else(|| self.tip()),
@@ -184,7 +190,7 @@ impl<'r> Ledger<'r> {
         Ok(commit)
     }
 
-    fn files_on(&self, root: Option<&Tree<'_>>, partition: Partition) -> Result<Vec<Oid>> {
+    fn files_on(&self, root: Option<&Tree<'r>>, partition: Partition) -> Result<Vec<Oid>> {
         let folder = tree::subtree(self.repo.raw(), root, &partition.folder())?;
         let blobs = folder
             .iter()
@@ -204,8 +210,7 @@ impl<'r> Ledger<'r> {
         let Some(ours) = tree::subtree(repo, self.root()?.as_ref(), ROOT)? else {
             return Ok(partitions);
         };
-        let open =
-            |id| (repo.find_tree(id)).map_err(|cause| reference::damaged(&self.name, &cause));
+        let open = |id| (repo.find_tree(id)).map_err(|cause| reference::damaged(&self.name, cause));
         let folders = |tree: &Tree<'_>| tree::entries(tree, ObjectType::Tree);
         for (top, id) in folders(&ours).iter().filter(|(top, _)| wanted(top)) {
             for (middle, id) in folders(&open(*id)?) {
@@ -240,14 +245,14 @@ impl<'r> Ledger<'r> {
 
     /// `None` if the file is too large to read.
     pub(super) fn content(&self, id: Oid) -> Result<Option<Vec<u8>>> {
-        let read = || {
+        let read = || -> Result<_> {
             let objects = self.repo.raw().odb()?;
             if objects.read_header(id)?.0 > MAX_FILE_BYTES {
                 return Ok(None);
             }
             Ok(Some(objects.read(id)?.data().to_vec()))
         };
-        read().map_err(|cause| reference::damaged(&self.name, &cause))
+        read().map_err(|cause| reference::damaged(&self.name, cause))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::git::program::Remote;
 use crate::process::TimeLimit;
 use crate::text;
 
-/// What to do if the remote has lost rows or history since the last sync.
+/// What to do if the remote has lost rows since the last sync.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum OnLoss {
     /// It may have been a purge, so nothing comes back unless a person says so.
@@ -134,10 +134,9 @@ impl Ledger<'_> {
             return Ok(theirs.into_iter().collect());
         };
         let lost = self.count_rows(&tree::only_in(repo, Some(seen), theirs.as_slice())?)?;
-        let follows = theirs.map(|tip| repo.graph_descendant_of(tip, seen));
-        let is_intact = lost == 0 && follows.transpose()? == Some(true);
         match on_loss {
-            OnLoss::Stop if !is_intact => Err(rewritten(peer, lost)),
+            // A history that was rewritten with every row in it, as by a repair, is no loss.
+            OnLoss::Stop if lost > 0 => Err(rewritten(peer, lost)),
             OnLoss::Repair => Ok(theirs.into_iter().collect()),
             _ => Ok(theirs.into_iter().chain([seen]).collect()),
         }

@@ -43,6 +43,13 @@ impl Team {
         })
     }
 
+    /// Whether the user has chosen to send rows to the repository at `url`.
+    pub fn shares_with(&self, repo: &Repo, url: &str) -> bool {
+        let remotes = [&self.remote].into_iter().chain(&self.fork).cloned();
+        let mut chosen = remotes.flat_map(|remote| Addresses::of(repo, remote));
+        self.shares && chosen.any(|it| it.repositories().contains(&address::repository(url)))
+    }
+
     /// Where our rows go, for a person: `origin (https://example.com/team/app)`.
     pub fn destination(&self, repo: &Repo) -> String {
         let remote = self.fork.as_ref().unwrap_or(&self.remote);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use git2::{Commit, FileMode, ObjectType, Oid, Repository, Signature, Tree};
 
 use crate::digest::sha256_hex;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Our own paths have five parts. The rest is room for later formats.
-const MAX_DEPTH: usize = 8;
+pub(super) const MAX_DEPTH: usize = 8;
 
-pub(super) const AUTHOR: &str = "git-decide";
+const AUTHOR: &str = "git-decide";
 
 /// Blobs by path.
 pub(super) type Files = BTreeMap<String, Oid>;
@@ -30,20 +30,27 @@ pub(super) fn entries(tree: &Tree<'_>, kind: ObjectType) -> Vec<(String, Oid)> {
 
 pub(super) fn subtree<'r>(
     repo: &'r Repository,
-    tree: Option<&Tree<'_>>,
+    tree: Option<&Tree<'r>>,
     path: &str,
 ) -> Result<Option<Tree<'r>>> {
-    match tree.map(|tree| tree.get_path(path.as_ref())) {
-        Some(Ok(entry)) if entry.kind() == Some(ObjectType::Tree) => {
-            Ok(Some(repo.find_tree(entry.id())?))
-        }
-        Some(Err(cause)) if cause.code() != git2::ErrorCode::NotFound => Err(cause.into()),
-        _ => Ok(None),
+    // `get_path` cannot tell a name that is absent from a folder that is lost.
+    let mut found = tree.cloned();
+    for name in path.split('/') {
+        let entry = found.as_ref().and_then(|folder| folder.get_name(name));
+        let id = entry
+            .filter(|it| it.kind() == Some(ObjectType::Tree))
+            .map(|it| it.id());
+        found = id
+            .map(|id| repo.find_tree(id))
+            .transpose()
+            .map_err(damaged)?;
     }
+    Ok(found)
 }
 
 pub(super) fn of_commit(repo: &Repository, commit: Option<Oid>) -> Result<Option<Tree<'_>>> {
-    Ok(commit.map(|id| repo.find_commit(id)?.tree()).transpose()?)
+    let root = commit.map(|id| repo.find_commit(id)?.tree());
+    root.transpose().map_err(damaged)
 }
 
 /// Commits `files` on top of `parent`, and moves no ref. `None`: it has them all already.
@@ -86,7 +93,8 @@ fn write_commit(
     let parent = parent.map(|id| repo.find_commit(id)).transpose()?;
     let parents: Vec<&Commit<'_>> = parent.iter().collect();
     let message = format!("{message}\n");
-    Ok(repo.commit(None, &author, &author, &message, tree, &parents)?)
+    let commit = repo.commit(None, &author, &author, &message, tree, &parents);
+    commit.map_err(unwritable)
 }
 
 /// Whether two commits differ only in their time and message.
@@ -103,14 +111,20 @@ fn with_files(repo: &Repository, tree: Option<&Tree<'_>>, files: &[(&str, Oid)])
     for &(path, id) in files {
         match path.split_once('/') {
             Some((folder, rest)) => folders.entry(folder).or_default().push((rest, id)),
-            None => drop(builder.insert(path, id, FileMode::Blob.into())?),
+            None => drop(
+                builder
+                    .insert(path, id, FileMode::Blob.into())
+                    .map_err(unwritable)?,
+            ),
         }
     }
     for (folder, files) in folders {
         let id = with_files(repo, subtree(repo, tree, folder)?.as_ref(), &files)?;
-        builder.insert(folder, id, FileMode::Tree.into())?;
+        builder
+            .insert(folder, id, FileMode::Tree.into())
+            .map_err(unwritable)?;
     }
-    Ok(builder.write()?)
+    builder.write().map_err(unwritable)
 }
 
 /// The files of commit `ours` that none of the commits `theirs` has at the same path.
@@ -121,7 +135,7 @@ pub(super) fn only_in(repo: &Repository, ours: Option<Oid>, theirs: &[Oid]) -> R
         return Ok(files);
     };
     let theirs = theirs.iter().map(|id| repo.find_commit(*id)?.tree());
-    let theirs: Vec<_> = theirs.collect::<Result<_, _>>()?;
+    let theirs: Vec<_> = theirs.collect::<Result<_, _>>().map_err(damaged)?;
     collect_missing(repo, &ours, &theirs, "", &mut files)?;
     Ok(files)
 }
@@ -146,8 +160,34 @@ fn collect_missing(
             let below = theirs.iter().map(|tree| subtree(repo, Some(tree), &name));
             let below: Vec<_> = below.filter_map(Result::transpose).collect::<Result<_>>()?;
             let prefix = format!("{prefix}{name}/");
-            collect_missing(repo, &repo.find_tree(id)?, &below, &prefix, files)?;
+            collect_missing(
+                repo,
+                &repo.find_tree(id).map_err(damaged)?,
+                &below,
+                &prefix,
+                files,
+            )?;
         }
     }
     Ok(())
+}
+
+pub(super) fn is_ours(commit: &Commit<'_>) -> bool {
+    commit.author().name_bytes() == AUTHOR.as_bytes()
+}
+
+pub(super) fn damaged(cause: impl Into<Error>) -> Error {
+    let cause = format!("cannot read the ledger: {}", cause.into());
+    Error::new("ledger.damaged", cause).with_hint(
+        "`git decide sync --repair` keeps the rows that can be read, and fetches the team's again;\n\
+         then `git decide` records what your transcripts still hold",
+    )
+}
+
+pub(super) fn unwritable(cause: impl Into<Error>) -> Error {
+    Error::new(
+        "ledger.write",
+        format!("cannot write the ledger: {}", cause.into()),
+    )
+    .with_hint("check the git folder's permissions, and that no `git gc` is running")
 }

@@ -92,7 +92,7 @@ impl SourceNames<'_> {
 
     fn paths_by_key(&self) -> HashMap<String, String> {
         let repo = self.repo.raw();
-        let commits = repo.refname_to_id("HEAD").into_iter().chain(self.tip);
+        let commits = self.repo.resolve("HEAD").into_iter().chain(self.tip);
         let mut paths = HashMap::new();
         for tree in commits.filter_map(|id| repo.find_commit(id).ok()?.tree().ok()) {
             // A partial clone may lack a folder, whose files then stay unnamed.

@@ -31,7 +31,7 @@ pub fn assess_branch(query: &Query, report: &Report) -> Result<Option<Assessment
         return Ok(None);
     }
     let commits = repo.range(&range.name)?;
-    let head = repo.raw().head().ok().and_then(|head| head.target());
+    let head = repo.resolve("HEAD");
     // A branch with no commit yet still has its work tree.
     let Some(tip) = commits
         .first()
@@ -99,15 +99,16 @@ fn standing_rulings(
 /// Names such as `fix` are used again and by several people. So the work is also known by who began
 /// it and when, which a rebase or an amend keeps; or, until it has a commit, by where it starts.
 pub fn checked_out(repo: &Repo, commits: &[Oid]) -> Option<Workflow> {
-    let head = repo.raw().head().ok().filter(git2::Reference::is_branch)?;
+    let branch = repo.head_branch()?;
+    let head = repo.resolve(&branch)?;
     let origin = match commits.last() {
         Some(&first) => {
             let first = repo.raw().find_commit(first).ok()?;
             let author = first.author();
             [author.email_bytes(), &author.when().seconds().to_be_bytes()].concat()
         }
-        None => head.target()?.as_bytes().to_vec(),
+        None => head.as_bytes().to_vec(),
     };
-    let identity = [head.name_bytes(), &origin].join(&0);
+    let identity = [branch.as_bytes(), &origin].join(&0);
     Some(Workflow::Branch(digest::sha256_hex(identity, 12)))
 }

@@ -180,7 +180,7 @@ fn sources_of(session: &mut Session) -> impl Iterator<Item = &mut SourceId> {
 }
 
 fn commit<'a>(repo: &'a Repo, reference: &str) -> Option<Commit<'a>> {
-    let id = repo.raw().refname_to_id(reference).ok()?;
+    let id = repo.resolve(reference)?;
     repo.raw().find_commit(id).ok()
 }
 

@@ -6,6 +6,7 @@
 mod agenda;
 mod itemise;
 mod job;
+pub mod profiles;
 mod replay;
 mod shrunk;
 mod summary;

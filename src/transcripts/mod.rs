@@ -51,6 +51,8 @@ pub const PARSER_VERSION: u32 = 2;
 pub struct Options {
     /// Read only this one's transcripts.
     pub agent: Option<AgentId>,
+    /// Folders of an agent to search beside those that the environment names.
+    pub profiles: Vec<(AgentId, PathBuf)>,
     /// More files or folders, each in whatever format its content shows.
     pub extra: Vec<PathBuf>,
     /// A repository's checkouts. Sessions that plainly worked elsewhere are left out.

@@ -48,7 +48,9 @@ impl Sources {
         let projects = options.scope.clone().unwrap_or_else(here);
         for format in FORMATS.iter().copied().filter(wanted) {
             let mut seen = HashSet::new();
-            for folder in (format.folders)(&projects) {
+            let profiles = options.profiles.iter().filter(|it| it.0 == format.agent);
+            let profiles = profiles.map(|(_, folder)| folder.clone());
+            for folder in (format.folders)(&projects).into_iter().chain(profiles) {
                 if seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.clone())) {
                     sources.search(format, folder);
                 }

@@ -59,8 +59,8 @@ pub fn find<'a>(
 fn tracked_files(repo: &Repo) -> Result<Vec<String>> {
     let index = git2::Index::open(&repo.raw().path().join("index")).or_else(|_| {
         let mut index = git2::Index::new()?;
-        if let Ok(head) = repo.raw().head() {
-            index.read_tree(&head.peel_to_tree()?)?;
+        if let Some(head) = repo.resolve("HEAD") {
+            index.read_tree(&repo.raw().find_commit(head)?.tree()?)?;
         }
         Ok::<_, git2::Error>(index)
     })?;

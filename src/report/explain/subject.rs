@@ -23,14 +23,10 @@ impl Subject {
         let name = name.trim();
         let ledger = Ledger::open(repo, config)?;
         let mut state = State::default();
-        let commit = repo
-            .raw()
-            .revparse_single(name)
-            .and_then(|object| object.peel_to_commit());
-        let scope = match commit {
-            Ok(commit) => Some(Scope::commits(repo, name, &[commit.id()], None)?),
-            Err(_) if name.contains("..") => Some(Scope::range(repo, name)?),
-            Err(_) => None,
+        let scope = match repo.commit_named(name) {
+            Some(commit) => Some(Scope::commits(repo, name, &[commit], None)?),
+            None if name.contains("..") => Some(Scope::range(repo, name)?),
+            None => None,
         };
         if let Some(scope) = scope {
             query::load(&ledger, &mut state, &scope)?;

@@ -15,8 +15,8 @@ use crate::link::{ImpactRow, Link};
 use crate::linker::{self, claim};
 use crate::query;
 use crate::run::itemise::Itemiser;
-use crate::run::replay;
 use crate::run::shrunk::Shrunk;
+use crate::run::{profiles, replay};
 use crate::stage;
 use crate::text::count;
 use crate::transcripts::{self, PARSER_VERSION};
@@ -37,11 +37,15 @@ impl Job<'_> {
         let prices = self.config.prices.table()?;
         let wanted = transcripts::Options {
             agent: self.options.agent,
+            profiles: profiles::remembered(self.repo),
             extra: self.options.transcripts.clone(),
             scope: Some(claim::checkouts(self.repo, self.config)),
             evidence: true,
         };
         let found = transcripts::read(&wanted, &prices, self.ui);
+        if !self.options.dry_run {
+            profiles::remember(self.repo, &found.searched);
+        }
         found
             .warnings
             .into_iter()

@@ -73,3 +73,12 @@ fn a_forks_run_shows_no_number_that_a_reply_could_not_find() {
     assert_says(&project.forge.comment(), "`/decide Q1: A`");
     assert_says(&project.on_pull(&pull).exits(3).summary, "See Q1");
 }
+
+#[test]
+fn a_fork_that_cannot_be_read_is_not_taken_for_one_with_no_sessions() {
+    let (project, pull) = from_fork();
+    std::fs::remove_dir_all(project.origin.sandbox.path("guest/app")).unwrap();
+    let summary = project.on_pull(&pull).exits(0).summary;
+    assert_says(&summary, "ledger could not be read");
+    assert_says(&summary, "`token`");
+}

@@ -8,3 +8,4 @@ mod forks;
 mod merges;
 mod project;
 mod replies;
+mod runners;

@@ -212,3 +212,47 @@ fn an_approval_that_cannot_be_checked_blocks_and_says_why_but_is_not_asked_for_a
     project.on_pull(&pull).run();
     assert_eq!(project.forge.comment(), approved);
 }
+
+#[test]
+fn a_thumbs_up_means_that_the_reply_was_applied() {
+    let (project, pull) = blocked();
+    for (reply, reaction, state) in [
+        ("/decide\nA", "confused", "failure"),
+        ("/decide\n1. A", "+1", "success"),
+        ("`/decide Q1: revoke`", "+1", "failure"),
+        ("/decide Q1: A\n2. B", "confused", "success"),
+    ] {
+        project.on_comment(MAINTAINER, reply).run();
+        assert_eq!(
+            project.forge.state().reactions.pop().unwrap().1,
+            reaction,
+            "{reply}"
+        );
+        assert_eq!(status(&project, &pull), state, "{reply}");
+    }
+}
+
+#[test]
+fn a_list_that_may_only_count_its_lines_answers_no_earlier_question() {
+    let (project, _) = blocked();
+    project.on_comment(MAINTAINER, APPROVE).run();
+    project.dev.agent_commit("more", "2026-03-04T09", 30);
+    project.share();
+    let pull = project.push_pull(1, "main");
+    project.on_pull(&pull).run();
+    assert_says(&project.forge.comment(), "Q2");
+    let rulings = project.rows("ruling");
+    project.on_comment(MAINTAINER, "/decide\n1. B").run();
+    assert_says(&project.forge.comment(), "name each");
+    assert_eq!(project.rows("ruling"), rulings);
+    project.on_comment(MAINTAINER, "/decide\n\n2. A").run();
+    assert_eq!(status(&project, &pull), "success");
+}
+
+#[test]
+fn a_label_that_cannot_be_created_is_asked_for() {
+    let (project, pull) = Project::with_pull("review.limit = 'label over $1'");
+    project.forge.refuse("POST /issues/1/labels", 1, refusal());
+    project.on_pull(&pull).exits(0);
+    assert_says(&project.forge.comment(), "`issues: write`");
+}

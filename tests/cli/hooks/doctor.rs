@@ -108,7 +108,7 @@ fn a_lost_ledger_file_is_a_fault() {
             .join(&blobs[2..40]),
     )
     .unwrap();
-    assert_says(&repo, 1, &["ledger.damaged", "git fsck"]);
+    assert_says(&repo, 1, &["ledger.damaged", "sync --repair"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod doctor;
 mod init;
+mod neighbours;
 mod remotes;
 mod running;
 
@@ -12,7 +13,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use crate::ledger::{remote, sessions, tip};
-use crate::support::{LEDGER, Repo, Run, Sandbox, rows};
+use crate::support::{LEDGER, Repo, Run, Sandbox, Transcript, rows};
 
 fn clone_of(remote: &Repo) -> Repo {
     Sandbox::new().clone_repo(remote, "app")

@@ -58,8 +58,10 @@ fn commits_made_while_a_run_is_busy_come_to_one_more_run() {
 fn a_background_run_that_was_killed_is_not_waited_for() {
     let repo = Sandbox::new().repo("app");
     repo.decide(&["init", "--local"]).success();
-    let ended = repo.sandbox.program("sh").args(["-c", "echo $$"]).run();
-    repo.write(".git/decide/waiter", ended.stdout);
+    // What it left behind names a process id that is in use again.
+    let left = format!("/proc/{}/fd/0\n", std::process::id());
+    repo.write(".git/decide/waiter", left);
+    repo.write(".git/decide/waiting.mutex", "");
     repo.agent_commit("one", "2026-03-02T09", 3);
     eventually(|| sessions(&repo) == ["one"]);
 }

@@ -1,5 +1,6 @@
 //! The ledger in a real repository, and between clones.
 
+mod damage;
 mod foreign;
 mod place;
 mod sync;

@@ -89,23 +89,11 @@ fn renamed_binary_and_huge_files_are_sized_as_files_with_no_lines() {
 }
 
 #[test]
-fn formats_that_cannot_be_read_are_named() {
+fn a_format_that_cannot_be_read_is_named() {
     let sandbox = Sandbox::new();
-    for (flag, code) in [
-        ("--ref-format=reftable", "git.reftable"),
-        ("--object-format=sha256", "git.sha256"),
-    ] {
-        // An older git cannot make such a repository.
-        if sandbox
-            .program("git")
-            .args(["init", "-q", flag, code])
-            .run()
-            .status
-            == Some(0)
-        {
-            sandbox.open(code).decide(&["run"]).fails(1, code);
-        }
-    }
+    let init = ["init", "-q", "--object-format=sha256", "app"];
+    sandbox.program("git").args(init).run().success();
+    sandbox.open("app").decide(&["run"]).fails(1, "git.sha256");
 }
 
 #[test]

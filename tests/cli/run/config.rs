@@ -65,3 +65,20 @@ fn a_mistake_is_named_with_its_place() {
         "{run:#?}"
     );
 }
+
+#[test]
+fn a_pasted_character_or_a_count_with_a_point_is_named() {
+    let repo = project();
+    for (line, cause) in [
+        ("limit\u{a0}= '$5'", "a no-break space"),
+        ("limit = “$5”", "a curly quotation mark"),
+        ("max_files = 10.0", "a whole number"),
+    ] {
+        repo.write(".decide.toml", format!("[review]\n{line}\n"));
+        let said = repo.decide(&["run"]).fails(1, "config.invalid").stderr;
+        assert!(
+            said.contains(".decide.toml:2") && said.contains(cause),
+            "{said}"
+        );
+    }
+}
