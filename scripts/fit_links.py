@@ -1,13 +1,15 @@
-"""Fits the link model on the corpus, and validates it on people that it was not fitted on.
+"""Fits the link model, and validates it on repositories that it was not fitted on.
 
-    PYTHONPATH=scripts python3 scripts/fit_links.py            writes src/link/weights.json
-    PYTHONPATH=scripts python3 scripts/fit_links.py --check    fails if that file is stale
+    PYTHONPATH=scripts python3 scripts/fit_links.py SET...     writes src/link/weights.json
+    PYTHONPATH=scripts python3 scripts/fit_links.py --check    checks that file against the corpus
 
+Each SET is a folder that `field/make_field_set.py` wrote. The corpus is always used.
 The terms come from the binary itself, which logs them for every candidate under -v.
 """
 
 import json
 import math
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -59,8 +61,11 @@ TOTALS_PRIOR: Prior = {
 class Pair:
     """A session and a change whose truth is known."""
 
+    repository: str
     person: str
     linked: bool
+    # Hooks often name idle sessions beside the one that did the work.
+    is_one_of_several: bool
     in_window: bool
     # One for each commit of the change that is a candidate.
     candidates: list[Terms]
@@ -79,7 +84,7 @@ def fit(pairs: list[Pair], prior: Prior) -> Terms:
 
     A person's pairs count by the square root of their number, so that no one's habits prevail.
     """
-    pairs = [pair for pair in pairs if pair.candidates]
+    pairs = [pair for pair in pairs if pair.candidates and not pair.is_one_of_several]
     sizes = Counter(pair.person for pair in pairs)
     scale = len(pairs) / sum(math.sqrt(size) for size in sizes.values())
     counts = [scale / math.sqrt(sizes[pair.person]) for pair in pairs]
@@ -106,15 +111,17 @@ def fit(pairs: list[Pair], prior: Prior) -> Terms:
     return {name: round(weight, 2) for name, weight in weights.items()}
 
 
-def cross_validate(pairs: list[Pair], prior: Prior) -> list[tuple[Pair, float]]:
-    """Each pair's probability, from weights fitted without its person."""
-    people = sorted({pair.person for pair in pairs})
-    without = {person: fit([pair for pair in pairs if pair.person != person], prior) for person in people}
-    return [(pair, predict(without[pair.person], pair)) for pair in pairs]
+def cross_validate(pairs: list[Pair], prior: Prior, group: Callable[[Pair], str]) -> list[tuple[Pair, float]]:
+    """Each pair's probability, from weights fitted without its group."""
+    groups = {group(pair) for pair in pairs}
+    without = {name: fit([pair for pair in pairs if group(pair) != name], prior) for name in groups}
+    return [(pair, predict(without[group(pair)], pair)) for pair in pairs]
 
 
 def calibration_error(predictions: list[tuple[Pair, float]]) -> float:
-    """The mean gap between probability and truth over ten bins of equal width."""
+    """The mean gap between probability and truth over ten bins of equal width, on proposed pairs."""
+    proposed = [(pair, p) for pair, p in predictions if pair.in_window or p >= WORTH_A_ROW]
+    predictions = [(pair, p) for pair, p in proposed if not pair.is_one_of_several]
     gaps = [0.0] * 10
     for pair, p in predictions:
         gaps[min(9, int(p * 10))] += p - pair.linked
@@ -122,11 +129,12 @@ def calibration_error(predictions: list[tuple[Pair, float]]) -> float:
 
 
 def accuracy(predictions: Iterable[tuple[Pair, float]]) -> str:
-    counts = Counter((pair.linked, p >= 0.5) for pair, p in predictions)
-    true, false, missed = counts[True, True], counts[False, True], counts[True, False]
-    precision, recall = true / max(1, true + false), true / max(1, true + missed)
+    counts = Counter((pair.linked, p >= 0.5, pair.is_one_of_several) for pair, p in predictions)
+    found, missed = counts[True, True, False], counts[True, False, False]
+    true, false = found + counts[True, True, True], counts[False, True, False]
     return (
-        f"precision {precision:.3f} recall {recall:.3f} f1 {2 * true / max(1, 2 * true + false + missed):.3f}"
+        f"precision {true / max(1, true + false):.3f} of {true + false}, "
+        f"recall {found / max(1, found + missed):.3f} of {found + missed}"
     )
 
 
@@ -136,7 +144,7 @@ class Truth:
         self.change_of = {sha: i for i, change in enumerate(self.changes) for sha in change["commits"]}
 
     def linked(self, person: str, session: str, index: int) -> bool | None:
-        """None where the corpus does not say."""
+        """None where the labels do not say."""
         change = self.changes[index]
         if session in change["sessions"]:
             return True
@@ -161,10 +169,23 @@ def window_rows(
                 yield {**session, **sizes, "repo_label": "", "link": "window", "commits": [commit]}
 
 
-def observe(corpus: harness.Corpus, truth: Truth, person: dict[str, Any]) -> tuple[list[Pair], list[Pair]]:
-    """One person's pairs, as transcripts show them and as totals do."""
+def field_checkout(folder: Path, source: Path, person: dict[str, Any]) -> tuple[harness.Machine, Path]:
+    shutil.copytree(source / "homes" / person["person"], folder / "home")
+    machine = harness.Machine(folder, next(iter(person["emails"]), "dev@example.com"))
+    machine.git("clone", "--quiet", "--shared", source / "repo.git", "repo")
+    for key, values in (("path", person["cwds"]), ("email", person["emails"])):
+        for value in values:
+            machine.git("config", "--add", f"decide.{key}", value, cwd=folder / "repo")
+    return machine, folder / "repo"
+
+
+def observe(
+    source: Path, person: dict[str, Any], machine: harness.Machine, clone: Path
+) -> tuple[list[Pair], list[Pair]]:
+    """One person's pairs, as transcripts show them and, in the corpus, as totals do."""
     name = person["person"]
-    machine, clone = corpus.checkout(name, [person])
+    truth = Truth(source / "truth.jsonl")
+    is_corpus = source == harness.SHARED / "corpus"
 
     def logged(*options: str | Path) -> dict[tuple[str, int], list[Terms]]:
         found: dict[tuple[str, int], list[Terms]] = {}
@@ -177,16 +198,22 @@ def observe(corpus: harness.Corpus, truth: Truth, person: dict[str, Any]) -> tup
 
     (machine.folder / "sessions.jsonl").write_text(machine.decide("sessions", "--json", cwd=clone))
     sessions = harness.read_jsonl(machine.folder / "sessions.jsonl")
-    rows = window_rows(machine, clone, sessions, person["emails"])
-    (machine.folder / "impact.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     candidates = logged()
-    windows = logged("--in", machine.folder)
+    windows = {}
+    if is_corpus:
+        rows = window_rows(machine, clone, sessions, person["emails"])
+        (machine.folder / "impact.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        windows = logged("--in", machine.folder)
 
     def pairs(keys: Iterable[tuple[str, int]], terms: dict[tuple[str, int], list[Terms]]) -> list[Pair]:
-        labelled = ((key, truth.linked(name, *key)) for key in sorted(keys))
-        return [
-            Pair(name, yes, key in windows, terms.get(key, [])) for key, yes in labelled if yes is not None
-        ]
+        found = []
+        for key in sorted(keys):
+            change = truth.changes[key[1]]
+            if (linked := truth.linked(name, *key)) is not None:
+                several = linked and not is_corpus and len(change["sessions"] + change["unsure"]) > 1
+                who = f"{source.name}/{name}"
+                found.append(Pair(source.name, who, linked, several, key in windows, terms.get(key, [])))
+        return found
 
     ids = {row["session_id"] for row in sessions}
     wanted = {
@@ -195,36 +222,43 @@ def observe(corpus: harness.Corpus, truth: Truth, person: dict[str, Any]) -> tup
     return pairs({*candidates, *windows, *wanted}, candidates), pairs(windows, windows)
 
 
-def validate(title: str, pairs: list[Pair], prior: Prior, bound: Callable[[float], float]) -> float:
-    predictions = [(pair, bound(p)) for pair, p in cross_validate(pairs, prior)]
-    print(f"{title}, each person held out in turn: {accuracy(predictions)}")
-    for person in sorted({pair.person for pair in pairs}):
-        print(f"  {person}: {accuracy(item for item in predictions if item[0].person == person)}")
-    proposed = [(pair, p) for pair, p in predictions if pair.in_window or p >= WORTH_A_ROW]
-    error = calibration_error(proposed)
-    print(f"  calibration error {error:.3f} on {len(proposed)} proposed pairs")
+def report(title: str, predictions: list[tuple[Pair, float]]) -> float:
+    error = calibration_error(predictions)
+    print(f"{title}: {accuracy(predictions)}, calibration error {error:.3f}")
+    repositories = sorted({pair.repository for pair, _ in predictions})
+    for name in repositories if len(repositories) > 1 else []:
+        print(f"  {name}: {accuracy(item for item in predictions if item[0].repository == name)}")
     return error
 
 
 def main() -> None:
+    is_check = sys.argv[1:] == ["--check"]
+    sets = [] if is_check else [Path(name).resolve() for name in sys.argv[1:]]
+    harness.expect(is_check or sets, "name the field sets: one team's habits must not decide the weights")
     with harness.scratch() as folder:
         corpus = harness.Corpus(folder)
-        truth = Truth(corpus.source / "truth.jsonl")
-        observed = [observe(corpus, truth, person) for person in corpus.people]
+        observed = [observe(corpus.source, it, *corpus.checkout(it["person"], [it])) for it in corpus.people]
+        for source in sets:
+            for person in json.loads((source / "authors.json").read_text()):
+                checkout = field_checkout(folder / source.name / person["person"], source, person)
+                observed.append(observe(source, person, *checkout))
     transcript = [pair for pairs, _ in observed for pair in pairs]
     totals = [pair for _, pairs in observed for pair in pairs]
 
-    error = validate("From transcripts", transcript, TRANSCRIPT_PRIOR, lambda p: p)
-    validate(
-        "From totals", totals, TOTALS_PRIOR, lambda p: max(1 - MOST_FROM_TOTALS, min(MOST_FROM_TOTALS, p))
-    )
-    weights = {"transcript": fit(transcript, TRANSCRIPT_PRIOR), "totals": fit(totals, TOTALS_PRIOR)}
-    if sys.argv[1:] == ["--check"]:
-        stored = json.loads(WEIGHTS.read_text())
-        drift = max(abs(stored[model][name] - w) for model in weights for name, w in weights[model].items())
+    stored = json.loads(WEIGHTS.read_text())
+    error = report("The stored weights", [(pair, predict(stored["transcript"], pair)) for pair in transcript])
+    held_out = cross_validate(totals, TOTALS_PRIOR, lambda pair: pair.person)
+    bounded = [(pair, max(1 - MOST_FROM_TOTALS, min(MOST_FROM_TOTALS, p))) for pair, p in held_out]
+    report("From totals, each person held out", bounded)
+    totals_weights = fit(totals, TOTALS_PRIOR)
+    if is_check:
+        drift = max(abs(stored["totals"][name] - weight) for name, weight in totals_weights.items())
         harness.expect(drift <= 0.1, f"a weight is {drift:.2f} from its fit: run scripts/fit_links.py")
         harness.expect(error <= MAX_CALIBRATION_ERROR, f"the calibration error is {error:.3f}")
     else:
+        held_out = cross_validate(transcript, TRANSCRIPT_PRIOR, lambda pair: pair.repository)
+        report("Each repository held out", held_out)
+        weights = {"transcript": fit(transcript, TRANSCRIPT_PRIOR), "totals": totals_weights}
         WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
 
 

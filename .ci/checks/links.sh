@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Scores the links on the corpus, then checks the model's calibration and that its weights are fresh.
+# Scores the links on the corpus, then checks the model's calibration on it.
 set -euo pipefail
 # shellcheck source=.ci/tools.sh
 source "$(dirname "$0")/../tools.sh"

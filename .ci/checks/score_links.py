@@ -1,6 +1,7 @@
 """Runs the main job for each person of the corpus, and scores the exported links."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -21,6 +22,7 @@ def main() -> None:
             machine, clone = corpus.checkout(person["person"], [person])
             machine.decide("run", cwd=clone)
             ledger = machine.git("rev-parse", LEDGER, cwd=clone)
+            shutil.rmtree(clone / ".git/decide")
             machine.decide("run", cwd=clone)
             harness.expect(machine.git("rev-parse", LEDGER, cwd=clone) == ledger, "a second run wrote rows")
             machine.decide("export", machine.folder / "export", cwd=clone)

@@ -38,6 +38,7 @@ impl Snapshot {
             start: summary.start,
             end: summary.end,
             marks: Vec::new(),
+            coverage: Default::default(),
             active_minutes: summary.active_minutes,
             errors: summary.errors,
             retries: summary.retries,

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::trace::{MILLION, Step, Trace};
 use super::work::Handover;
-use super::{ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
+use super::{Coverage, ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
 use crate::usage::{
     AgentId, McpUse, Prices, Request, RequestKind, Session, Summary, Thread, Usd, day_of,
 };
@@ -64,6 +64,7 @@ impl Snapshot {
             start: session.start(),
             end: session.end(),
             marks: marks(session),
+            coverage: Coverage::of(session),
             active_minutes: summary.active_minutes,
             errors: summary.errors,
             retries: summary.retries,

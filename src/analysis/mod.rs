@@ -9,6 +9,7 @@ mod causes;
 mod coarse;
 mod comparison;
 mod condense;
+mod coverage;
 mod names;
 mod outlier;
 mod repriced;
@@ -26,6 +27,7 @@ pub use causes::{Cause, Usual, causes};
 pub use coarse::summary_tokens;
 pub use comparison::{Comparison, before_and_after};
 pub use condense::{BranchRun, mark};
+pub use coverage::{Coverage, PartOf, RequestId};
 pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::unpriced::UnpricedUse;
-use super::{SourceUse, Work};
+use super::{Coverage, SourceUse, Work};
 use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
@@ -49,7 +49,7 @@ pub enum Source {
     Transcript,
 }
 
-/// One whole, cumulative sighting of a session. A later one replaces it; two are never added.
+/// A cumulative record of a session, or of the part of one that its `coverage` names.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Snapshot {
     pub session: SessionKey,
@@ -71,6 +71,8 @@ pub struct Snapshot {
     /// Hashes of the last request of each turn, by which a copy of this session is recognised.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Coverage::is_empty")]
+    pub coverage: Coverage,
     pub active_minutes: f64,
     pub errors: u64,
     pub retries: u64,

@@ -6,7 +6,8 @@ use git2::Oid;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::diff::{self, FileLines};
+use super::diff::{self, Diff, FileLines};
+use super::diff_cache::DiffCache;
 use super::{Repo, message};
 use crate::digest::{pseudonym, sha256_hex};
 use crate::error::Result;
@@ -38,10 +39,20 @@ impl Repo {
     /// A merge, and a commit at a shallow clone's boundary, are described as changing nothing.
     /// Lines that a partial clone lacks are not counted. In all three cases there is no patch id.
     pub fn describe(&self, id: Oid) -> Result<Commit> {
+        self.describe_with(id, |commit| self.diff_of(commit))
+    }
+
+    fn diff_of(&self, commit: &git2::Commit<'_>) -> Option<Diff> {
+        diff::between(self.raw(), base_tree(commit)?, commit.tree_id())
+    }
+
+    fn describe_with(
+        &self,
+        id: Oid,
+        diff: impl FnOnce(&git2::Commit<'_>) -> Option<Diff>,
+    ) -> Result<Commit> {
         let commit = self.raw().find_commit(id)?;
-        let diff =
-            base_tree(&commit).and_then(|old| diff::between(self.raw(), old, commit.tree_id()));
-        let diff = diff.unwrap_or_default();
+        let diff = diff(&commit).unwrap_or_default();
         let text = text_of(&commit);
         Ok(Commit {
             id,
@@ -76,8 +87,30 @@ impl Repo {
 
     /// `describe` for many commits, on all cores.
     pub fn describe_all(&self, ids: &[Oid]) -> Result<Vec<Commit>> {
+        self.on_all_cores(ids, Self::describe)
+    }
+
+    /// Like `describe_all`, but a merge changes the files that had conflicts, and the
+    /// diffs are cached.
+    pub fn describe_for_linking(&self, ids: &[Oid]) -> Result<Vec<Commit>> {
+        let cache = DiffCache::of(self);
+        self.on_all_cores(ids, |repo, id| {
+            repo.describe_with(id, |commit| {
+                cache.get_or(id, || match commit.parent_count() {
+                    2 => diff::resolved(repo.raw(), commit),
+                    _ => repo.diff_of(commit),
+                })
+            })
+        })
+    }
+
+    fn on_all_cores(
+        &self,
+        ids: &[Oid],
+        describe: impl Fn(&Self, Oid) -> Result<Commit> + Sync,
+    ) -> Result<Vec<Commit>> {
         let each = |repo: &Self, ids: &[Oid]| -> Result<Vec<Commit>> {
-            ids.iter().map(|&id| repo.describe(id)).collect()
+            ids.iter().map(|&id| describe(repo, id)).collect()
         };
         if ids.len() <= MIN_PER_THREAD {
             return each(self, ids);

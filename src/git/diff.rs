@@ -6,12 +6,18 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use git2::{Delta, DiffOptions, ObjectType, Oid, Patch, Repository, Tree};
+use git2::{Delta, DiffOptions, MergeFileInput, ObjectType, Oid, Patch, Repository, Tree};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::digest::sha256_hex;
 use crate::usage::fingerprint;
 
+/// Raise it whenever the same commit would give another `Diff`: the cache holds them.
+pub(super) const VERSION: u32 = 1;
+
+/// A file with more changed lines than this was generated. They are counted, but not compared.
+const MAX_COMPARED_LINES: usize = 10_000;
 /// A larger file counts as binary: one file of no lines.
 const MAX_TEXT_BYTES: usize = 8 << 20;
 /// Renames are not looked for among more added and deleted files than this.
@@ -22,7 +28,7 @@ const SNIFFED_BYTES: usize = 8000;
 const BLOCK: usize = 128;
 
 /// One file's changed lines, as `fingerprint::line` hashes.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileLines {
     pub path: String,
     pub renamed_from: Option<String>,
@@ -33,7 +39,7 @@ pub struct FileLines {
     pub unwrapped: Vec<u64>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Diff {
     pub files: Vec<FileLines>,
     pub added: u64,
@@ -67,9 +73,59 @@ pub(super) fn between(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<D
             renamed_from.insert(to, from);
         }
     }
+    Some(read(repo, changed, renamed_from))
+}
 
+/// How a merge changes its first parent, in the files that had conflicts.
+/// `None` when the clone lacks the history or the files to tell.
+pub(super) fn resolved(repo: &Repository, merge: &git2::Commit<'_>) -> Option<Diff> {
+    let parents = [merge.parent(0).ok()?, merge.parent(1).ok()?];
+    let mut files = changed(repo, Some(parents[0].tree_id()), merge.tree_id()).ok()?;
+    let theirs = parents[1].tree().ok()?;
+    let id_in = |tree: &Tree<'_>, path: &str| Some(tree.get_path(path.as_ref()).ok()?.id());
+    // A file that only one parent has may just have been renamed.
+    files.retain(|path, [ours, merged]| {
+        let theirs = id_in(&theirs, path);
+        theirs != merged.map(|it| it.id) && theirs.is_some() == ours.is_some()
+    });
+    if files.is_empty() {
+        return Some(Diff::default());
+    }
+    let base = repo.merge_base(parents[0].id(), parents[1].id()).ok()?;
+    let base = repo.find_commit(base).ok()?.tree().ok()?;
+    let mut conflicted = Changed::new();
+    for (path, entries) in files {
+        if entries.iter().flatten().any(|entry| entry.is_submodule) {
+            continue;
+        }
+        let ours = entries[0].map(|entry| entry.id);
+        if conflicts(repo, [id_in(&base, &path), ours, id_in(&theirs, &path)]).ok()? {
+            conflicted.insert(path, entries);
+        }
+    }
+    Some(read(repo, conflicted, BTreeMap::new()))
+}
+
+/// Whether git cannot merge these versions of a file: the base, ours and theirs.
+fn conflicts(repo: &Repository, versions: [Option<Oid>; 3]) -> Result<bool, git2::Error> {
+    let mut texts: [Vec<u8>; 3] = Default::default();
+    for (text, id) in texts.iter_mut().zip(versions) {
+        if let Some(id) = id {
+            *text = repo.find_blob(id)?.content().to_vec();
+        }
+    }
+    let [base, ours, theirs] = texts.each_ref().map(|text| {
+        let mut input = MergeFileInput::new();
+        input.content(text);
+        input
+    });
+    Ok(!git2::merge_file(&base, &ours, &theirs, None)?.is_automergeable())
+}
+
+fn read(repo: &Repository, changed: Changed, mut renamed_from: BTreeMap<String, String>) -> Diff {
     let mut diff = Diff::default();
-    let (mut summary, mut complete) = (String::new(), true);
+    let mut summary = String::new();
+    let mut complete = true;
     for (path, entries) in changed {
         let mut file = FileLines {
             renamed_from: renamed_from.remove(&path),
@@ -89,7 +145,7 @@ pub(super) fn between(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<D
         diff.files.push(file);
     }
     diff.patch_id = (complete && !summary.is_empty()).then(|| sha256_hex(summary, 32));
-    Some(diff)
+    diff
 }
 
 impl Diff {
@@ -129,6 +185,8 @@ impl Diff {
         let mut options = DiffOptions::new();
         options.context_lines(0).force_text(true);
         let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+        let (_, insertions, deletions) = patch.line_stats()?;
+        let is_compared = insertions + deletions <= MAX_COMPARED_LINES;
         for hunk in 0..patch.num_hunks() {
             let mut added = Vec::new();
             for line in 0..patch.num_lines_in_hunk(hunk)? {
@@ -140,8 +198,10 @@ impl Diff {
                 };
                 *count += 1;
                 *sum = sum.wrapping_add(xxh3_64(line.content().trim_ascii_end()));
-                hashes.extend(fingerprint::line(line.content()));
-                added.extend((line.origin() == '+').then_some(line.content()));
+                if is_compared {
+                    hashes.extend(fingerprint::line(line.content()));
+                    added.extend((line.origin() == '+').then_some(line.content()));
+                }
             }
             file.unwrapped.extend(fingerprint::unwrapped(&added));
         }

@@ -60,7 +60,7 @@ impl Identity {
         self.signed(&author) || (afresh && self.signed(&committer))
     }
 
-    fn signed(&self, signature: &Signature<'_>) -> bool {
+    pub fn signed(&self, signature: &Signature<'_>) -> bool {
         self.addresses.contains(&address(signature))
             || self.addresses.contains(&self.canonical(signature))
     }

@@ -2,6 +2,7 @@
 
 mod commit;
 mod diff;
+mod diff_cache;
 mod history;
 mod identity;
 mod message;

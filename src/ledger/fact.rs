@@ -34,4 +34,19 @@ pub trait Fact: Serialize + DeserializeOwned + JsonSchema + PartialEq + Send {
     fn session(&self) -> Option<&SessionKey> {
         None
     }
+
+    /// If this row is a further part of another fact, the key of that fact.
+    fn part_of(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether this row holds something that `winner`, which outranks it, lacks.
+    fn adds_to(&self, _winner: &Self) -> bool {
+        false
+    }
+
+    /// The whole fact, from this row, its parts, and the outranked rows that add to any of them.
+    fn join(&self, _parts: &[&Self], _outranked: &[&Self]) -> Option<Self> {
+        None
+    }
 }

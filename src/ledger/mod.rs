@@ -29,6 +29,7 @@ mod tests;
 mod tree;
 
 pub use address::known as known_remote;
+pub use address::repository as repository_address;
 pub use fact::Fact;
 pub use lock::{Lock, lock, try_lock};
 pub use mirror::Mirror;

@@ -29,11 +29,18 @@ pub struct Skipped {
     pub absurd: u64,
     /// Keys that a skipped row shares with a row in use, whose figures may be out of date.
     pub stale: BTreeSet<String>,
+    /// Sessions that went on in two places, and whose overlap could only be estimated.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub diverged: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Skipped {
     pub fn is_empty(&self) -> bool {
-        self.total() == 0
+        self.total() + self.diverged == 0
     }
 
     fn total(&self) -> u64 {
@@ -53,6 +60,18 @@ impl Skipped {
 /// "skipped 3 ledger rows (2 from a newer git-decide, 1 malformed); 1 figure may be stale".
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.diverged > 0 {
+            let sessions = text::count(self.diverged, "session");
+            write!(
+                f,
+                "the cost of {sessions} that went on in two places is an estimate, until both \
+                 have run `git decide` and synced"
+            )?;
+            match self.total() {
+                0 => return Ok(()),
+                _ => f.write_str("; ")?,
+            }
+        }
         let reasons = [
             (self.newer, "from a newer git-decide"),
             (self.malformed, "malformed"),

@@ -157,6 +157,9 @@ impl State {
                 if T::KIND == Retract::KIND {
                     self.hide_retracted();
                 }
+                if changed && T::KIND == Snapshot::KIND {
+                    self.count_estimated();
+                }
                 changed
             }
             Err(flaw) => {
@@ -211,6 +214,12 @@ impl State {
         let tables = self.tables();
         let is_known = |key: &&String| tables.iter().any(|table| table.has(key));
         self.skipped.stale = self.skipped_keys.iter().filter(is_known).cloned().collect();
+        self.count_estimated();
+    }
+
+    fn count_estimated(&mut self) {
+        let diverged = self.sessions.diverged();
+        self.skipped.diverged = diverged.filter(|it| it.coverage.is_estimated).count() as u64;
     }
 
     pub(super) fn pending_partitions(&self) -> Vec<Partition> {

@@ -11,7 +11,7 @@ use crate::digest::sha256_hex;
 use crate::usage::day_of;
 
 /// Raise it whenever the same sessions and commits would give other links.
-pub const LINKER: u32 = 3;
+pub const LINKER: u32 = 4;
 
 /// The ways to recognise a commit after it was rewritten. No single one survives every rewrite.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

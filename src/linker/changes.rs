@@ -13,6 +13,8 @@ use crate::usage::Session;
 
 /// How long an edit may wait for its commit.
 pub const HORIZON: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// How far the clock that dates a commit may be behind the agent's, as in a container.
+pub const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(15);
 /// More commits than this in one second came from a script. Only equal patches are then copies.
 const MAX_COMPARED: usize = 64;
 
@@ -20,6 +22,8 @@ const MAX_COMPARED: usize = 64;
 pub struct Change {
     /// Oldest first. There is at least one.
     pub copies: Vec<Commit>,
+    /// Someone else wrote it, and the user only amended, rebased or picked it.
+    pub is_borrowed: bool,
 }
 
 impl Change {
@@ -74,14 +78,20 @@ pub fn load(
     sessions: &[&Session],
 ) -> Result<Vec<Change>> {
     let mut commits = history.commits();
+    // By start, each with the latest end so far.
+    let mut spans: Vec<_> = sessions.iter().map(|it| (it.start(), it.end())).collect();
+    spans.sort_unstable();
+    for next in 1..spans.len() {
+        spans[next].1 = spans[next].1.max(spans[next - 1].1);
+    }
     commits.retain(|commit| {
         let authored = git::timestamp(commit.author().when());
-        let committed = commit.time().seconds();
-        let may_follow = |session: &&Session| {
-            committed >= session.start().as_second()
-                && authored.duration_since(session.end()) <= HORIZON
-        };
-        commit.parent_count() <= 1 && sessions.iter().any(may_follow)
+        let committed = git::timestamp(commit.time());
+        let begun =
+            spans.partition_point(|(start, _)| start.duration_since(committed) <= CLOCK_SKEW);
+        spans[..begun]
+            .last()
+            .is_some_and(|&(_, end)| authored.duration_since(end) <= HORIZON)
     });
 
     // An agent may commit under an address of its own.
@@ -95,29 +105,40 @@ pub fn load(
             identity.adopt(&commit.committer());
         }
     }
+    let mut borrowed = HashSet::new();
     if identity.primary().is_some() {
-        commits.retain(|commit| identity.made(commit));
+        commits.retain(|commit| {
+            identity.made(commit)
+                || (identity.signed(&commit.committer()) && borrowed.insert(commit.id()))
+        });
     }
     let ids: Vec<Oid> = commits.iter().map(|commit| commit.id()).collect();
 
     let mut by_author_key: BTreeMap<String, Vec<Commit>> = BTreeMap::new();
-    for commit in repo.describe_all(&ids)? {
+    for commit in repo.describe_for_linking(&ids)? {
         by_author_key
             .entry(commit.keys.author_key.clone())
             .or_default()
             .push(commit);
     }
     let groups = by_author_key.into_values();
-    let mut changes: Vec<Change> = groups.flat_map(|group| copies(group, history)).collect();
+    let change = |copies: Vec<Commit>| Change {
+        is_borrowed: copies.iter().all(|copy| borrowed.contains(&copy.id)),
+        copies,
+    };
+    let mut changes: Vec<Change> = groups
+        .flat_map(|group| copies(group, history))
+        .map(change)
+        .collect();
     changes.sort_by_key(Change::authored);
     Ok(changes)
 }
 
 /// Sorts out commits with one author and author time. They are copies, unless a quick agent
 /// made several in one second.
-fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
+fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Vec<Commit>> {
     if commits.len() > MAX_COMPARED {
-        let mut by_patch: BTreeMap<String, Change> = BTreeMap::new();
+        let mut by_patch: BTreeMap<String, Vec<Commit>> = BTreeMap::new();
         for commit in commits {
             let key = commit
                 .keys
@@ -125,11 +146,7 @@ fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
                 .as_ref()
                 .unwrap_or(&commit.keys.sha)
                 .clone();
-            by_patch
-                .entry(key)
-                .or_insert(Change { copies: Vec::new() })
-                .copies
-                .push(commit);
+            by_patch.entry(key).or_default().push(commit);
         }
         return by_patch.into_values().collect();
     }
@@ -159,11 +176,11 @@ fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Change> {
         }
     }
     let mut commits: Vec<Option<Commit>> = commits.into_iter().map(Some).collect();
-    let change = |members: Vec<usize>| Change {
-        copies: members
-            .into_iter()
-            .filter_map(|index| commits[index].take())
-            .collect(),
+    let take = |members: Vec<usize>| {
+        members
+            .iter()
+            .filter_map(|&it| commits[it].take())
+            .collect()
     };
-    groups.into_lists().into_iter().map(change).collect()
+    groups.into_lists().into_iter().map(take).collect()
 }

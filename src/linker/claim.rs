@@ -1,20 +1,20 @@
 //! Decides which sessions are this repository's. Another's must never enter its ledger.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::comparison::Comparison;
 use super::places::{Place, Places};
-use crate::analysis::SessionKey;
+use crate::analysis::{RequestId, SessionKey};
 use crate::config::{Config, expand_home};
 use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ledger::{Ledger, Partition, State};
 use crate::link::{self, ImpactRow};
-use crate::usage::{Session, Summary, day_of};
+use crate::usage::{Request, Session, Summary, day_of};
 
 /// A session with no folder here needs this many of its lines in our commits, and a quarter of
 /// all that it wrote: a licence or a lock file is the same in many repositories.
@@ -29,22 +29,55 @@ pub fn checkouts(repo: &Repo, config: &Config) -> Vec<PathBuf> {
     Places::new(repo, config).checkouts().to_vec()
 }
 
-/// This repository's sessions. One that also edited another repository is cut down to its part.
+#[derive(Default)]
+pub struct Selection {
+    /// One that also worked in another repository is cut down to its part, if it has any.
+    pub sessions: Vec<Session>,
+    pub divisions: BTreeMap<SessionKey, Division>,
+}
+
+/// What a session did for other repositories, as far as this machine can still tell.
+#[derive(Default)]
+pub struct Division {
+    /// The requests that served another repository.
+    pub elsewhere: Vec<RequestId>,
+    /// Those of them that may have seemed ours, until a later edit showed what they led to.
+    pub moved: Vec<RequestId>,
+    /// A folder that it worked in is gone, so an earlier run knew better whose its requests are.
+    pub has_lost_folder: bool,
+}
+
+/// Picks this repository's sessions.
 pub fn select(
     repo: &Repo,
     config: &Config,
     ledger: &Ledger,
     state: &mut State,
-    mut sessions: Vec<Session>,
+    sessions: Vec<Session>,
 ) -> Result<Vec<Session>> {
+    Ok(divide(repo, config, ledger, state, sessions)?.sessions)
+}
+
+/// Like `select`, and also says what was left to other repositories.
+pub fn divide(
+    repo: &Repo,
+    config: &Config,
+    ledger: &Ledger,
+    state: &mut State,
+    mut sessions: Vec<Session>,
+) -> Result<Selection> {
     let places = Places::new(repo, config);
     sessions.iter_mut().for_each(root_commit_folders);
     let mut claims = Vec::new();
     for session in &sessions {
-        claims.push(match claim(session, &places) {
-            Claim::OnEvidence | Claim::Others if was_ours(session, ledger, state)? => Claim::Ours,
-            claim => claim,
-        });
+        let claim = claim(session, &places);
+        let may_have_been_ours = match claim {
+            Claim::Ours => false,
+            Claim::OnEvidence => true,
+            Claim::Others => session.folders.first().is_some_and(|it| !it.exists()),
+        };
+        let was_ours = may_have_been_ours && is_recorded(session, ledger, state)?;
+        claims.push(if was_ours { Claim::Ours } else { claim });
     }
     let doubtful: Vec<usize> = (0..sessions.len())
         .filter(|&i| claims[i] == Claim::OnEvidence)
@@ -59,15 +92,23 @@ pub fn select(
     let mut ours = (0..)
         .zip(claims)
         .map(|(index, claim)| claim == Claim::Ours || proven.contains(&index));
-    sessions.retain_mut(|session| ours.next() == Some(true) && keep_our_part(session, &places));
-    Ok(sessions)
+    sessions.retain(|_| ours.next() == Some(true));
+    let mut selection = Selection::default();
+    for mut session in sessions {
+        let day = day_of(session.start());
+        let division = keep_our_part(&mut session, &places);
+        selection
+            .divisions
+            .insert(SessionKey::of(&session), division);
+        match session.requests.is_empty() {
+            true => ledger.load(state, [Partition::Day(day)])?,
+            false => selection.sessions.push(session),
+        }
+    }
+    Ok(selection)
 }
 
-/// Whether a session whose folder is gone, as with a removed worktree, was recorded before that.
-fn was_ours(session: &Session, ledger: &Ledger, state: &mut State) -> Result<bool> {
-    if session.folders.first().is_none_or(|folder| folder.exists()) {
-        return Ok(false);
-    }
+fn is_recorded(session: &Session, ledger: &Ledger, state: &mut State) -> Result<bool> {
     ledger.load(state, [Partition::Day(day_of(session.start()))])?;
     let key = SessionKey::of(session).to_string();
     Ok(state.sessions.get(&key).is_some())
@@ -105,6 +146,7 @@ enum Claim {
 fn claim(session: &Session, places: &Places) -> Claim {
     let is_ours = |path: &Path| matches!(places.of(path), Place::Ours(_));
     let is_others = |path: &Path| matches!(places.of(path), Place::Other(_));
+    let is_around = |path: &Path| matches!(places.of(path), Place::Around(_)) && path.exists();
     let edited = || session.edits.iter().map(|edit| &*edit.path);
     let first = session.folders.first();
     let hashed = |root: &PathBuf| Some(sha256_hex(root.as_os_str().as_encoded_bytes(), 64));
@@ -135,7 +177,7 @@ fn claim(session: &Session, places: &Places) -> Claim {
             .iter()
             .map(|f| &**f)
             .chain(edited())
-            .any(is_others);
+            .any(|path| is_others(path) || is_around(path));
     if only_here || edits_and_commits(session).any(|(_, path)| is_ours(path)) {
         Claim::Ours
     } else if !session.commit_calls.is_empty() || edited().any(|path| !path.exists()) {
@@ -173,46 +215,60 @@ fn proven(comparison: &Comparison<'_>) -> BTreeSet<usize> {
 }
 
 /// Drops the requests that served another repository, so that no ledger counts them twice: those
-/// made in it, and those made in neither that led to an edit or a commit there.
-/// Returns whether any are left.
-fn keep_our_part(session: &mut Session, places: &Places) -> bool {
+/// made in it, and those made around it that led to an edit or a commit there. Clones of one
+/// repository share a ledger, so each keeps the whole session.
+fn keep_our_part(session: &mut Session, places: &Places) -> Division {
+    let edited_in = session.edits.iter().filter_map(|edit| edit.path.parent());
+    let folders = session.folders.iter().map(|folder| &**folder);
+    let calls = session.commit_calls.iter();
+    let committed_in = calls.flat_map(|call| call.folders.iter().flatten().map(PathBuf::as_path));
+    let folders: HashSet<&Path> = folders.chain(edited_in).chain(committed_in).collect();
+    let is_lost = |folder: &&Path| places.of(folder) == Place::Outside && !folder.exists();
+    let mut division = Division {
+        has_lost_folder: folders.iter().any(is_lost),
+        ..Division::default()
+    };
+
     let placed = edits_and_commits(session).map(|(time, path)| (time, places.of(path)));
     let mut anchors: Vec<(Timestamp, Place)> = placed
         .filter(|(_, place)| *place != Place::Outside)
         .collect();
     anchors.sort_by_key(|&(time, _)| time);
-    let mut others: Vec<&Place> = anchors.iter().map(|(_, place)| place).collect();
-    others.retain(|place| matches!(place, Place::Other(_)));
-    others.dedup();
     let started_in = session.folders.first().map(|folder| places.of(folder));
-    others.extend(
-        started_in
-            .iter()
-            .filter(|place| matches!(place, Place::Other(_))),
-    );
+    let mut others: Vec<&Place> = anchors.iter().map(|(_, place)| place).collect();
+    others.extend(&started_in);
+    others.retain(|place| matches!(place, Place::Other(_) | Place::Around(_)));
+    others.dedup();
     if others.is_empty() {
-        return true;
+        return division;
     }
-    session.is_provisional = true;
 
-    let is_ours =
-        |time: Timestamp, folder: Option<&Path>| match folder.map(|folder| places.of(folder)) {
-            Some(Place::Ours(_)) => true,
-            Some(place @ Place::Other(_)) => !others.contains(&&place),
-            _ => {
-                let next = anchors.get(anchors.partition_point(|(done, _)| *done < time));
-                !matches!(next.or(anchors.last()), Some((_, Place::Other(_))))
+    let made_in = |request: &Request| request.folder.as_deref().map(|folder| places.of(folder));
+    let is_ours = |request: &Request| {
+        let next = anchors.get(anchors.partition_point(|(done, _)| *done < request.time));
+        let led_to = next.or(anchors.last()).map(|(_, place)| place);
+        match made_in(request) {
+            Some(Place::Ours(_) | Place::Clone(_)) => {
+                !matches!(led_to, Some(Place::Other(root)) if places.surround(root))
             }
-        };
+            Some(place @ Place::Other(_)) => !others.contains(&&place),
+            _ => !matches!(led_to, Some(Place::Other(_) | Place::Around(_))),
+        }
+    };
     let requests = &session.requests;
     session.prompts.retain(|&prompt| {
         let reply = requests.get(requests.partition_point(|request| request.time < prompt));
-        reply.is_some_and(|reply| is_ours(reply.time, reply.folder.as_deref()))
+        reply.is_some_and(is_ours)
     });
-    session
-        .requests
-        .retain(|request| is_ours(request.time, request.folder.as_deref()));
-    !session.requests.is_empty()
+    for request in session.requests.extract_if(.., |request| !is_ours(request)) {
+        let id = RequestId::of(&request);
+        division.elsewhere.push(id);
+        // A folder that another repository has taken over does not take our requests with it.
+        if !division.has_lost_folder && !matches!(made_in(&request), Some(Place::Other(_))) {
+            division.moved.push(id);
+        }
+    }
+    division
 }
 
 /// Whether a row of an analyze stage is this repository's. `impact` holds all of that stage's rows.
@@ -229,8 +285,8 @@ pub fn is_ours(repo: &Repo, config: &Config, session: &Summary, impact: &[Impact
     match &session.repo {
         Some(folder) => match places.of(&expand_home(Path::new(folder))) {
             Place::Ours(_) => true,
-            Place::Other(_) => false,
-            Place::Outside => made_commits(),
+            Place::Other(_) | Place::Clone(_) => false,
+            Place::Around(_) | Place::Outside => made_commits(),
         },
         None => {
             let mut names = places

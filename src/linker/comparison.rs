@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::Path;
 
 use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{self, Change};
+use super::changes::{self, CLOCK_SKEW, Change};
 use super::overlap::{self, Overlap};
 use super::places::Places;
 use super::work_trees::WorkTrees;
@@ -33,6 +34,8 @@ pub struct Comparison<'a> {
     /// By session.
     pub(super) runs: Vec<Vec<BranchRun<'a>>>,
     pub(super) vanished: Vec<Vec<Timestamp>>,
+    /// The files that each session edited, and that no commit seems to have changed.
+    unplaced: Vec<HashSet<&'a Path>>,
     on_branch: RefCell<HashMap<&'a str, Option<HashSet<Oid>>>>,
 }
 
@@ -44,7 +47,9 @@ impl<'a> Comparison<'a> {
         sessions: &'a [&'a Session],
     ) -> Result<Self> {
         let start = sessions.iter().map(|session| session.start()).min();
-        let start = start.unwrap_or(Timestamp::MAX);
+        let start = start.map_or(Timestamp::MAX, |it| {
+            it.checked_sub(CLOCK_SKEW).unwrap_or(it)
+        });
         let history = repo.history(start)?;
         let changes = changes::load(repo, config, &history, sessions)?;
         let files = changes.iter().flat_map(|change| &change.newest().lines);
@@ -54,6 +59,18 @@ impl<'a> Comparison<'a> {
             .iter()
             .map(|session| edits::locate(session, places, &committed));
         let edits: Vec<_> = edits.collect();
+
+        let unplaced = sessions.iter().zip(&edits).map(|(session, placed)| {
+            let mut files: HashSet<&Path> = session.edits.iter().map(|edit| &*edit.path).collect();
+            for (_, edit) in placed
+                .iter()
+                .filter(|(path, _)| committed.contains(&**path))
+            {
+                files.remove(&*edit.path);
+            }
+            files
+        });
+        let unplaced = unplaced.collect();
 
         let by_id: HashMap<&str, usize> = sessions.iter().map(|s| s.id.as_str()).zip(0..).collect();
         let recorded = |change: &Change| {
@@ -67,6 +84,7 @@ impl<'a> Comparison<'a> {
         Ok(Self {
             own: own.by_change,
             vanished: own.vanished,
+            unplaced,
             overlaps,
             runs: sessions
                 .iter()
@@ -89,7 +107,9 @@ impl<'a> Comparison<'a> {
             let request = self.request_before(session, authored);
             request.is_some_and(|request| authored.duration_since(request.time) <= NEARBY)
         };
-        candidates.extend((0..self.sessions.len()).filter(nearby));
+        if !self.changes[change].newest().is_merge {
+            candidates.extend((0..self.sessions.len()).filter(nearby));
+        }
         candidates
     }
 
@@ -136,6 +156,13 @@ impl<'a> Comparison<'a> {
             session_totals: None,
             given: None,
         }
+    }
+
+    /// Whether the session edited a file like one of the change's, in a folder that is not ours now.
+    pub fn has_unplaced_edits(&self, session: usize, change: usize) -> bool {
+        let paths = &self.changes[change].newest().paths;
+        let mut files = self.unplaced[session].iter();
+        files.any(|file| paths.iter().any(|path| file.ends_with(path)))
     }
 
     /// Whether the session's `git commit` printed the id of a copy of the change.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::end_of_second;
+use super::changes::{CLOCK_SKEW, end_of_second};
 use super::comparison::Comparison;
 
 pub struct Cuts {
@@ -19,6 +19,27 @@ impl Comparison<'_> {
         let first = self.changes[change].first_cut();
         let (last, resumed) = match self.last_trace(session, change) {
             None => (first, false),
+            Some(trace)
+                if self.overlaps[change]
+                    .get(&session)
+                    .is_some_and(|it| it.is_skewed) =>
+            {
+                let latest = trace.checked_add(CLOCK_SKEW).unwrap_or(trace);
+                (self.end_of_work(session, change, trace, latest), false)
+            }
+            // The session took up a commit that it had no part in at first.
+            Some(trace)
+                if trace > first
+                    && (self.changes[change].is_borrowed
+                        || self.sessions[session].start() > first) =>
+            {
+                let amended = end_of_second(self.changes[change].amended());
+                let fixup = self.fixup(session, change, trace, lost);
+                (
+                    fixup.unwrap_or_else(|| self.end_of_work(session, change, trace, amended)),
+                    false,
+                )
+            }
             // A squash is dated when it was merged, by when the session may be on its next job.
             Some(trace) if trace <= first => {
                 let mut times = self.lost_commits(session, trace, lost);
@@ -47,30 +68,48 @@ impl Comparison<'_> {
         trace: Timestamp,
         lost: &[Timestamp],
     ) -> Option<Timestamp> {
+        let first = self.changes[change].first_cut();
         let amended = end_of_second(self.changes[change].amended());
-        let fixup = (self.lost_commits(session, trace, lost).pop_first())
-            .filter(|&time| time <= amended && !self.commits_another(session, change, trace, time));
-        if fixup.is_some() {
-            return fixup;
-        }
-        if self.commits_another(session, change, self.changes[change].first_cut(), trace) {
-            return None;
-        }
+        let is_sure = self.own[change].get(&session) == Some(&trace)
+            || !self.commits_another(session, change, first, trace);
+        self.fixup(session, change, trace, lost)
+            .or_else(|| is_sure.then(|| self.end_of_work(session, change, trace, amended)))
+    }
+
+    /// When the session made a commit after `trace` that was then folded into the change.
+    fn fixup(
+        &self,
+        session: usize,
+        change: usize,
+        trace: Timestamp,
+        lost: &[Timestamp],
+    ) -> Option<Timestamp> {
+        let amended = end_of_second(self.changes[change].amended());
+        (self.lost_commits(session, trace, lost).pop_first())
+            .filter(|&time| time <= amended && !self.commits_another(session, change, trace, time))
+    }
+
+    /// Where the work around `trace` ends, when the commit's own time cannot be relied on: at the
+    /// session's commit, or else with that turn, and no later than `latest`.
+    fn end_of_work(
+        &self,
+        session: usize,
+        change: usize,
+        trace: Timestamp,
+        latest: Timestamp,
+    ) -> Timestamp {
         if self.own[change].get(&session) == Some(&trace) {
-            return Some(trace);
+            return trace;
         }
-        // A rebase may have moved the time of the amend, so only the rest of that turn counts.
         let mut prompts = self.sessions[session].prompts.iter().copied();
         let next_prompt = prompts.find(|&time| time > trace);
         let next = next_prompt
             .into_iter()
             .chain(self.next_edit(session, trace));
         let just_before = |time: Timestamp| time - SignedDuration::from_millis(1);
-        Some(
-            next.map(just_before)
-                .fold(amended, Timestamp::min)
-                .max(trace),
-        )
+        next.map(just_before)
+            .fold(latest, Timestamp::min)
+            .max(trace)
     }
 
     /// When the session made commits that are gone, from `trace` on.

@@ -1,7 +1,7 @@
 //! Puts a session's edits in the repository's own terms: paths from its root.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::places::{Place, Places, git_path};
 use crate::usage::{Edit, Session};
@@ -14,7 +14,7 @@ pub fn locate<'s>(
     committed: &HashSet<&str>,
 ) -> Vec<(String, &'s Edit)> {
     let known = |path: &Path| match places.of(path) {
-        Place::Ours(relative) => Some(git_path(&relative)),
+        Place::Ours(relative) | Place::Clone(relative) => Some(git_path(&relative)),
         Place::Outside if !path.has_root() => Some(git_path(path)),
         _ => None,
     };
@@ -49,7 +49,10 @@ fn lost_root<'a>(
         }
     }
     votes.retain(|root, _| {
-        let mut folders = session.folders.iter();
+        let calls = session.commit_calls.iter();
+        let committed_in = calls.flat_map(|call| call.folders.iter().flatten());
+        let worked_in = session.folders.iter().map(|folder| &**folder);
+        let mut folders = worked_in.chain(committed_in.map(PathBuf::as_path));
         folders.any(|folder| folder.starts_with(root) || root.starts_with(folder)) && !root.exists()
     });
     votes.into_iter().rev().max_by_key(|&(_, files)| files)

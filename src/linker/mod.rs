@@ -9,16 +9,18 @@ mod overlap;
 mod own_commits;
 mod places;
 mod recorded;
+mod revision;
 mod rewrites;
 mod stage;
 mod warnings;
 mod work_trees;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use self::comparison::Comparison;
 use self::places::Places;
 use self::recorded::RecordedLinks;
+pub use self::revision::Loss;
 pub use self::stage::from_stage;
 use crate::analysis::SessionKey;
 use crate::config::Config;
@@ -45,6 +47,7 @@ pub fn find(
     config: &Config,
     sessions: &[Session],
     known: &[&Link],
+    losses: &HashMap<SessionKey, Loss>,
     ui: &Ui,
 ) -> Result<Linked> {
     if sessions.is_empty() {
@@ -74,7 +77,17 @@ pub fn find(
     for (session, change) in pairs {
         let before = recorded.links.get(&(session, change)).copied();
         let fresh = weigh(&comparison, &recorded, session, change);
-        let link = renewed(fresh, before);
+        let link = match before {
+            Some(before) => {
+                let loss = match losses.get(&fresh.session).copied() {
+                    Some(Loss::Requests) => Some(Loss::Requests),
+                    _ if comparison.has_unplaced_edits(session, change) => Some(Loss::Edits),
+                    loss => loss,
+                };
+                revision::revise(before, fresh, loss)
+            }
+            None => fresh,
+        };
         link::log_candidate(&link);
         if before.is_some() || link.p >= WORTH_A_ROW {
             linked.insert(change);
@@ -83,6 +96,17 @@ pub fn find(
     }
 
     let mut rewrites = recorded.rewrites;
+    // A teammate's link must reach the copy that one of these sessions made of their commit.
+    for change in &linked {
+        let new = &changes[*change].newest().keys;
+        let theirs = recorded
+            .absent
+            .get(change)
+            .into_iter()
+            .flat_map(|it| it.values());
+        let old = theirs.filter(|link| link.commit.sha != new.sha);
+        rewrites.extend(old.map(|link| Rewrite::between(&link.commit, new)));
+    }
     for (part, whole) in rewrites::squashes(&comparison, &linked) {
         let old = &changes[part].newest().keys;
         rewrites.push(Rewrite::between(old, &changes[whole].newest().keys));
@@ -124,15 +148,17 @@ fn weigh(
         evidence.recorded |= seen.recorded;
         evidence.in_session_pull_request |= seen.in_session_pull_request;
     }
-    // Another session keeps its part of a commit when its transcript expires.
-    if let Some(competitors) = recorded.absent.get(&change) {
-        let has_same_diff = |link: &Link| link.commit.patch_id == commit.keys.patch_id;
-        match before {
-            Some(before) if has_same_diff(before) => evidence.keep_division_of(&before.evidence),
-            _ => (competitors
-                .values()
-                .filter(|competitor| has_same_diff(competitor)))
-            .for_each(|competitor| evidence.subtract_claim_of(&competitor.evidence)),
+    // Another session keeps its part of a commit when its transcript or its folder is gone.
+    let has_same_diff = |link: &&Link| link.commit.patch_id == commit.keys.patch_id;
+    let absent = recorded.absent.get(&change);
+    if let Some(Link { evidence: seen, .. }) = before.filter(has_same_diff) {
+        if absent.is_some() || evidence.lines_from_other_sessions < seen.lines_from_other_sessions {
+            evidence.keep_division_of(seen);
+        }
+    } else {
+        let competitors = absent.into_iter().flat_map(|links| links.values().copied());
+        for competitor in competitors.filter(has_same_diff) {
+            evidence.subtract_claim_of(&competitor.evidence);
         }
     }
     let cuts = comparison.cuts(session, change, &recorded.lost_cuts[session]);
@@ -151,20 +177,4 @@ fn weigh(
         p: link::probability(&evidence),
         evidence,
     }
-}
-
-/// Returns the old row if nothing is new, so that a growing session adds no rows.
-fn renewed(fresh: Link, before: Option<&Link>) -> Link {
-    let Some(before) = before.filter(|before| before.commit.sha == fresh.commit.sha) else {
-        return fresh;
-    };
-    let restated = Link {
-        session_records: before.session_records,
-        ..fresh.clone()
-    };
-    let sees_less = fresh.commit.patch_id.is_none() && before.commit.patch_id.is_some();
-    if restated == *before || sees_less {
-        return before.clone();
-    }
-    fresh
 }

@@ -3,11 +3,11 @@
 //! An edited line is spent on the first change that holds it, and an edited file on the first
 //! change that touches it, so that later commits get no credit for the same work.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{Change, HORIZON};
+use super::changes::{CLOCK_SKEW, Change, HORIZON};
 use super::work_trees::WorkTrees;
 use crate::git::FileLines;
 use crate::usage::Edit;
@@ -26,6 +26,8 @@ pub struct Overlap {
     /// Lines that the session added to those files, and that the change does not hold.
     pub left_out: u64,
     pub last_edit: Option<Timestamp>,
+    /// The change is dated before lines that it holds, so git's clock was behind.
+    pub is_skewed: bool,
 }
 
 /// A changed line: its hash, and whether it was added.
@@ -73,6 +75,8 @@ struct Unspent {
     /// Each edit has the lines that it added, or `None` if all its lines were too short to hash.
     edits: Vec<(Written, Option<Vec<u64>>)>,
     lines: HashMap<Line, Vec<Written>>,
+    /// Every edit, spent or not, with the lines that it added.
+    additions: Vec<(Written, Vec<u64>)>,
 }
 
 /// For each change, its overlap with each session that has any. `edits` is by session.
@@ -99,7 +103,8 @@ pub fn measure(
                 Some(file.path.as_str()),
                 file.renamed_from.as_deref().or(moved_from),
             ];
-            for name in names.into_iter().flatten() {
+            // The user's edits before someone else wrote a commit are not in it.
+            for name in names.into_iter().flatten().filter(|_| !change.is_borrowed) {
                 if let Some(unspent) = unspent.get_mut(name) {
                     unspent.spend(&mut wanted, filter, &mut overlaps[index]);
                 }
@@ -109,19 +114,34 @@ pub fn measure(
     }
 
     // An amended commit keeps its author time, yet may hold lines that were written later.
-    for (index, file, mut wanted) in unexplained {
-        let change = &changes[index];
+    for (index, file, wanted) in &mut unexplained {
+        let change = &changes[*index];
         let unspent = unspent.get_mut(file.path.as_str());
         if let Some(unspent) = unspent.filter(|_| change.newest().committed > change.authored()) {
-            let overlaps = &mut overlaps[index];
+            let overlaps = &mut overlaps[*index];
             let filter = EditFilter {
                 committed: change.amended(),
                 work_trees: work_trees.that_committed(change),
             };
-            for session in unspent.spend_lines(&mut wanted, filter, overlaps) {
+            for session in unspent.spend_lines(wanted, filter, overlaps) {
                 let overlap = overlaps.entry(session).or_default();
                 overlap.files = overlap.files.max(1);
             }
+        }
+    }
+
+    for (index, file, mut wanted) in unexplained {
+        let change = &changes[index];
+        if let Some(unspent) = unspent
+            .get_mut(file.path.as_str())
+            .filter(|_| !change.is_borrowed)
+        {
+            let filter = EditFilter {
+                committed: change.authored(),
+                work_trees: work_trees.that_committed(change),
+            };
+            let least = MIN_MOVED_LINES.min(change.line_count());
+            unspent.spend_despite_clock(file, &mut wanted, filter, least, &mut overlaps[index]);
         }
     }
     overlaps
@@ -188,6 +208,7 @@ fn index<'a>(
                 added.extend(is_added.then_some(hash));
             }
         }
+        file.additions.push((written, added.clone()));
         file.edits
             .push((written, Some(added).filter(|_| !counts.is_empty())));
     }
@@ -268,6 +289,61 @@ impl Unspent {
             overlap.last_edit = overlap.last_edit.max(Some(edited));
         }
         self.spend_lines(wanted, filter, overlaps);
+    }
+
+    /// Credits edits that are dated a little after the commit, if the commit holds all that lasted
+    /// of them. An edit that wrote a committed file out again has other lines too, and fails that.
+    fn spend_despite_clock(
+        &mut self,
+        file: &FileLines,
+        wanted: &mut HashMap<Line, usize>,
+        filter: EditFilter<'_>,
+        least: usize,
+        overlaps: &mut BTreeMap<usize, Overlap>,
+    ) {
+        let is_wanted = |hash: &&u64| wanted.get(&(**hash, true)).is_some_and(|&left| left > 0);
+        let is_kept = |hash: &u64| {
+            wanted.contains_key(&(*hash, true)) || self.lines.contains_key(&(*hash, false))
+        };
+        let later = self
+            .additions
+            .partition_point(|(edit, _)| filter.is_before(edit));
+        let soon = self.additions[later..]
+            .iter()
+            .take_while(|(edit, _)| edit.time.duration_since(filter.committed) <= CLOCK_SKEW);
+        let mut lines = HashSet::new();
+        let mut last = filter.committed;
+        for (edit, added) in soon.filter(|(edit, _)| filter.is_in_work_tree(edit)) {
+            let is_unspent = |hash: &&u64| {
+                let mut writes = self.lines.get(&(**hash, true)).into_iter().flatten();
+                writes.any(|written| written.time == edit.time)
+            };
+            if added.iter().all(is_kept) {
+                let before = lines.len();
+                lines.extend(added.iter().filter(is_wanted).filter(is_unspent).copied());
+                last = if lines.len() > before {
+                    edit.time
+                } else {
+                    last
+                };
+            }
+        }
+        if lines.len() < least.max(1) || lines.len() * 2 <= file.added.len() {
+            return;
+        }
+        let filter = EditFilter {
+            committed: last,
+            ..filter
+        };
+        let writers: HashSet<usize> = self
+            .spend_lines(wanted, filter, overlaps)
+            .into_iter()
+            .collect();
+        for session in writers {
+            let overlap = overlaps.entry(session).or_default();
+            overlap.files += 1;
+            overlap.is_skewed = true;
+        }
     }
 
     /// Each line goes to whoever wrote it last. Returns the sessions that got any.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::Change;
+use super::changes::{CLOCK_SKEW, Change};
 use super::overlap::Overlap;
 use super::places::{Place, Places};
 use crate::git::{Commit, Repo};
@@ -20,6 +20,10 @@ const STILL_RUNNING: SignedDuration = SignedDuration::from_mins(10);
 
 /// A commit this near to a command's start or end is the command's, with no other sign.
 const PROMPTLY: SignedDuration = SignedDuration::from_mins(1);
+
+/// Carrying another session's commit through a rebase does not make it one's own, with fewer than
+/// one in this many of its lines.
+const MINOR_PART: usize = 20;
 
 pub struct OwnCommits {
     /// For each change, the sessions that committed it, and when each last did.
@@ -51,11 +55,20 @@ pub fn find(
                 own.vanished[number].extend(call.finished);
             }
             for change in made {
-                own.by_change[change].insert(number, call.time);
+                if !(call.continues && is_mostly_others(&overlaps[change], number)) {
+                    own.by_change[change].insert(number, call.time);
+                }
             }
         }
     }
     own
+}
+
+/// Whether the session has next to no part in a commit that other sessions wrote.
+fn is_mostly_others(overlaps: &BTreeMap<usize, Overlap>, session: usize) -> bool {
+    let all: usize = overlaps.values().map(|overlap| overlap.lines.len()).sum();
+    let own = overlaps.get(&session).map_or(0, |it| it.lines.len());
+    (own + 1) * MINOR_PART < all
 }
 
 /// Changes, by what a call may show of them.
@@ -109,8 +122,11 @@ impl<'a> Index<'a> {
             for subject in &call.subjects {
                 let alike = self.by_subject.get(subject).into_iter().flatten();
                 let fitting = alike.filter(|&&(change, commit)| {
-                    has_message_of(commit, call)
-                        && (!printed.is_empty() || came_from(commit, call) || edited(change))
+                    has_message_of(
+                        commit,
+                        call,
+                        if edited(change) { CLOCK_SKEW } else { SLACK },
+                    ) && (!printed.is_empty() || came_from(commit, call) || edited(change))
                 });
                 let nearest =
                     fitting.min_by_key(|(_, c)| c.keys.authored.duration_since(call.time).abs());
@@ -118,21 +134,32 @@ impl<'a> Index<'a> {
             }
         }
         // The message came from a file or a variable, or an amend kept the old one.
+        let maybe_here = may_have_run_here(call, places);
+        if call.repeats && !call.failed && call.finished.is_some() {
+            let all = self.during(call, !call.amends).map(|(_, change)| change);
+            made.extend(all.filter(|&change| maybe_here || edited(change)));
+        }
         if made.is_empty() && call.printed.is_empty() && !call.failed {
-            let maybe_here = may_have_run_here(call, places);
             let is_prompt = |time: Timestamp| {
                 let mut ends = call.finished.into_iter().chain([call.time]);
                 maybe_here && ends.any(|end| time.duration_since(end).abs() <= PROMPTLY)
             };
-            let with_edits = self.during(call).find(|&(_, change)| edited(change));
-            let found = with_edits.or_else(|| self.during(call).find(|&(time, _)| is_prompt(time)));
+            let likely = || self.during(call, !call.amends);
+            // A plain commit that ends a cherry-pick keeps the author time too.
+            let mut any = likely().chain(self.during(call, false));
+            let with_edits = any.find(|&(_, change)| edited(change));
+            let found = with_edits.or_else(|| likely().find(|&(time, _)| is_prompt(time)));
             made.extend(found.map(|(_, change)| change));
         }
         made
     }
 
-    /// The changes made, or for an amend remade, while the command ran.
-    fn during(&self, call: &CommitCall) -> impl Iterator<Item = (Timestamp, usize)> {
+    /// The changes with an author time, or else with a commit time, at which the command ran.
+    fn during(
+        &self,
+        call: &CommitCall,
+        by_author_time: bool,
+    ) -> impl Iterator<Item = (Timestamp, usize)> {
         let ran = match call.finished {
             // It would be known by its subject.
             None if !call.subjects.is_empty() => SignedDuration::MIN,
@@ -143,17 +170,21 @@ impl<'a> Index<'a> {
         self.by_time[self.by_time.partition_point(is_earlier)..]
             .iter()
             .take_while(move |(time, ..)| time.duration_since(call.time) < ran)
-            .filter(|&&(_, authored, _)| authored != call.amends)
+            .filter(move |&&(_, is_author_time, _)| is_author_time == by_author_time)
             .map(|&(time, _, change)| (time, change))
     }
 }
 
 fn ran_elsewhere(call: &CommitCall, places: &Places) -> bool {
-    ran_only(call, places, |place| matches!(place, Place::Other(_)))
+    ran_only(call, places, |place| {
+        matches!(place, Place::Other(_) | Place::Around(_))
+    })
 }
 
 fn may_have_run_here(call: &CommitCall, places: &Places) -> bool {
-    !ran_only(call, places, |place| !matches!(place, Place::Ours(_)))
+    !ran_only(call, places, |place| {
+        !matches!(place, Place::Ours(_) | Place::Clone(_))
+    })
 }
 
 fn ran_only(call: &CommitCall, places: &Places, fits: fn(Place) -> bool) -> bool {
@@ -176,13 +207,14 @@ fn came_from(commit: &Commit, call: &CommitCall) -> bool {
     }
 }
 
-/// Whether a commit with the call's subject was made at a time that fits the call.
-fn has_message_of(commit: &Commit, call: &CommitCall) -> bool {
+/// Whether a commit with the call's subject was made at a time that fits the call, if git's clock
+/// is at most `skew` behind.
+fn has_message_of(commit: &Commit, call: &CommitCall, skew: SignedDuration) -> bool {
     if call.amends {
         return commit.keys.authored <= call.time
             && call.time.duration_since(commit.committed) < SLACK;
     }
     let authored = commit.keys.authored;
-    call.time.duration_since(authored) < SLACK
+    call.time.duration_since(authored) < skew
         && authored.duration_since(call.finished.unwrap_or(call.time)) <= MESSAGE_REUSED
 }

@@ -10,7 +10,7 @@ use crate::analysis::{Snapshot, Work};
 use crate::error::Result;
 use crate::git::{Commit, Repo};
 use crate::ledger::{Merged, State};
-use crate::link::CommitKeys;
+use crate::link::{ACCEPTED_FROM, CommitKeys};
 use crate::usage::{AgentId, day_of};
 
 /// The default covers everything.
@@ -60,8 +60,7 @@ impl Scope {
     }
 
     pub fn commits(repo: &Repo, name: &str, ids: &[Oid], pull: Option<u64>) -> Result<Self> {
-        let mut commits = repo.describe_all(ids)?;
-        commits.retain(|commit| !commit.is_merge);
+        let commits = repo.describe_all(ids)?;
         let range = Range {
             name: name.to_owned(),
             pull,
@@ -76,9 +75,13 @@ impl Scope {
 }
 
 impl Range {
-    /// Drops the commits that another pull request has brought to the base already. After a
-    /// squash or a rebase, git still lists them for a branch that was built on them.
+    /// Drops the merges that no session resolved, and the commits that another pull request has
+    /// brought to the base already. After a squash or a rebase, git still lists those for a branch
+    /// that was built on them.
     pub(super) fn drop_merged(&mut self, repo: &Repo, state: &State) {
+        let accepted = state.links.values().filter(|link| link.p >= ACCEPTED_FROM);
+        let linked: HashSet<&String> = accepted.map(|link| &link.commit.sha).collect();
+        (self.commits).retain(|commit| !commit.is_merge || linked.contains(&commit.keys.sha));
         let Some(base) = self.base else { return };
         let keys = || self.commits.iter().map(|commit| &commit.keys);
         let ids: HashSet<_> = keys().map(|keys| &keys.sha).collect();

@@ -8,7 +8,7 @@ mod itemise;
 mod job;
 pub mod profiles;
 mod replay;
-mod shrunk;
+mod session_rows;
 mod summary;
 
 use std::path::PathBuf;

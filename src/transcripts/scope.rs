@@ -40,13 +40,15 @@ impl Scope {
         }
     }
 
-    /// A folder that is gone may have been a worktree.
+    /// A folder that is gone may have been a worktree, and git does not list jj's workspaces.
     fn may_include(&self, folder: &Path) -> bool {
         let touches = |folder: &Path| {
             let mut checkouts = self.checkouts.iter();
             checkouts.any(|checkout| folder.starts_with(checkout) || checkout.starts_with(folder))
         };
-        touches(folder) || folder.canonicalize().map_or(true, |real| touches(&real))
+        touches(folder)
+            || folder.canonicalize().map_or(true, |real| touches(&real))
+            || folder.ancestors().any(|it| it.join(".jj/repo").is_file())
     }
 
     pub fn may_own(&self, session: &Session) -> bool {

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint;
 
-/// `git commit`, with any of git's own options between, and not inside a word or a quotation.
+/// `git commit` or another command that ends in a commit of new work. Git's own options may come
+/// between, and it is not inside a word or a quotation.
 static INVOCATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?:^|[ \t\n;&|(/]|-l?c ["'])git(?:\.exe)?"#,
         r#"(?: +(?:-[Cc] +(?:"[^"]*"|'[^']*'|[^ \n"'])+|--[a-z][^ \n]*))*"#,
-        r#" +commit(?:$|[ \t\n;&|)])"#,
+        r#" +(commit|revert|(?:merge|rebase|cherry-pick|am) +--continue)(?:$|[ \t\n;&|)])"#,
     ))
 });
 
@@ -26,6 +27,9 @@ static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?:"\$\(cat *<<[^\n]*\n+([^\n]+)|"\n*((?:[^"\\\n]|\\.)+)|'\n*([^'\n]+)|([^ \n;&|]+))"#,
     ))
 });
+
+/// What makes a shell run the commands after it several times.
+static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;\n][ \t]*do[ \t\n]|\| *xargs "));
 
 /// What git prints for a new commit: `[main (root-commit) 1a2b3c4] Subject`.
 static ANNOUNCEMENT: LazyLock<Regex> =
@@ -58,7 +62,12 @@ pub struct CommitCall {
     pub finished: Option<Timestamp>,
     /// The command failed, though perhaps only after it had committed.
     pub failed: bool,
+    /// It makes a commit anew that keeps its author time: an amend, or a step of a rebase.
     pub amends: bool,
+    /// It only goes on with a rebase or a cherry-pick that a conflict had stopped.
+    pub continues: bool,
+    /// It may make several commits whose subjects are unknown, as a loop does.
+    pub repeats: bool,
     /// `fingerprint::subject` of each subject in the command or its output.
     pub subjects: Vec<u64>,
     /// The abbreviated ids that git printed. They may be another repository's.
@@ -71,7 +80,8 @@ pub struct CommitCall {
 impl CommitCall {
     /// `None` unless the shell command makes a commit.
     pub fn from_command(time: Timestamp, command: &str) -> Option<Self> {
-        if !command.contains("commit") {
+        let mut verbs = ["commit", "--continue", "revert"].into_iter();
+        if !verbs.any(|verb| command.contains(verb)) {
             return None;
         }
         let mut call = Self {
@@ -79,16 +89,23 @@ impl CommitCall {
             finished: None,
             failed: false,
             amends: false,
+            continues: true,
+            repeats: false,
             subjects: Vec::new(),
             printed: Vec::new(),
             folders: Vec::new(),
         };
         let mut shell = Shell::new(command);
         let all_arguments = INVOCATION.split(command).skip(1);
-        for (invocation, arguments) in INVOCATION.find_iter(command).zip(all_arguments) {
+        let first_loop = LOOP.find(command).map(|found| found.start());
+        let mut has_unknown_subject = false;
+        for (found, arguments) in INVOCATION.captures_iter(command).zip(all_arguments) {
+            let invocation = found.get_match();
+            let verb = found[1].split(' ').next().unwrap_or_default();
             let first_line = arguments.lines().next().unwrap_or_default();
             let has = |flag| first_line.split(' ').any(|word| word == flag);
-            if has("--dry-run") || has("--help") {
+            let only_stages = verb == "revert" && (has("-n") || has("--no-commit"));
+            if has("--dry-run") || has("--help") || has("--abort") || only_stages {
                 continue;
             }
             let options = REDIRECTION.captures_iter(invocation.as_str());
@@ -96,8 +113,15 @@ impl CommitCall {
             let folder = shell.folder_at(invocation.start() + 1);
             call.folders
                 .push(options.fold(folder, |folder, option| enter(folder, &option[1])));
-            call.amends |= has("--amend");
-            let subject = SUBJECT.captures(arguments);
+            let continues = matches!(verb, "rebase" | "cherry-pick" | "am");
+            call.continues &= continues;
+            call.amends |= continues || has("--amend") || has("-C");
+            let subject = SUBJECT.captures(arguments).filter(|_| verb == "commit");
+            call.repeats |= first_loop.is_some_and(|start| start < invocation.start());
+            if subject.is_none() && !call.amends {
+                call.repeats |= has_unknown_subject;
+                has_unknown_subject = true;
+            }
             if let Some(subject) = subject.and_then(|found| found.iter().skip(1).flatten().next()) {
                 call.note_subject(subject.as_str());
             }
@@ -246,6 +270,8 @@ mod tests {
             "grep -r \"git commit\" docs",
             "git commit-tree HEAD^{tree}",
             "git commit --dry-run",
+            "git revert -n HEAD",
+            "git rebase main",
         ] {
             assert_eq!(call(command), None, "{command}");
         }

@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Raise it whenever `line` or `CommitCall` would give other values: caches hold them.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Shorter lines, such as a lone brace, say nothing about who wrote them.
 const MIN_LENGTH: usize = 8;

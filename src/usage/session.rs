@@ -26,8 +26,8 @@ pub struct Session {
     pub notes: SessionNotes,
     /// Source records read, understood or not. It only grows as the transcript does.
     pub records: u64,
-    /// A later reading may rightly hold fewer of these requests: it is shared out with another
-    /// repository, or one of them stands for a running total.
+    /// A later reading may rightly hold fewer of these requests: one of them stands for a
+    /// running total.
     pub is_provisional: bool,
     /// When the person prompted.
     pub prompts: Vec<Timestamp>,

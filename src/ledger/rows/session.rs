@@ -22,7 +22,8 @@ impl Fact for Snapshot {
     }
 
     fn partition(&self) -> Partition {
-        Partition::Day(self.day())
+        let whole = self.coverage.part_of.as_ref();
+        Partition::Day(whole.map_or(self.day(), |whole| whole.day))
     }
 
     fn rank(&self) -> Self::Rank {
@@ -57,6 +58,7 @@ impl Fact for Snapshot {
                     && plausible::count(used.requests.max(used.extras.web_searches))
             })
             && plausible::cost(self.usd())
+            && (self.part_of()).is_none_or(|whole| self.key().starts_with(&(whole + "+")))
             && plausible::sources(self)
     }
 
@@ -65,7 +67,22 @@ impl Fact for Snapshot {
     }
 
     fn session(&self) -> Option<&SessionKey> {
-        Some(&self.session)
+        let whole = self.coverage.part_of.as_ref();
+        Some(whole.map_or(&self.session, |whole| &whole.session))
+    }
+
+    fn part_of(&self) -> Option<String> {
+        Some(self.coverage.part_of.as_ref()?.session.to_string())
+    }
+
+    /// Two machines that go on from copies of a transcript write rows with one key. A row of
+    /// another parser is no such sign, since a parser may rightly drop requests.
+    fn adds_to(&self, winner: &Self) -> bool {
+        self.parser == winner.parser && self.coverage.requests.exceeds(&winner.coverage.requests)
+    }
+
+    fn join(&self, parts: &[&Self], outranked: &[&Self]) -> Option<Self> {
+        Some(self.joined(parts, outranked))
     }
 }
 
@@ -82,11 +99,14 @@ pub struct Continued {
 
 impl Continued {
     pub fn all_of(session: &Snapshot) -> impl Iterator<Item = Self> {
+        let whole = session.coverage.part_of.as_ref();
+        let key = whole.map_or(&session.session, |whole| &whole.session);
+        let session_day = whole.map_or(session.day(), |whole| whole.day);
         let days = session.segments.iter().map(|segment| day_of(segment.end));
-        let later: BTreeSet<Date> = days.filter(|&day| day > session.day()).collect();
-        later.into_iter().map(|day| Self {
-            session: session.session.clone(),
-            session_day: session.day(),
+        let later: BTreeSet<Date> = days.filter(|&day| day > session_day).collect();
+        later.into_iter().map(move |day| Self {
+            session: key.clone(),
+            session_day,
             day,
         })
     }

@@ -40,6 +40,7 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
         start: minute(0),
         end: minute(0),
         marks: Vec::new(),
+        coverage: Default::default(),
         active_minutes: 0.0,
         errors: 0,
         retries: 0,

@@ -6,16 +6,17 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::Job;
-use crate::analysis::{self, SessionKey, Snapshot, Source};
+use crate::analysis::{self, Itemised, SessionKey, Snapshot, Source};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::git::{Identity, Repo};
 use crate::ledger::{Continued, Fact, State};
 use crate::link::{ImpactRow, Link};
-use crate::linker::{self, claim};
+use crate::linker::claim::{self, Division, Selection};
+use crate::linker::{self, Loss};
 use crate::query;
 use crate::run::itemise::Itemiser;
-use crate::run::shrunk::Shrunk;
+use crate::run::session_rows::{self, SessionRows};
 use crate::run::{profiles, replay};
 use crate::stage;
 use crate::text::count;
@@ -51,40 +52,55 @@ impl Job<'_> {
             .into_iter()
             .for_each(|warning| self.warn(warning));
         let read = found.sessions.len();
-        let sessions = claim::select(
+        let selection = claim::divide(
             self.repo,
             self.config,
             self.ledger,
             &mut self.state,
             found.sessions,
         )?;
-        for warning in transcripts::gap_warnings(sessions.iter().map(|session| session.gaps)) {
+        for warning in
+            transcripts::gap_warnings(selection.sessions.iter().map(|session| session.gaps))
+        {
             self.warn(warning);
         }
         self.summary.searched = found.searched;
-        self.summary.other_sessions = read - sessions.len();
-        self.add_sessions(sessions)
+        self.summary.other_sessions = read - selection.sessions.len();
+        self.add_selection(selection)
     }
 
     /// Adds sessions that are known to be this repository's, and their links.
     pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
-        let mut sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
+        self.add_selection(Selection {
+            sessions,
+            ..Selection::default()
+        })
+    }
+
+    fn add_selection(&mut self, selection: Selection) -> Result<()> {
+        let mut sessions = replay::own_work(selection.sessions, self.ledger, &mut self.state)?;
         self.summary.sessions += sessions.len();
         self.own.extend(sessions.iter().map(SessionKey::of));
-        let shrunk = Shrunk::among(&mut sessions, &self.state, PARSER);
+        let undivided = Division::default();
+        let plan = |session| {
+            let division = selection.divisions.get(&SessionKey::of(session));
+            SessionRows::plan(session, division.unwrap_or(&undivided), &self.state, PARSER)
+        };
+        let plans: Vec<SessionRows> = sessions.iter().map(plan).collect();
+        let mut losses = HashMap::new();
+        for (session, plan) in sessions.iter().zip(&plans) {
+            let key = SessionKey::of(session);
+            if plan.exceed_transcript() {
+                losses.insert(key, Loss::Requests);
+            } else if (selection.divisions.get(&key)).is_some_and(|it| it.has_lost_folder) {
+                losses.insert(key, Loss::Folder);
+            }
+        }
 
         // A recent link can be followed into a squash merge even when its transcript is gone.
         query::load_recent(self.ledger, &mut self.state)?;
         let known: Vec<&Link> = self.state.links.values().collect();
-        let mut linked = linker::find(self.repo, self.config, &sessions, &known, self.ui)?;
-        tracing::debug!(
-            sessions = sessions.len(),
-            links = linked.links.len(),
-            "linked"
-        );
-        linked
-            .links
-            .retain(|link| !shrunk.knows_better(link, &self.state));
+        let linked = linker::find(self.repo, self.config, &sessions, &known, &losses, self.ui)?;
         self.add_all(linked.links)?;
         self.add_all(linked.rewrites)?;
 
@@ -97,21 +113,36 @@ impl Job<'_> {
             .primary()
             .map(digest::pseudonym);
         let mut itemiser = Itemiser::new(self.repo, self.config, !self.options.dry_run);
-        let snapshots = Vec::from_iter(sessions.into_iter().map(|mut session| {
-            let shared = itemiser.prepare(&mut session);
-            let start = session.start();
-            shrunk.snapshot(session, |session| {
-                let cuts = cuts.get(&SessionKey::of(session));
-                let cuts = cuts.map_or(&[][..], Vec::as_slice);
-                let mut snapshot = Snapshot::of(session, cuts, &prices, user.clone(), PARSER);
-                let bill = shared.itemise(session, &mut snapshot);
-                // The bill of a shrunk session's later part must not replace that of the whole.
-                if session.start() == start {
-                    itemiser.keep(&snapshot.session, &bill);
+        let mut snapshots = Vec::new();
+        for (session, plan) in sessions.iter_mut().zip(plans) {
+            let key = SessionKey::of(session);
+            let shared = itemiser.prepare(session);
+            let exceeds_transcript = plan.exceed_transcript();
+            let mut bill = None;
+            let rows = plan.derive(session, |part| {
+                let linked = cuts.get(&key).into_iter().flatten();
+                let cuts: Vec<Timestamp> = linked.chain(&part.cuts).copied().collect();
+                let mut row = Snapshot::of(part.own, &cuts, &prices, user.clone(), PARSER);
+                bill = Some(shared.itemise(part.in_context, &mut row));
+                row
+            });
+            // The bill of what is left of a transcript must not replace that of the whole.
+            if !exceeds_transcript {
+                if let [first, _, ..] = &rows[..] {
+                    let whole = first.joined(&Vec::from_iter(&rows[1..]), &[]);
+                    bill = Some(Itemised::of(session, &whole));
                 }
-                snapshot
-            })
-        }));
+                if let Some(bill) = bill {
+                    itemiser.keep(&key, &bill);
+                }
+            }
+            snapshots.extend(rows);
+        }
+        for (key, division) in &selection.divisions {
+            if !self.own.contains(key) {
+                snapshots.extend(session_rows::given_away(key, division, &self.state));
+            }
+        }
         if let Some(warning) = itemiser.failure {
             self.warn(warning);
         }

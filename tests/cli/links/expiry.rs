@@ -63,3 +63,41 @@ fn a_commit_stays_divided_as_it_was_when_one_of_its_sessions_expires() {
     assert_costs(&repo, "main", &[(&tax, 20)]);
     assert_eq!(repo.git(&["rev-parse", LEDGER]), before);
 }
+
+#[test]
+fn a_link_outlasts_the_worktree_that_it_was_made_in_and_a_rebase_after_that() {
+    let repo = project();
+    let tree = repo.sandbox.open("feature");
+    repo.git(&["worktree", "add", "-qb", "feature", "../feature"]);
+    let mut work = session(&repo, "s", "09:00");
+    work.write("../feature/tax", &code("tax"))
+        .save(&repo.sandbox);
+    let tax = tree.commit(&at("09:05"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "feature", &[(&tax, 10)]);
+
+    repo.git(&["worktree", "remove", "../feature"]);
+    assert_costs(&repo, "feature", &[(&tax, 10)]);
+    work.at(&at("10:00")).replies(3).save(&repo.sandbox);
+    repo.commit(&at("11:00"), "Other", &[("other", "Other\n")]);
+    repo.git_at(&at("12:00"), &["rebase", "-q", "main", "feature"]);
+    assert_costs(&repo, "feature", &[(&repo.git(&["rev-parse", "HEAD"]), 10)]);
+}
+
+#[test]
+fn nothing_is_lost_when_another_repository_takes_over_a_renamed_folder() {
+    let repo = project();
+    let mut work = session(&repo, "s", "09:00");
+    work.write("tax", &code("tax")).save(&repo.sandbox);
+    let tax = repo.commit(&at("09:05"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "main", &[(&tax, 10)]);
+
+    let renamed = repo.sandbox.open("store");
+    std::fs::rename(&repo.path, &renamed.path).unwrap();
+    repo.sandbox.repo("shop");
+    work.at(&at("10:00")).folder(&renamed.path).prompt("More");
+    work.replies(1)
+        .write("cart", &code("cart"))
+        .save(&repo.sandbox);
+    let cart = renamed.commit(&at("10:05"), "Add cart", &[("cart", &code("cart"))]);
+    assert_costs(&renamed, "main", &[(&tax, 10), (&cart, 20)]);
+}

@@ -2,14 +2,17 @@
 
 mod awkward;
 mod claims;
+mod counted_once;
 mod cuts;
 mod evidence;
 mod expiry;
+mod histories;
 mod own_commits;
 mod parallel;
 mod rewrites;
 mod shipping;
 mod stage;
+mod ways;
 
 use std::collections::BTreeMap;
 

@@ -12,6 +12,8 @@ use super::{Repo, Sandbox, write};
 #[derive(Clone)]
 pub struct Transcript {
     id: String,
+    /// Starts the ids of new records.
+    origin: String,
     folder: PathBuf,
     branch: String,
     model: String,
@@ -24,6 +26,7 @@ impl Transcript {
     pub fn new(id: &str, folder: &Path, start: &str) -> Self {
         Self {
             id: id.into(),
+            origin: id.into(),
             folder: folder.into(),
             branch: "main".into(),
             model: "claude-opus-4-6".into(),
@@ -37,10 +40,19 @@ impl Transcript {
     pub fn resumed_as(&self, id: &str) -> Self {
         let mut copy = self.clone();
         copy.id = id.into();
+        copy.origin = id.into();
         copy.records
             .iter_mut()
             .for_each(|record| record["sessionId"] = id.into());
         copy
+    }
+
+    /// The same session on another machine, where its new records get other ids.
+    pub fn copied_to(&self, machine: &str) -> Self {
+        Self {
+            origin: format!("{}-{machine}", self.id),
+            ..self.clone()
+        }
     }
 
     pub fn at(&mut self, time: &str) -> &mut Self {
@@ -102,7 +114,7 @@ impl Transcript {
 
     /// One request that calls a tool, and the tool's result.
     pub fn tool(&mut self, name: &str, input: Value, result: &str, detail: Value) -> &mut Self {
-        let id = format!("tool-{}-{}", self.id, self.records.len());
+        let id = format!("tool-{}-{}", self.origin, self.records.len());
         self.request(json!({"type": "tool_use", "id": id, "name": name, "input": input}));
         let block = json!({"type": "tool_result", "tool_use_id": id, "content": result});
         self.record(json!({
@@ -115,7 +127,7 @@ impl Transcript {
     /// One request whose reply is this content block.
     pub fn request(&mut self, block: Value) -> &mut Self {
         let message = json!({
-            "id": format!("msg-{}-{}", self.id, self.records.len()),
+            "id": format!("msg-{}-{}", self.origin, self.records.len()),
             "role": "assistant",
             "model": self.model,
             "content": [block],
@@ -126,7 +138,7 @@ impl Transcript {
 
     /// Any record; the fields that all of them share are added.
     pub fn record(&mut self, mut record: Value) -> &mut Self {
-        record["uuid"] = format!("{}-{}", self.id, self.records.len()).into();
+        record["uuid"] = format!("{}-{}", self.origin, self.records.len()).into();
         record["sessionId"] = self.id.as_str().into();
         record["timestamp"] = self.clock.to_string().into();
         record["cwd"] = json!(self.folder);
