@@ -120,6 +120,14 @@ impl Usual {
         })
     }
 
+    /// One piece of work as the standard, such as last month's.
+    pub fn exactly(work: &Work) -> Self {
+        Self {
+            usd: work.usd(),
+            typical: work.clone(),
+        }
+    }
+
     pub fn usd(&self) -> Usd {
         self.usd
     }

@@ -48,6 +48,7 @@ impl Snapshot {
             sources: Vec::new(),
             limits: Vec::new(),
             segments: vec![Segment {
+                branch: None,
                 end: summary.end,
                 work,
                 unpriced: Vec::new(),

@@ -115,10 +115,17 @@ fn segments(
     for &time in &session.prompts {
         segments.at(time).prompts += 1;
     }
+    let mut priced = session.requests.iter().filter(|it| it.rates.is_some());
+    let first_model = priced.next().map(|request| &request.model);
+    let has_several_models = priced.any(|request| Some(&request.model) != first_model);
     for request in &session.requests {
-        add_request(segments.at(request.time), request);
+        let segment = segments.holding(request.time);
+        add_request(&mut segment.work, request);
         if request.rates.is_none() {
-            segments.holding(request.time).note_unpriced(request);
+            segment.note_unpriced(request);
+        } else if has_several_models {
+            let model = names::model(&request.model).to_owned();
+            *segment.work.models.entry(model).or_default() += request.cost.total();
         }
     }
     for step in trace.threads().flatten() {
@@ -131,6 +138,13 @@ fn segments(
         }
     }
     segments.at(session.start()).handover = handover(&trace.main).unwrap_or_default();
+    for segment in segments.by_place.values_mut() {
+        let run = runs
+            .iter()
+            .find(|run| segment.end <= run.last)
+            .or(runs.last());
+        segment.branch = run.map(|run| super::branch_key(run.branch));
+    }
     segments.by_place.into_values().collect()
 }
 
@@ -156,6 +170,7 @@ impl Segments {
         let place = (self.cuts.partition_point(|&cut| cut < time), day_of(time));
         let segment = self.by_place.entry(place).or_insert_with(|| Segment {
             end: time,
+            branch: None,
             work: Work::default(),
             unpriced: Vec::new(),
             sources: Vec::new(),

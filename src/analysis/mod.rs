@@ -31,7 +31,7 @@ pub use coverage::{Coverage, PartOf, RequestId};
 pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };
-pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source};
+pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source, branch_key};
 pub use sources::{
     Itemised, Moment, MomentKind, SourceUse, file_key, is_file_key, unusual_sources,
 };

@@ -105,12 +105,20 @@ pub struct Segment {
     /// The time of its last prompt or request. It belongs to a commit whose cut is no earlier.
     #[schemars(with = "String")]
     pub end: Timestamp,
+    /// A hash of the name of the branch that it ran on. Readers find the name in git.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     pub work: Work,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unpriced: Vec<UnpricedUse>,
     /// Each of the session's `sources`' share of what this segment paid for context, in 10,000ths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<u64>,
+}
+
+/// What the ledger holds in place of a branch's name.
+pub fn branch_key(name: &str) -> String {
+    crate::digest::sha256_hex(name, 12)
 }
 
 impl Snapshot {

@@ -48,6 +48,9 @@ pub struct Work {
     /// By recommendation id. Savings overlap, so never add one to another.
     #[serde(skip_serializing_if = "is_default")]
     pub savings: BTreeMap<String, Saving>,
+    /// The cost by model, for a session that used several.
+    #[serde(skip_serializing_if = "is_default")]
+    pub models: BTreeMap<String, Usd>,
 }
 
 /// What drove the cost of the priced requests outside subagents.
@@ -257,5 +260,5 @@ additive!(Handover: startup carry left);
 additive!(Saving: low high);
 additive!(Drivers: requests context context_uncached context_cached output_tokens output rewrites
     idle_rewrites breaks);
-additive!(Work: prompts requests unpriced_requests tokens cost estimated unrecorded_output subagents drivers
-    handover instruction_rate sources savings);
+additive!(Work: prompts requests unpriced_requests tokens cost estimated unrecorded_output subagents
+    drivers handover instruction_rate sources savings models);

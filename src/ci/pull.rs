@@ -52,13 +52,19 @@ pub fn visit(context: &Context, pull: &PullRequest, occasion: Occasion) -> Resul
     };
     checkout.obtain_changes(&commits.ids);
     let repo = checkout.open()?;
+    let branch = pull.head.branch.clone().filter(|_| !pull.is_from_fork());
     let name = format!("PR {}", pull.number);
     let scope = Scope::commits(&repo, &name, &commits.ids, Some(pull.number))?;
 
     // Load their rows, and decide what is open.
     let ledger = context.store.ledger(&repo, &context.config)?;
     let mut notices = Vec::new();
-    let mut query = context.decide(&repo, &ledger, scope.onto(Some(commits.base)), &mut notices)?;
+    let mut query = context.decide(
+        &repo,
+        &ledger,
+        scope.onto(Some(commits.base), branch),
+        &mut notices,
+    )?;
     let landing = Landing::record(checkout, pull, &commits, &ledger, &mut query)?;
     let claims = Claims::fetch(context, pull, &query, &mut notices);
     let mut visit = Visit {

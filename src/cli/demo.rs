@@ -6,7 +6,6 @@ use super::view::View;
 use super::{Context, Exit};
 use crate::demo;
 use crate::error::{Error, Result};
-use crate::query::Scope;
 
 /// Show a report on a made-up month of work
 ///
@@ -25,10 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
-    let scope = Scope {
-        period: args.view.period()?,
-        ..Scope::default()
-    };
+    let scope = args.view.scope()?;
     let scratch;
     let folder = match &args.keep {
         Some(folder) => folder,
@@ -38,7 +34,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             scratch.path()
         }
     };
-    let report = demo::run(&empty_folder(folder)?, &scope, ui)?;
+    let mut report = demo::run(&empty_folder(folder)?, &scope, ui)?;
+    report.repository.name = "demo".into();
     args.view.print(&report, ui)?;
     ui.note(match args.keep {
         Some(_) => {

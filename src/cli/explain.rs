@@ -15,7 +15,7 @@ use crate::review::{self, Assessment};
 /// the gap to the usual cost into causes. For a recommendation, it shows the saving and how sure it is.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A session's id (or its start or end), a commit, a range, or an id such as rec-compact-earlier
+    /// A session's id (or its start or end), a commit, a range, '#169', or an id such as rec-compact-earlier
     subject: String,
 
     /// Show the facts, distribution, gates and vendor behind each link and verdict

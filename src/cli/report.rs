@@ -8,11 +8,12 @@ use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
 ///
-/// Reads no transcript and records nothing. `git decide report main..HEAD --format markdown`
+/// Records nothing, and reads transcripts only for the titles of `--by session`.
+/// `git decide report main..HEAD --format markdown`
 /// prints the comment that a pull request for this branch would get.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Commits, as git log takes them: main..HEAD
+    /// Commits, as git log takes them (main..HEAD); or a pull request ('#169') or its merge commit
     range: Option<String>,
 
     /// Fail if any ledger row had to be skipped
@@ -25,18 +26,13 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
-    let period = args.view.period()?;
+    let mut scope = args.view.scope()?;
+    let period = scope.period;
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
-    let scope = args
-        .range
-        .as_ref()
-        .map(|range| Scope::range(&repo, range))
-        .transpose()?;
-    let scope = Scope {
-        period,
-        ..scope.unwrap_or_default()
-    };
+    if let Some(name) = &args.range {
+        scope.range = Scope::named(&repo, &config, name)?.range;
+    }
 
     let query = Query::open(&repo, &config, scope)?;
     let state = &query.state;
@@ -47,7 +43,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         )
         .with_hint("upgrade git-decide, or leave out --strict; `git decide doctor` tells more"));
     }
-    let report = query.report()?;
+    let mut report = query.report()?;
+    args.view.add_titles(&mut report, &config, ui)?;
     let guardrail = review::assess_branch(&query, &report)?;
     args.view.print_judged(&report, guardrail.as_ref(), ui)?;
     if state.sessions.values().next().is_none()

@@ -59,9 +59,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
     let mut scope = Scope {
-        range: None,
-        period: args.view.period()?,
         agent: args.agent,
+        ..args.view.scope()?
     };
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
@@ -82,10 +81,14 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         input: args.input,
         ..run::Options::default()
     };
-    let (outcome, report) = run::record_and_report(&repo, &config, &options, &scope, ui)?;
+    let (outcome, mut report) = run::record_and_report(&repo, &config, &options, &scope, ui)?;
+    args.view.add_titles(&mut report, &config, ui)?;
 
     if report.sessions.is_empty() && outcome.sessions == 0 && scope.period.is_open() {
-        let help = nothing_found(&outcome, &options);
+        let mut help = nothing_found(&outcome, &options);
+        if (report.completeness.as_ref()).is_some_and(|it| it.has_remote && it.synced.is_none()) {
+            help += "If your team shares a ledger, fetch it with: git decide sync\n";
+        }
         if args.view.format == Format::Text {
             return ui.print(help).map(|()| Exit::Done);
         }

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::{Ledger, State};
 use crate::linker::claim;
+use crate::report::words;
 use crate::run;
 use crate::text;
 use crate::transcripts::{self, Found, Listed, Options, Searched};
@@ -72,13 +73,15 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ui.warn(warning);
     }
 
+    let title = |it: &Listed| Some((it.summary.session_id.clone(), it.title.clone()?));
+    let titles = found.sessions.iter().filter_map(title).collect();
     let rows = summaries(found.sessions, home.as_deref());
     if rows.is_empty() {
         ui.note(nothing_found(&found.searched, args.all));
     } else if args.json {
         ui.print(json_lines(&rows)?)?;
     } else {
-        ui.print_styled(&table(rows, &prices))?;
+        ui.print_styled(&table(rows, &titles, &prices))?;
     }
     Ok(Exit::Done)
 }
@@ -160,33 +163,41 @@ fn json_lines(rows: &[Summary]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn table(mut rows: Vec<Summary>, prices: &Prices) -> String {
+fn table(mut rows: Vec<Summary>, titles: &HashMap<String, String>, prices: &Prices) -> String {
     rows.sort_by_key(|row| row.start);
     let costs: Vec<Usd> = rows.iter().map(|row| row.cost.total).collect();
     let zone = jiff::tz::TimeZone::system();
     let mut table = Table::new();
     table.load_style(comfy_table::presets::NOTHING);
+    let title = if titles.is_empty() { "" } else { "Title" };
     table.set_header([
-        "Started", "Session", "Agent", "Project", "Model", "Requests", "Cost",
+        "Started", "Session", "Agent", "Project", "Model", "Requests", "Cost", title,
     ]);
-    for row in &rows {
+    for (row, cents) in rows.iter().zip(Usd::round_together(&costs)) {
+        // A cost that rounds to nothing is still shown as more than that.
+        let cost = if cents.is_zero() {
+            row.cost.total.min(Usd::from_dollars(0.001))
+        } else {
+            cents
+        };
         let model = row.models.iter().max_by_key(|(_, cost)| **cost);
         let cell = |text: &str, width| text::terminal(&text::shorten(text, width)).into_owned();
         table.add_row([
             zone.to_datetime(row.start)
                 .strftime("%Y-%m-%d %H:%M")
                 .to_string(),
-            cell(&row.session_id, 14),
+            cell(words::short_session(&row.session_id), 20),
             row.agent.title().to_owned(),
             cell(&row.project, 20),
             cell(model.map_or("", |(name, _)| name), 20),
             row.calls.to_string(),
-            shown_cost(row.cost.total, row.cost_basis == CostBasis::Unknown),
+            shown_cost(cost, row.cost_basis == CostBasis::Unknown),
+            cell(titles.get(&row.session_id).map_or("", String::as_str), 40),
         ]);
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((u16::from(index > 0), 0));
-        if index >= 5 {
+        if (5..=6).contains(&index) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }

@@ -1,14 +1,19 @@
 //! The flags that `run` and `report` share: which days to cover, and in what format.
 
+use std::collections::HashMap;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::query::{Period, Report};
+use crate::query::{GROUPINGS, Grouping, Period, Report, Scope};
 use crate::report::markdown::{self, Extras};
-use crate::report::{html, json, terminal};
+use crate::report::{csv, html, json, terminal};
 use crate::review::Assessment;
 use crate::text;
+use crate::transcripts;
 use crate::ui::Ui;
 use crate::usage::day_of;
 
@@ -18,6 +23,10 @@ pub struct View {
     /// How to print the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+
+    /// Split the total into rows [default for csv: day]
+    #[arg(long, value_name = "KEY", ignore_case = true, value_parser = grouping())]
+    by: Option<Grouping>,
 
     /// Cover work from this UTC day on: 2026-03-02, a month such as 2026-03, or 30d for days ago
     #[arg(long, value_name = "DAY", value_parser = parse_days)]
@@ -35,6 +44,7 @@ pub enum Format {
     Markdown,
     Json,
     Html,
+    Csv,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +54,22 @@ struct Days {
 }
 
 impl View {
-    pub fn period(&self) -> Result<Period> {
+    /// All the work of the chosen days, with the groupings that the format needs.
+    pub fn scope(&self) -> Result<Scope> {
+        let mut by = Vec::from_iter(self.by);
+        let needed: &[&str] = match self.format {
+            Format::Html => &html::KEYS,
+            Format::Csv if by.is_empty() => &["day"],
+            _ => &[],
+        };
+        by.extend(needed.iter().copied().filter_map(Grouping::named));
+        Ok(Scope {
+            by,
+            ..Scope::period(self.period()?)
+        })
+    }
+
+    fn period(&self) -> Result<Period> {
         let period = Period {
             since: self.since.map(|days| days.first),
             until: self.until.map(|days| days.last),
@@ -59,6 +84,24 @@ impl View {
             }
             _ => Ok(period),
         }
+    }
+
+    /// For `--by session`, adds the titles that this machine's transcripts give. No row holds them.
+    pub fn add_titles(&self, report: &mut Report, config: &Config, ui: &Ui) -> Result<()> {
+        let is_asked = self.by.is_some_and(|by| by.key == "session");
+        let Some(sessions) = report.groups.first_mut().filter(|_| is_asked) else {
+            return Ok(());
+        };
+        let listed = transcripts::list(None, &config.prices.table()?, ui).sessions;
+        let titles = listed
+            .into_iter()
+            .filter_map(|it| Some((it.summary.session_id, it.title?)));
+        let mut titles: HashMap<String, String> = titles.collect();
+        for row in &mut sessions.rows {
+            row.details
+                .extend(titles.remove(&row.name).map(|title| ("title", title)));
+        }
+        Ok(())
     }
 
     pub fn print(&self, report: &Report, ui: &Ui) -> Result<()> {
@@ -86,10 +129,16 @@ impl View {
                 ui.print(markdown::render(report, &extras))
             }
             Format::Json => ui.print_json(&json::document(report).with_guardrail(guardrail)),
+            Format::Csv => (report.groups.iter()).try_for_each(|it| ui.print(csv::render(it)?)),
             // The page escapes all text itself.
             Format::Html => ui.print(html::render(report, &paragraphs(str::to_owned))),
         }
     }
+}
+
+fn grouping() -> impl TypedValueParser<Value = Grouping> {
+    let keys = PossibleValuesParser::new(GROUPINGS.iter().map(|grouping| grouping.key));
+    keys.try_map(|key| Grouping::named(&key).ok_or("no such key"))
 }
 
 /// Only year-first dates are read: 01/02/2026 means different days in different places.

@@ -10,9 +10,11 @@ mod layers;
 mod ledger;
 mod lookalike;
 mod prices;
+mod report;
 mod review;
 mod vendors;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -22,8 +24,10 @@ pub use self::issues::*;
 pub use self::layers::{REPOSITORY_FILE, RepositoryFile, cache_folder, expand_home, load};
 pub use self::ledger::*;
 pub use self::prices::*;
+pub use self::report::*;
 pub use self::review::*;
 pub use self::vendors::*;
+use crate::usage::AgentId;
 
 /// The settings of git-decide.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -42,6 +46,12 @@ pub struct Config {
     /// Changes to the built-in price table.
     #[schemars(extend("x-repository" = true))]
     pub prices: PricesConfig,
+    /// Flat-fee subscriptions by agent id, each with a monthly `price` for a seat, and `seats`.
+    #[schemars(with = "BTreeMap<String, Plan>", extend("x-repository" = true))]
+    pub plans: BTreeMap<AgentId, Plan>,
+    /// How reports group the cost.
+    #[schemars(extend("x-repository" = true))]
+    pub report: ReportConfig,
     /// Hosts, models and limits of remote vendors.
     pub vendors: VendorsConfig,
     /// Questions for people, and limits on pull requests.

@@ -157,7 +157,7 @@ fn base_tree(commit: &git2::Commit<'_>) -> Option<Option<Oid>> {
     }
 }
 
-pub(super) fn keys_without_patch(commit: &git2::Commit<'_>) -> CommitKeys {
+pub fn keys_without_patch(commit: &git2::Commit<'_>) -> CommitKeys {
     let author = commit.author();
     let email = String::from_utf8_lossy(author.email_bytes()).to_lowercase();
     CommitKeys {

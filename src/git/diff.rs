@@ -33,6 +33,8 @@ pub struct FileLines {
     pub path: String,
     pub renamed_from: Option<String>,
     pub is_new: bool,
+    /// The number of lines added or removed, even those that are too short to hash.
+    pub changed: u64,
     pub added: Vec<u64>,
     pub removed: Vec<u64>,
     /// Added lines as they may have been before a formatter wrapped them.
@@ -197,6 +199,7 @@ impl Diff {
                     _ => continue,
                 };
                 *count += 1;
+                file.changed += 1;
                 *sum = sum.wrapping_add(xxh3_64(line.content().trim_ascii_end()));
                 if is_compared {
                     hashes.extend(fingerprint::line(line.content()));

@@ -45,6 +45,37 @@ pub(super) fn pull_request(subject: &str) -> Option<u64> {
     number.parse().ok()
 }
 
+/// The same from a whole message, also as Gitea, Bitbucket and GitLab word it.
+pub(super) fn landed_pull(message: &str) -> Option<u64> {
+    let subject = message.lines().next()?.trim();
+    let number_after = |text: &str, marker| {
+        let (_, rest) = text.rsplit_once(marker)?;
+        rest.split([')', '\n', '\r']).next()?.parse().ok()
+    };
+    let gitea = subject.strip_prefix("Merge pull request '");
+    let gitlab = message.rsplit_once("\nSee merge request ");
+    pull_request(subject)
+        .or_else(|| number_after(gitea?, "' (#"))
+        .or_else(|| number_after(subject, "(pull request #"))
+        .or_else(|| number_after(gitlab?.1, "!"))
+}
+
+/// A squash has its pull request's title as its subject, and a merge has it in its body.
+pub(super) fn pull_title(message: &str) -> Option<&str> {
+    let mut lines = message
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let subject = lines.next()?;
+    match subject.strip_prefix("Merge pull request '") {
+        Some(rest) => Some(rest.rsplit_once("' (#")?.0),
+        None if subject.ends_with(')') && subject.contains(" (#") => {
+            Some(subject.rsplit_once(" (#")?.0)
+        }
+        None => lines.next(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -105,6 +136,21 @@ mod tests {
                 (branch, number)
             );
         }
+    }
+
+    #[test]
+    fn each_forge_names_its_pull_request_and_title() {
+        for message in [
+            "Merge pull request #7 from acme/tax\r\n\r\nAdd tax\r\n",
+            "Add tax (#7)\n\n* Fix (#3)",
+            "Merge pull request 'Add tax' (#7) from tax into main",
+            "Merged in tax (pull request #7)\n\nAdd tax",
+            "Merge branch 'tax' into 'main'\n\nAdd tax\n\nSee merge request acme/shop!7\n",
+        ] {
+            assert_eq!(landed_pull(message), Some(7), "{message}");
+            assert_eq!(pull_title(message), Some("Add tax"), "{message}");
+        }
+        assert_eq!(landed_pull("Fix #7 (for good)"), None);
     }
 
     #[test]

@@ -70,10 +70,21 @@ impl Repo {
     }
 
     /// Finds a commit that is likely to be absent. `find_commit` lists the packs again on each miss.
-    pub(super) fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
+    pub fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
         let objects = self.raw().odb().ok()?;
         let exists = objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH);
         exists.then(|| self.raw().find_commit(id).ok())?
+    }
+
+    /// The branch that `name` stands for, such as `tax` for `origin/tax` or for `HEAD` on it.
+    pub fn branch_named(&self, name: &str) -> Option<String> {
+        let reference = match name {
+            "" | "HEAD" | "@" => self.head_branch()?,
+            _ => (["refs/heads/", "refs/remotes/", ""].iter())
+                .map(|prefix| format!("{prefix}{name}"))
+                .find(|reference| self.resolve(reference).is_some())?,
+        };
+        branch_name(&reference).map(str::to_owned)
     }
 
     /// The commit with this id, whole or abbreviated. A branch's name is no id.
@@ -112,10 +123,14 @@ impl Repo {
     }
 }
 
-/// `tax` for both `refs/heads/tax` and `refs/remotes/origin/tax`.
+/// `tax` for both `refs/heads/tax` and `refs/remotes/origin/tax`. A fetched pull ref counts as a
+/// branch.
 pub(super) fn branch_name(reference: &str) -> Option<&str> {
     match reference.strip_prefix("refs/remotes/") {
         Some(remote) => Some(remote.split_once('/')?.1),
+        None if reference.starts_with("refs/pull/") && reference.ends_with("/head") => {
+            reference.strip_prefix("refs/")
+        }
         None => reference.strip_prefix("refs/heads/"),
     }
 }

@@ -3,16 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use git2::Oid;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::commit::{keys_without_patch, subject_of, text_of};
 use super::history::pull_request_branch;
-use super::{History, Repo, message};
+use super::{History, Pulls, Repo, message};
 use crate::error::Result;
-use crate::link::{Attribution, Change, Match};
+use crate::link::{Attribution, Change, CommitKeys, Match};
 
 /// A commit's time may be a little before its author time, if they come from two clocks.
 const MARGIN: SignedDuration = SignedDuration::from_hours(24);
+/// A branch is abandoned once the repository has moved on for this long without it.
+const IDLE_SECONDS: i64 = 14 * 24 * 3600;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Whereabouts {
@@ -24,8 +26,10 @@ pub struct Whereabouts {
     pub is_revert: bool,
     /// The branch that it was made for.
     pub branch: Option<String>,
-    /// The pull request that a squash merge names, once its branch is gone.
     pub pull: Option<u64>,
+    pub pull_title: Option<String>,
+    /// It has not shipped, and its branch is deleted or has long stood still.
+    pub is_abandoned: bool,
     /// Absent when this clone has no copy.
     pub subject: Option<String>,
     pub agent_trailer: Option<String>,
@@ -71,6 +75,11 @@ struct Survey<'a> {
     /// For commits that a merge brought to the default branch.
     merged_by: HashMap<Oid, Oid>,
     reverted_by: HashMap<Oid, Vec<Oid>>,
+    pulls: Pulls,
+    /// The commits of branches that have moved lately.
+    active: HashSet<Oid>,
+    /// The time from which a move counts as lately, in seconds.
+    active_from: i64,
     /// For each change, the commits that hold it, oldest first.
     copies: Vec<Vec<Oid>>,
 }
@@ -86,9 +95,13 @@ impl<'a> Survey<'a> {
             branch_of: HashMap::new(),
             merged_by: HashMap::new(),
             reverted_by: HashMap::new(),
+            pulls: Pulls::of(repo, history),
+            active: HashSet::new(),
+            active_from: 0,
             copies: vec![Vec::new(); attribution.changes.len()],
         };
         survey.trace_branches();
+        survey.find_active();
         for commit in history.commits() {
             let text = text_of(commit);
             for target in message::reverts(&text).filter_map(|id| repo.commit_by_id(id)) {
@@ -136,6 +149,16 @@ impl<'a> Survey<'a> {
         for (name, tip) in branches {
             let own = history.reach(*tip, &mut seen).into_iter();
             self.branch_of.extend(own.map(|id| (id, name.clone())));
+        }
+    }
+
+    fn find_active(&mut self) {
+        let moved = |tip: Oid| self.history.get(tip).map_or(0, |it| it.time().seconds());
+        let tips = self.history.branches().iter().map(|&(_, tip)| tip);
+        let newest = tips.clone().map(moved).max().unwrap_or_default();
+        self.active_from = newest.min(Timestamp::now().as_second()) - IDLE_SECONDS;
+        for tip in tips.filter(|&tip| moved(tip) >= self.active_from) {
+            self.history.reach(tip, &mut self.active);
         }
     }
 
@@ -190,7 +213,16 @@ impl<'a> Survey<'a> {
         let (changes, ids): (Vec<usize>, Vec<Oid>) = changes.filter_map(waiting).unzip();
         let squashes = self.repo.squash_merges(self.history, &ids);
         for (change, id) in changes.into_iter().zip(ids) {
-            self.copies[change].extend(squashes.get(&id));
+            // A squash that was edited or had conflicts is known only by its number.
+            let named = || self.pulls.get(self.pulls.number_of(id)?)?.landed;
+            let is_squash = |id: &Oid| {
+                self.shipped.contains(id)
+                    && self
+                        .history
+                        .get(*id)
+                        .is_some_and(|it| it.parent_count() == 1)
+            };
+            self.copies[change].extend(squashes.get(&id).copied().or(named().filter(is_squash)));
         }
     }
 
@@ -222,8 +254,11 @@ impl<'a> Survey<'a> {
             .into_iter()
             .chain(copies.iter().rev().filter(is_earlier))
             .find_map(|id| self.branch_of.get(id));
-        let landed = shipped.filter(|_| made_for.is_none());
-        let landed = landed.and_then(|id| self.history.get(*id));
+        let mut holders = shipped
+            .into_iter()
+            .chain(copies.iter().rev().filter(is_earlier));
+        let pull = holders.find_map(|&id| self.pulls.number_of(id));
+        let names = pull.and_then(|number| self.pulls.get(number));
         let default = shipped.and(self.default.as_ref()).map(|(name, _)| name);
         let original = self
             .stored(change)
@@ -241,13 +276,20 @@ impl<'a> Survey<'a> {
         let mut reverts = holders
             .filter_map(|&id| self.standing_revert(id, shipped.is_some()))
             .filter(|&revert| !is_made_again(revert));
+        // A teammate's recent commit may be on a branch that this clone has not fetched.
+        let is_recent = |keys: &CommitKeys| keys.authored.as_second() >= self.active_from;
+        let is_deleted = copies.is_empty() && original.is_some();
+        let is_open = copies.iter().any(|id| self.active.contains(id))
+            || (!is_deleted && change.commits.iter().any(is_recent));
         Whereabouts {
             sha: shown.map(Oid::to_string).or(newest).unwrap_or_default(),
             on_default_branch: shipped.is_some(),
             reverted_by: reverts.next().map(|id| id.to_string()),
             is_revert: message::reverts(&text).next().is_some(),
             branch: made_for.or(default).cloned(),
-            pull: landed.and_then(|commit| message::pull_request(&subject_of(commit))),
+            pull,
+            pull_title: names.and_then(|pull| pull.title.clone()),
+            is_abandoned: shipped.is_none() && !is_open,
             subject: original.as_ref().map(subject_of),
             agent_trailer: message::agent(&text).map(str::to_owned),
         }

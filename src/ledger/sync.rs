@@ -72,6 +72,9 @@ impl Ledger<'_> {
                 self.commit_outgoing(theirs, &synced.outgoing)
             })?;
         }
+        if !options.dry_run {
+            super::last_sync::note(self.repo);
+        }
         Ok(synced)
     }
 

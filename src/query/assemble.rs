@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::civil::Date;
 
 use super::commits::Placement;
-use super::peers::{self, RecentCommits};
+use super::peers::Peers;
 use super::questions::{self, Fallback};
+use super::trend::Days;
 use super::{
     BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Query, Range, RangeFacts,
     Recommendation, Report, SessionCost, SettledLinks, Weight, load,
 };
+use super::{Completeness, Period, Repository, plans, related};
 use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
 use crate::ledger::{AdviceChoice, State};
@@ -63,19 +65,20 @@ impl Query<'_> {
             let any_unsure = settled.weights.iter().any(Weight::is_unsure);
             any_unsure.then(|| Placement::of(settled.attribute_if(&in_scope, settle), range))
         };
-        let recent = RecentCommits::new(state, &settled);
+        let peers = Peers::new(self, state, &settled);
         let if_true = if_unsure(ACCEPTED_FROM);
         let range_facts = range.map(|range| {
             let costs = [&if_true, &if_unsure(0.0)]
                 .map(|case| case.as_ref().map_or(work.usd(), |case| case.work().usd()));
             RangeFacts {
                 name: range.name.clone(),
+                note: range.note.clone(),
+                related: related::of_range(self, state, &settled, range, &commits),
                 commits: range.commits.len(),
                 unrecorded: unrecorded(range, &commits, &placement),
                 ambiguous: placement.ambiguous.clone(),
                 lacks_rows: self.lacks_rows,
-                comparison: peers::compare_with_pulls(state, range, &work)
-                    .or_else(|| recent.compare(&Vec::from_iter(&commits), &work)),
+                comparison: peers.compare_range(range, &commits, &work),
                 low: costs.into_iter().fold(work.usd(), Usd::min),
                 high: costs.into_iter().fold(work.usd(), Usd::max),
             }
@@ -98,7 +101,7 @@ impl Query<'_> {
                     .map(|s| (day_of(s.end), &s.work)),
             ),
         };
-        Ok(Report {
+        let mut report = Report {
             range: range_facts,
             is_dated: !scope.period.is_open(),
             days: daily
@@ -106,19 +109,38 @@ impl Query<'_> {
                 .zip(daily.last())
                 .map(|(first, last)| (first.0, last.0)),
             unattributed: unattributed.values().map(Work::usd).sum(),
-            branches: branch_costs(&commits, &recent),
+            branches: branch_costs(self, &commits, &peers),
             unsure_links: if_true
                 .map(|case| case.unsure_links(&settled, range))
                 .unwrap_or_default(),
             outliers: outliers(state, &covered, fallback),
-            recommendations: recommendations(state, &sessions, fallback),
-            sources: names.sum_up(state, &in_scope, &sessions, range.is_some()),
+            recommendations: recommendations(state, scope.period, &sessions, fallback),
+            sources: names.sum_up(state, &in_scope, &sessions, scope),
             caveats: caveats(state, &covered),
             work,
             commits,
             sessions,
             daily,
-        })
+            repository: Repository::of(repo),
+            groups: Vec::new(),
+            completeness: None,
+            trend: None,
+            month_end: None,
+            plans: Vec::new(),
+            limits: Vec::new(),
+        };
+        if range.is_none() {
+            let days = Days::of(state, scope, &names);
+            let newest = load::newest_day(state);
+            report.trend = newest.and_then(|newest| days.trend(scope.period, newest));
+            report.month_end = newest.and_then(|newest| days.month_end(scope.period, newest));
+            report.completeness = Some(Completeness::of(self, state, &settled, &report)?);
+            report.plans = plans::of(self, &report);
+            report.limits = plans::limits(&covered);
+        }
+        let groups = scope.by.iter().map(|by| by.apply(self, &report));
+        report.groups = groups.collect::<Result<_>>()?;
+        Ok(report)
     }
 }
 
@@ -146,6 +168,7 @@ fn session_costs(
                 key: key.clone(),
                 start: session.start,
                 work,
+                uncommitted: unattributed.get(key).cloned().unwrap_or_default(),
                 model,
             })
         })
@@ -162,13 +185,18 @@ fn by_day<'a>(parts: impl Iterator<Item = (Date, &'a Work)>) -> Vec<(Date, Work)
     days.into_iter().collect()
 }
 
-fn branch_costs(commits: &[CommitCost], recent: &RecentCommits) -> Vec<BranchCost> {
+fn branch_costs(query: &Query, commits: &[CommitCost], peers: &Peers) -> Vec<BranchCost> {
+    let default = query.repo.default_branch().map(|(name, _)| name);
     let mut groups: BTreeMap<String, Vec<&CommitCost>> = BTreeMap::new();
     for commit in commits {
+        let is_recorded = |pull: &u64| query.state.merged.get(&pull.to_string()).is_some();
+        let goes_by_pull = |pull: &u64| {
+            commit.fate != Fate::Unmerged && (commit.branch == default || is_recorded(pull))
+        };
         let name = commit
             .branch
             .clone()
-            .filter(|_| commit.pull.is_none() || commit.fate == Fate::Unmerged);
+            .filter(|_| !commit.pull.as_ref().is_some_and(goes_by_pull));
         if let Some(name) = name.or(commit.pull.map(|pull| format!("PR {pull}"))) {
             groups.entry(name).or_default().push(commit);
         }
@@ -178,9 +206,11 @@ fn branch_costs(commits: &[CommitCost], recent: &RecentCommits) -> Vec<BranchCos
     let branch = |(rank, (name, own)): (usize, (String, Vec<&CommitCost>))| {
         let work: Work = own.iter().map(|commit| &commit.work).sum();
         let shipped = own.iter().filter(|commit| commit.fate == Fate::Shipped);
-        let comparison = (rank < COMPARED_BRANCHES).then(|| recent.compare(&own, &work));
+        let comparison = (rank < COMPARED_BRANCHES && Some(&name) != default.as_ref())
+            .then(|| peers.compare_branch(&own, &work));
         BranchCost {
             name,
+            pull: own[0].pull,
             commits: own.len(),
             shipped: shipped.map(|commit| commit.work.usd()).sum(),
             comparison: comparison.flatten(),
@@ -216,6 +246,7 @@ fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<Ex
 /// Advice rests on the whole team's sessions; it is shown for the agents that the report covers.
 fn recommendations(
     state: &State,
+    period: Period,
     sessions: &[SessionCost],
     fallback: &Fallback,
 ) -> Vec<Recommendation> {
@@ -224,7 +255,18 @@ fn recommendations(
     for session in sessions {
         *by_agent.entry(session.key.agent).or_default() += &session.work;
     }
-    let mut recommendations: Vec<_> = (load::team_advice(state).into_iter())
+    // A past period gets the advice of its own last days, which no run will ask a vendor about.
+    let is_past = period
+        .until
+        .is_some_and(|until| Some(until) < load::newest_day(state));
+    let fallback = if is_past {
+        &Fallback::embedded()
+    } else {
+        fallback
+    };
+    let recent = load::last_sessions_of(state, period);
+    let advice = analysis::advice(&Vec::from_iter(recent.iter().map(AsRef::as_ref)));
+    let mut recommendations: Vec<_> = (advice.into_iter())
         .filter_map(|advice| {
             let work = by_agent.get(&advice.agent)?;
             let ruling = state.advice_ruling(&advice.subject);

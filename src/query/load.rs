@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Period, Range, Scope};
+use super::scope::near;
+use super::{Period, Range, Scope, trend};
 use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
 use crate::ledger::{Choice, Ledger, Partition, State, TEAM_PARTITION};
@@ -29,6 +30,9 @@ pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
         Some(range) => {
             let spans = load_own_rows(ledger, state, range)?;
             load_around(ledger, state, spans)?;
+            if let Some(near) = near(range.days()).filter(|_| range.branch.is_some()) {
+                load_days(ledger, state, |day| near.contains(&day))?;
+            }
         }
         None if scope.period.is_open() => return ledger.load_all(state),
         None => {
@@ -37,7 +41,21 @@ pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
             load_around(ledger, state, [period])?;
         }
     }
-    load_recent(ledger, state)
+    load_recent(ledger, state)?;
+    if let Some(last) = scope.as_of() {
+        // The window ends with the last session up to that day, which may be some days earlier.
+        let first = shift(last, -WINDOW_DAYS);
+        load_days(ledger, state, |day| (first..=last).contains(&day))?;
+        let first = recent_days(state, Some(last)).map_or(first, |days| *days.start());
+        load_days(ledger, state, |day| (first..=last).contains(&day))?;
+        let first = merged_since(state, first, Some(last));
+        load_days(ledger, state, |day| (first..=last).contains(&day))?;
+    }
+    let earlier = newest_day(state).and_then(|newest| trend::days_needed(scope.period, newest));
+    let earlier = earlier.filter(|_| scope.range.is_none());
+    load_days(ledger, state, |day| {
+        earlier.as_ref().is_some_and(|days| days.contains(&day))
+    })
 }
 
 /// Where a report should begin if the ledger is too long to read whole on every run.
@@ -85,9 +103,9 @@ pub fn load_recent(ledger: &Ledger, state: &mut State) -> Result<()> {
         }
         load_days(ledger, state, |day| day > shift(guess, -WINDOW_DAYS))?;
     }
-    if let Some(recent) = recent_days(state) {
+    if let Some(recent) = recent_days(state, None) {
         load_days(ledger, state, |day| day >= *recent.start())?;
-        let from = merged_since(state, *recent.start());
+        let from = merged_since(state, *recent.start(), None);
         load_days(ledger, state, |day| day >= from)?;
     }
     ledger.load(state, [TEAM_PARTITION])?;
@@ -108,24 +126,44 @@ pub fn team_advice(state: &State) -> Vec<Advice> {
 /// The sessions that `load_recent` reads. Figures that rest on these alone do not depend on what
 /// else was loaded.
 pub fn recent_sessions(state: &State) -> Vec<&Snapshot> {
-    let Some(recent) = recent_days(state) else {
+    let Some(recent) = recent_days(state, None) else {
         return Vec::new();
     };
     let is_recent = |session: &&Snapshot| recent.contains(&session.last_day());
     state.sessions.values().filter(is_recent).collect()
 }
 
-/// The 30 days that end with the newest session's.
-pub fn recent_days(state: &State) -> Option<RangeInclusive<Date>> {
-    newest_day(state).map(|newest| shift(newest, 1 - WINDOW_DAYS)..=newest)
+/// The sessions of the last 30 days of `period`, as they stood at its end.
+pub fn last_sessions_of(state: &State, period: Period) -> Vec<Cow<'_, Snapshot>> {
+    let days = recent_days(state, period.until);
+    let parts = state.sessions.values().filter_map(|it| period.cut_off(it));
+    let is_recent = |part: &Cow<Snapshot>| {
+        days.as_ref()
+            .is_some_and(|it| it.contains(&part.last_day()))
+    };
+    parts.filter(is_recent).collect()
+}
+
+/// The 30 days that end with the newest session's, or with the last work up to `until`.
+pub fn recent_days(state: &State, until: Option<Date>) -> Option<RangeInclusive<Date>> {
+    let segments = state
+        .sessions
+        .values()
+        .flat_map(|session| &session.segments);
+    let days = segments.map(|segment| day_of(segment.end));
+    let last = match until {
+        Some(until) => days.filter(|&day| day <= until).max_by_key(recency()),
+        None => newest_day(state),
+    };
+    last.map(|last| shift(last, 1 - WINDOW_DAYS)..=last)
 }
 
 /// The first day whose merged pull requests count towards the usual one.
-pub fn merged_since(state: &State, recent: Date) -> Date {
+pub fn merged_since(state: &State, recent: Date, until: Option<Date>) -> Date {
     match state
         .merged
         .values()
-        .filter(|merged| merged.day >= recent)
+        .filter(|merged| (recent..=until.unwrap_or(Date::MAX)).contains(&merged.day))
         .count()
     {
         1..ENOUGH_MERGED => shift(recent, WINDOW_DAYS - MERGED_DAYS),
@@ -208,7 +246,7 @@ fn load_days(ledger: &Ledger, state: &mut State, wanted: impl Fn(Date) -> bool) 
     ledger.load(state, first_days)
 }
 
-fn newest_day(state: &State) -> Option<Date> {
+pub fn newest_day(state: &State) -> Option<Date> {
     let days = state.sessions.values().map(Snapshot::last_day);
     days.max_by_key(recency())
 }

@@ -5,23 +5,35 @@
 
 mod assemble;
 mod commits;
+mod completeness;
+mod groups;
 mod instructions;
 mod load;
 mod local_bills;
 mod model;
+mod named;
 mod peers;
+mod plans;
 pub mod questions;
+mod related;
+mod repository;
 mod scope;
 mod sources;
+mod trend;
 mod weigh;
 
+pub use completeness::Completeness;
+pub use groups::{GROUPINGS, Group, Grouping, Groups};
 pub use instructions::opening_instructions;
 pub use load::{load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice};
 pub use local_bills::LocalBills;
 pub use model::*;
+pub use plans::{LimitUse, PlanCost};
 pub use questions::Fallback;
+pub use repository::Repository;
 pub use scope::{Period, Range, Scope};
 pub use sources::{SourceCost, Sources};
+pub use trend::{MonthEnd, Stretch, Trend};
 pub use weigh::{SettledLinks, Weight};
 
 use crate::config::Config;

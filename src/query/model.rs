@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::{Completeness, Groups, LimitUse, MonthEnd, PlanCost, Repository, Trend};
 use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Work};
+use crate::git::Repo;
 use crate::ledger::{AdviceRuling, Skipped};
 use crate::link::{Link, MatchedBy};
 use crate::points::{Answer, Verdict};
@@ -39,11 +41,24 @@ pub struct Report {
     pub recommendations: Vec<Recommendation>,
     pub sources: super::Sources,
     pub caveats: Caveats,
+    pub repository: Repository,
+    /// One for each grouping of the scope.
+    pub groups: Vec<Groups>,
+    /// A range has none of these five.
+    pub completeness: Option<Completeness>,
+    pub trend: Option<Trend>,
+    pub month_end: Option<MonthEnd>,
+    pub plans: Vec<PlanCost>,
+    pub limits: Vec<LimitUse>,
 }
 
 #[derive(Debug)]
 pub struct RangeFacts {
     pub name: String,
+    /// What the name was taken to mean, where a reader could expect something else.
+    pub note: Option<String>,
+    /// Sessions on its branch that made none of its commits. They are not in the total.
+    pub related: Usd,
     /// All its commits but merges.
     pub commits: usize,
     /// Commits that carry an agent's trailer but have no session in the ledger.
@@ -74,9 +89,10 @@ pub struct Comparison {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Basis {
     MergedPulls,
-    /// The usual commit, this many times.
-    Commits(usize),
-    Sessions,
+    Branches,
+    Commits,
+    /// The usual for this many sessions together.
+    Sessions(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -86,9 +102,12 @@ pub struct CommitCost {
     pub subject: Option<String>,
     pub authored: Timestamp,
     pub branch: Option<String>,
-    /// The merged pull request that brought it in.
+    /// The pull request that brought it in, or that holds it.
     pub pull: Option<u64>,
+    pub pull_title: Option<String>,
     pub fate: Fate,
+    /// It is unmerged, and its branch is deleted or has long stood still.
+    pub is_abandoned: bool,
     /// In a range: how the commit was recognised in the ledger.
     pub matched_by: Option<MatchedBy>,
     pub work: Work,
@@ -119,6 +138,8 @@ pub struct SessionCost {
     pub start: Timestamp,
     /// The part of the session that the report covers.
     pub work: Work,
+    /// The part of `work` that has led to no commit.
+    pub uncommitted: Work,
     /// The costliest model.
     pub model: Option<String>,
 }
@@ -127,6 +148,8 @@ pub struct SessionCost {
 pub struct BranchCost {
     /// The branch, or `PR 12` where only its merge is known.
     pub name: String,
+    /// The pull request of its newest commit.
+    pub pull: Option<u64>,
     pub work: Work,
     pub commits: usize,
     /// The part of its cost that reached the default branch and stayed.
@@ -201,6 +224,12 @@ impl Report {
         commits.map(|commit| commit.work.usd()).sum()
     }
 
+    /// The part of the unmerged cost that is unlikely ever to ship.
+    pub fn abandoned_usd(&self) -> Usd {
+        let commits = self.commits.iter().filter(|commit| commit.is_abandoned);
+        commits.map(|commit| commit.work.usd()).sum()
+    }
+
     /// The part of the commits' cost that rests on links that are not in doubt.
     pub fn sure_usd(&self) -> Usd {
         let shares = self.commits.iter().flat_map(|commit| &commit.shares);
@@ -226,7 +255,7 @@ impl Comparison {
 
     pub fn of_outlier(outlier: &Outlier) -> Self {
         let comparison = Self {
-            basis: Basis::Sessions,
+            basis: Basis::Sessions(1),
             peers: outlier.peers,
             usual: outlier.usual,
             causes: outlier.causes.clone(),
@@ -238,6 +267,27 @@ impl Comparison {
         let order = |&(_, part): &(Cause, Usd)| if usd >= self.usual { -part } else { part };
         self.causes.sort_by_key(order);
         self
+    }
+}
+
+impl CommitCost {
+    pub fn status(&self) -> &'static str {
+        match self.fate {
+            Fate::Shipped => "shipped",
+            Fate::Reverted => "reverted",
+            Fate::Unmerged if self.is_abandoned => "abandoned",
+            Fate::Unmerged => "open",
+        }
+    }
+
+    /// A copy of it in this clone. A linked one is preferred, since a squash holds other work too.
+    pub fn stored_in<'r>(&self, repo: &'r Repo) -> Option<git2::Commit<'r>> {
+        let linked = self.shares.iter().map(|share| &share.link.commit.sha);
+        let is_one_change = linked
+            .clone()
+            .all(|sha| *sha == self.shares[0].link.commit.sha);
+        let mut shas = linked.filter(|_| is_one_change).chain([&self.sha]);
+        shas.find_map(|sha| repo.stored_commit(sha.parse().ok()?))
     }
 }
 

@@ -1,85 +1,173 @@
 //! Chooses the work that a range or a branch is compared with.
+//!
+//! No basis grows with the number of commits, so splitting work into many cannot make it look cheap.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Basis, CommitCost, Comparison, Period, Range, SettledLinks, load};
+use jiff::civil::Date;
+
+use super::{Basis, CommitCost, Comparison, Period, Query, Range, SettledLinks, load, related};
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
+use crate::link::Share;
 
-/// The team's commits of the last 30 days, whichever days a report covers.
-pub struct RecentCommits<'a> {
+/// The team's committed work of the 30 days up to the scope's end, or up to the newest session.
+pub struct Peers<'a> {
+    query: &'a Query<'a>,
     state: &'a State,
     settled: &'a SettledLinks<'a>,
-    /// Each commit's sessions and work, gathered for the first comparison.
-    commits: OnceCell<Vec<(Vec<SessionKey>, Work)>>,
+    /// They are gathered for the first comparison.
+    recent: OnceCell<Recent>,
 }
 
-impl<'a> RecentCommits<'a> {
-    pub fn new(state: &'a State, settled: &'a SettledLinks<'a>) -> Self {
-        let commits = OnceCell::new();
+#[derive(Default)]
+struct Recent {
+    commits: Vec<Piece>,
+    branches: Vec<Piece>,
+    sessions: Vec<Piece>,
+}
+
+#[derive(Default)]
+struct Piece {
+    sessions: HashSet<SessionKey>,
+    work: Work,
+}
+
+impl Piece {
+    fn add(&mut self, share: &Share) {
+        self.sessions.insert(share.session.clone());
+        self.work += &share.work;
+        // Every comparison adds these up again, and has no use for their sources.
+        self.work.sources.clear();
+    }
+}
+
+impl<'a> Peers<'a> {
+    pub fn new(query: &'a Query<'a>, state: &'a State, settled: &'a SettledLinks<'a>) -> Self {
         Self {
+            query,
             state,
             settled,
-            commits,
+            recent: OnceCell::new(),
         }
     }
 
-    fn gather(&self) -> Vec<(Vec<SessionKey>, Work)> {
-        let Self { state, settled, .. } = self;
-        let period = Period {
-            since: load::recent_days(state).map(|days| *days.start()),
-            until: None,
-        };
-        let sessions = load::recent_sessions(state).into_iter();
-        let parts = Vec::from_iter(sessions.filter_map(|session| period.clip(session)));
-        let changes = settled
-            .attribute(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))
-            .changes;
-        let commits = changes.into_iter().map(|change| {
-            let mut work: Work = change.shares.iter().map(|share| &share.work).sum();
-            // Every comparison adds these up again, and has no use for their sources.
-            work.sources.clear();
-            let sessions = change.shares.into_iter().map(|share| share.session);
-            (sessions.collect(), work)
-        });
-        commits.filter(|(_, work)| Work::is_priced(work)).collect()
-    }
-
-    /// Compares with as many usual commits, learnt from those that other sessions made.
-    pub fn compare(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
-        if !work.is_priced() {
+    /// A lone commit goes beside the usual commit, and other ranges beside the usual pull request.
+    pub fn compare_range(
+        &self,
+        range: &Range,
+        commits: &[CommitCost],
+        work: &Work,
+    ) -> Option<Comparison> {
+        // A whole history is like no pull request.
+        if range.note.is_some() {
             return None;
         }
-        let shares = commits.iter().flat_map(|commit| &commit.shares);
-        let own: HashSet<_> = shares.map(|share| &share.link.session).collect();
-        let others: Vec<&Work> = (self.commits.get_or_init(|| self.gather()).iter())
-            .filter(|(sessions, _)| !sessions.iter().any(|session| own.contains(session)))
-            .map(|(_, work)| work)
+        let commits = Vec::from_iter(commits);
+        if range.base.is_none() && range.pull.is_none() && range.commits.len() == 1 {
+            return compare(Basis::Commits, &self.recent().commits, &commits, work);
+        }
+        (self.compare_with_pulls(range, work)).or_else(|| self.compare_branch(&commits, work))
+    }
+
+    /// Where too few branches are recorded, the usual is that of as many sessions.
+    pub fn compare_branch(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
+        let recent = work.is_priced().then(|| self.recent())?;
+        let sessions = Basis::Sessions(sessions_of(commits).len());
+        compare(Basis::Branches, &recent.branches, commits, work)
+            .or_else(|| compare(sessions, &recent.sessions, commits, work))
+    }
+
+    fn compare_with_pulls(&self, range: &Range, work: &Work) -> Option<Comparison> {
+        let as_of = self.query.scope.as_of();
+        let recent = load::recent_days(self.state, as_of).filter(|_| work.is_priced())?;
+        let days =
+            load::merged_since(self.state, *recent.start(), as_of)..=as_of.unwrap_or(Date::MAX);
+        let own: HashSet<&String> = range.commits.iter().map(|it| &it.keys.sha).collect();
+        let pulls: Vec<&Work> = (self.state.merged.values())
+            .filter(|merged| days.contains(&merged.day) && merged.work.is_priced())
+            .filter(|merged| Some(merged.pull) != range.pull)
+            .filter(|merged| !merged.commits.iter().any(|keys| own.contains(&keys.sha)))
+            .map(|merged| &merged.work)
             .collect();
-        let usual = Usual::of_several(others.iter().copied(), commits.len())?;
-        let basis = Basis::Commits(commits.len());
-        Some(Comparison::new(basis, others.len(), work, &usual))
+        let usual = Usual::of(pulls.iter().copied())?;
+        Some(Comparison::new(
+            Basis::MergedPulls,
+            pulls.len(),
+            work,
+            &usual,
+        ))
+    }
+
+    fn recent(&self) -> &Recent {
+        self.recent.get_or_init(|| self.gather())
+    }
+
+    fn gather(&self) -> Recent {
+        let until = self.query.scope.as_of();
+        let Some(days) = load::recent_days(self.state, until) else {
+            return Recent::default();
+        };
+        let period = Period {
+            since: Some(*days.start()),
+            until: Some(*days.end()),
+        };
+        let parts = Vec::from_iter(
+            self.state
+                .sessions
+                .values()
+                .filter_map(|it| period.clip(it)),
+        );
+        let parts = Vec::from_iter(parts.iter().map(AsRef::as_ref));
+        let shared = self.query.shared_branches();
+        let mut commits = Vec::new();
+        let mut branches: BTreeMap<&String, Piece> = BTreeMap::new();
+        let mut sessions: BTreeMap<SessionKey, Piece> = BTreeMap::new();
+        for change in self.settled.attribute(&parts).changes {
+            let mut commit = Piece::default();
+            for share in &change.shares {
+                commit.add(share);
+                sessions
+                    .entry(share.session.clone())
+                    .or_default()
+                    .add(share);
+                let branch = related::branch_of(self.state, self.settled.weights[share.link].link);
+                if let Some(branch) = branch.filter(|branch| !shared.contains(branch)) {
+                    branches.entry(branch).or_default().add(share);
+                }
+            }
+            commits.push(commit);
+        }
+        Recent {
+            commits,
+            branches: branches.into_values().collect(),
+            sessions: sessions.into_values().collect(),
+        }
     }
 }
 
-/// Compares with the usual merged pull request, if enough are recorded.
-pub fn compare_with_pulls(state: &State, range: &Range, work: &Work) -> Option<Comparison> {
-    let recent = load::recent_days(state).filter(|_| work.is_priced())?;
-    let since = load::merged_since(state, *recent.start());
-    let commits = range.commits.iter();
-    let own: HashSet<&String> = commits.map(|commit| &commit.keys.sha).collect();
-    let pulls: Vec<&Work> = (state.merged.values())
-        .filter(|merged| merged.day >= since && merged.work.is_priced())
-        .filter(|merged| Some(merged.pull) != range.pull)
-        .filter(|merged| !merged.commits.iter().any(|keys| own.contains(&keys.sha)))
-        .map(|merged| &merged.work)
+/// The usual is learnt from the pieces that other sessions made.
+fn compare(
+    basis: Basis,
+    pieces: &[Piece],
+    commits: &[&CommitCost],
+    work: &Work,
+) -> Option<Comparison> {
+    let own = sessions_of(commits);
+    let others: Vec<&Work> = (pieces.iter())
+        .filter(|piece| piece.work.is_priced() && !piece.sessions.iter().any(|it| own.contains(it)))
+        .map(|piece| &piece.work)
         .collect();
-    let usual = Usual::of(pulls.iter().copied())?;
-    Some(Comparison::new(
-        Basis::MergedPulls,
-        pulls.len(),
-        work,
-        &usual,
-    ))
+    let count = match basis {
+        Basis::Sessions(count) => count,
+        _ => 1,
+    };
+    let usual = Usual::of_several(others.iter().copied(), count).filter(|_| work.is_priced())?;
+    Some(Comparison::new(basis, others.len(), work, &usual))
+}
+
+fn sessions_of<'a>(commits: &[&'a CommitCost]) -> HashSet<&'a SessionKey> {
+    let shares = commits.iter().flat_map(|commit| &commit.shares);
+    shares.map(|share| &share.link.session).collect()
 }

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use git2::Oid;
+use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::Grouping;
 use crate::analysis::{Snapshot, Work};
 use crate::error::Result;
 use crate::git::{Commit, Repo};
@@ -19,6 +22,8 @@ pub struct Scope {
     pub range: Option<Range>,
     pub period: Period,
     pub agent: Option<AgentId>,
+    /// The ways to split the total into rows.
+    pub by: Vec<Grouping>,
 }
 
 #[derive(Debug, Clone)]
@@ -29,6 +34,12 @@ pub struct Range {
     pub pull: Option<u64>,
     /// What they would be merged into, if the range says.
     pub base: Option<Oid>,
+    /// The branch that they were made on, if the range says.
+    pub branch: Option<String>,
+    /// The day on which they were merged, if the range says.
+    pub landed: Option<Date>,
+    /// What the name was taken to mean, where a reader could expect something else.
+    pub note: Option<String>,
     /// Newest first, without merges.
     pub commits: Vec<Commit>,
 }
@@ -43,7 +54,16 @@ pub struct Period {
 impl Scope {
     /// The commits that `git log SPEC` lists.
     pub fn range(repo: &Repo, spec: &str) -> Result<Self> {
-        Ok(Self::commits(repo, spec, &repo.range(spec)?, None)?.onto(repo.base_of(spec)))
+        let scope = Self::commits(repo, spec, &repo.range(spec)?, None)?;
+        let tip = spec.rsplit_once("..").map(|(_, tip)| tip);
+        let branch = tip.and_then(|tip| repo.branch_named(tip));
+        Ok(scope.onto(repo.base_of(spec), branch))
+    }
+
+    /// The last day whose work may shape "the usual", so that old figures hold still.
+    pub fn as_of(&self) -> Option<Date> {
+        let landed = self.range.as_ref().and_then(|range| range.landed);
+        self.period.until.into_iter().chain(landed).min()
     }
 
     pub fn period(period: Period) -> Self {
@@ -54,8 +74,12 @@ impl Scope {
     }
 
     #[must_use]
-    pub fn onto(self, base: Option<Oid>) -> Self {
-        let range = self.range.map(|range| Range { base, ..range });
+    pub fn onto(self, base: Option<Oid>, branch: Option<String>) -> Self {
+        let range = self.range.map(|range| Range {
+            base,
+            branch,
+            ..range
+        });
         Self { range, ..self }
     }
 
@@ -65,6 +89,9 @@ impl Scope {
             name: name.to_owned(),
             pull,
             base: None,
+            branch: None,
+            landed: None,
+            note: None,
             commits,
         };
         Ok(Self {
@@ -74,7 +101,23 @@ impl Scope {
     }
 }
 
+/// Branch names are used again, so only work this near to a branch's commits is related to them.
+const NEAR_DAYS: i64 = 14;
+
+/// The days on which work may be related to commits of these days.
+pub(super) fn near(days: impl Iterator<Item = Date> + Clone) -> Option<RangeInclusive<Date>> {
+    let first = days.clone().min()?.saturating_sub(NEAR_DAYS.days());
+    Some(first..=days.max()?.saturating_add(NEAR_DAYS.days()))
+}
+
 impl Range {
+    /// The author day of each commit.
+    pub fn days(&self) -> impl Iterator<Item = Date> + Clone {
+        self.commits
+            .iter()
+            .map(|commit| day_of(commit.keys.authored))
+    }
+
     /// Drops the merges that no session resolved, and the commits that another pull request has
     /// brought to the base already. After a squash or a rebase, git still lists those for a branch
     /// that was built on them.
@@ -142,6 +185,17 @@ impl Period {
             }
         }
         Some(part)
+    }
+
+    /// The session as it stood at the end of the period, if it had begun by then.
+    pub fn cut_off<'a>(&self, session: &'a Snapshot) -> Option<Cow<'a, Snapshot>> {
+        let Some(until) = self.until.filter(|&until| until < session.last_day()) else {
+            return Some(Cow::Borrowed(session));
+        };
+        let mut part = session.clone();
+        part.segments.retain(|segment| day_of(segment.end) <= until);
+        part.end = part.segments.last()?.end;
+        Some(Cow::Owned(part))
     }
 
     pub fn is_open(&self) -> bool {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use git2::{Oid, TreeWalkMode, TreeWalkResult};
 
 use super::local_bills::LocalBills;
-use super::{Query, SessionCost, load};
+use super::{Period, Query, Scope, SessionCost, load};
 use crate::analysis::{self, Itemised, SessionKey, Snapshot, Work};
 use crate::git::Repo;
 use crate::ledger::State;
@@ -111,18 +111,23 @@ impl SourceNames<'_> {
         state: &State,
         named: &[&Snapshot],
         sessions: &[SessionCost],
-        is_range: bool,
+        scope: &Scope,
     ) -> Sources {
         let named: HashMap<_, _> = named.iter().map(|it| (&it.session, *it)).collect();
         let parts = sessions.iter();
         let parts = parts.filter_map(|it| Some((*named.get(&it.key)?, &it.work)));
         let is_own = |peer: &Snapshot| sessions.iter().any(|it| it.key == peer.session);
-        let peers = load::recent_sessions(state).into_iter();
+        let until = Period {
+            since: None,
+            until: scope.as_of(),
+        };
+        let peers = load::last_sessions_of(state, until);
+        let peers = peers.iter().map(AsRef::as_ref);
         let with_bill =
             |it: &SessionCost| Some((it.key.clone(), it.work.usd(), self.bill(&it.key)?));
         Sources {
             rows: SourceCost::of(parts),
-            usual: self.usual(peers.filter(|peer| !is_range || !is_own(peer))),
+            usual: self.usual(peers.filter(|peer| scope.range.is_none() || !is_own(peer))),
             bills: sessions
                 .iter()
                 .filter_map(with_bill)

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::words;
+use super::{groups, period, words};
 use crate::points::Verdict;
-use crate::query::{Recommendation, Report};
+use crate::query::{Groups, Recommendation, Report};
 use crate::text::{self, count};
 use crate::usage::Usd;
 
@@ -33,12 +33,19 @@ pub fn render(report: &Report, extras: &Extras) -> String {
         words::headline(report),
         words::basis(report)
     )];
+    blocks.extend(words::related(report));
+    blocks.extend(period::sentences(report));
     let warnings = words::warnings(report)
         .into_iter()
         .chain(extras.notices.iter().cloned());
     blocks.extend(warnings.map(|warning| format!("> {warning}")));
+    if let Some(groups) = report.groups.first() {
+        blocks.push(group_table(groups));
+        return join(blocks.iter().chain(&extras.sections));
+    }
     blocks.extend([
         causes(report),
+        change(report),
         branches(report),
         outliers(report),
         verdicts(report),
@@ -84,6 +91,32 @@ fn causes(report: &Report) -> String {
             )
         }
     }
+}
+
+fn change(report: &Report) -> String {
+    let tables = period::changes(report, CAUSE_ROWS)
+        .into_iter()
+        .map(|(title, changes)| {
+            let row = |(name, usd): &(String, Usd)| format!("{} | {usd:+}", text::markdown(name));
+            table(&format!("{title} |"), "---|--:", changes.iter().map(row))
+        });
+    join(&Vec::from_iter(tables))
+}
+
+fn group_table(groups: &Groups) -> String {
+    let rows = groups::shown(groups).into_iter().map(|shown| {
+        let about = [Some(shown.about()), shown.remarks()].into_iter().flatten();
+        let about = Vec::from_iter(about.filter(|it| !it.is_empty())).join("; ");
+        let name = text::markdown(shown.name());
+        format!(
+            "{name} | {} | {}% | {}",
+            shown.cost(),
+            shown.percent,
+            text::markdown(&about)
+        )
+    });
+    let header = format!("{} | Cost | Share |", words::capitalise(groups.by.noun));
+    table(&header, "---|--:|--:|---", rows)
 }
 
 fn branches(report: &Report) -> String {
@@ -289,7 +322,8 @@ fn method(report: &Report) -> String {
     }
     lines.extend(words::footnotes(report));
     if let Some(range) = &report.range {
-        lines.push(words::usual_basis(range.comparison.as_ref(), &report.work));
+        let usual = || words::usual_basis(range.comparison.as_ref(), &report.work);
+        lines.extend(range.note.is_none().then(usual));
         if range.low < range.high {
             let links = count(report.unsure_links.len(), "unsure link");
             lines.push(format!(

@@ -1,9 +1,12 @@
 //! One renderer for each format, over the [`Report`](crate::query::Report) that a query gives.
 
+pub mod csv;
 pub mod explain;
+mod groups;
 pub mod html;
 pub mod json;
 pub mod markdown;
+mod period;
 mod screen;
 mod sources;
 pub mod terminal;

@@ -9,6 +9,8 @@ use crate::ui::STRONG;
 
 const MIN_WIDTH: usize = 30;
 const MAX_WIDTH: usize = 110;
+/// A space at which no line breaks.
+const GLUE: &str = "\u{a0}";
 const INDENT: &str = "  ";
 
 pub struct Screen {
@@ -88,13 +90,22 @@ impl Screen {
     /// `lead` fills the first `hang` columns of the first line; later lines leave them blank.
     fn wrap(&mut self, lead: &str, hang: usize, style: Style, words: &str) {
         let words = text::terminal(words);
+        // A setting or a command in a `code span` is copied whole, so no line ends within it.
+        let spans = Vec::from_iter(words.split('`'));
+        let is_code = |index: usize| index % 2 == 1 && index + 1 < spans.len();
+        let glue = |(index, span): (usize, &&str)| {
+            span.replace(' ', if is_code(index) { GLUE } else { " " })
+        };
+        let words = Vec::from_iter(spans.iter().enumerate().map(glue)).join("`");
         let options = textwrap::Options::new(self.width.saturating_sub(hang).max(10))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .break_words(spans.len() < 3);
         let blank = " ".repeat(hang);
         for (index, line) in textwrap::wrap(&words, options).iter().enumerate() {
             let lead = if index == 0 { lead } else { &blank };
             // Wrapping can bring a workflow command to the start of a line.
-            let _ = writeln!(self.text, "{lead}{style}{}{style:#}", text::terminal(line));
+            let line = line.replace(GLUE, " ");
+            let _ = writeln!(self.text, "{lead}{style}{}{style:#}", text::terminal(&line));
         }
     }
 }

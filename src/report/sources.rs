@@ -49,10 +49,11 @@ pub fn is_itemised(work: &Work) -> bool {
 
 /// The dearest kinds, each with its dearest names. The rows add up to the total, to the cent.
 pub fn where_it_went(work: &Work, rows: usize) -> Vec<(String, Usd)> {
-    let with_share = |title, usd| format!("{title} ({})", words::percent(usd, work.usd()));
     if !is_itemised(work) {
-        let parts = words::spending(work, rows).into_iter();
-        return Vec::from_iter(parts.map(|(title, usd)| (with_share(title, usd), usd)));
+        let parts = words::spending(work, rows);
+        let percents = words::percents(&Vec::from_iter(parts.iter().map(|(_, usd)| *usd)));
+        let row = |((title, usd), percent)| (format!("{title} ({percent}%)"), usd);
+        return parts.into_iter().zip(percents).map(row).collect();
     }
     let mut kinds = by_kind(work);
     let is_notable = |&&(id, usd): &&(&SourceId, Usd)| {
@@ -73,15 +74,19 @@ pub fn where_it_went(work: &Work, rows: usize) -> Vec<(String, Usd)> {
 
     let mut amounts = Vec::from_iter(kinds.iter().map(|kind| kind.usd));
     amounts.push(work.usd() - amounts.iter().copied().sum());
-    let line = |kind: &KindCost| {
+    let percents = words::percents(&amounts);
+    let line = |(kind, percent): (&KindCost, &i64)| {
         let names = kind.sources.iter().filter(is_notable).take(NAMES_IN_A_LINE);
         let names = Vec::from_iter(names.map(|(id, usd)| format!("{} {usd}", short_name(id))));
         let colon = if names.is_empty() { "" } else { ": " };
-        let title = with_share(kind.kind.title(), kind.usd);
-        format!("{title}{colon}{}", names.join(", "))
+        format!(
+            "{} ({percent}%){colon}{}",
+            kind.kind.title(),
+            names.join(", ")
+        )
     };
-    let rest = with_share("Everything else", amounts[kinds.len()]);
-    let lines = kinds.iter().map(line).chain([rest]);
+    let rest = format!("Everything else ({}%)", percents[kinds.len()]);
+    let lines = kinds.iter().zip(&percents).map(line).chain([rest]);
     let rows = lines.zip(Usd::round_together(&amounts));
     rows.filter(|(_, usd)| !usd.is_zero()).collect()
 }

@@ -3,9 +3,9 @@
 use anstyle::Style;
 
 use super::screen::{Row, Screen};
-use super::{sources, words};
+use super::{groups, period, sources, words};
 use crate::points::Verdict;
-use crate::query::{BranchCost, CommitCost, Comparison, Fate, Report, SessionCost};
+use crate::query::{BranchCost, CommitCost, Comparison, Groups, Report, SessionCost};
 use crate::text::{self, count};
 use crate::ui::{CAUTION, FAINT, GOOD, STRONG};
 use crate::usage::Usd;
@@ -22,6 +22,12 @@ pub fn render(report: &Report, width: usize) -> String {
     screen.paragraph(Style::new(), &words::basis(report));
     if report.range.is_none() && report.has_cost() {
         screen.paragraph(Style::new(), &fates(report));
+    }
+    for sentence in words::related(report)
+        .into_iter()
+        .chain(period::sentences(report))
+    {
+        screen.paragraph(Style::new(), &sentence);
     }
     for warning in words::warnings(report) {
         screen.paragraph(CAUTION, &warning);
@@ -45,8 +51,18 @@ pub fn render(report: &Report, width: usize) -> String {
     if report.sessions.is_empty() {
         return screen.finish();
     }
+    if let Some(groups) = report.groups.first() {
+        screen.section(&format!("By {}", groups.by.noun), group_rows(groups));
+        return screen.finish();
+    }
 
     causes(&mut screen, report);
+    if report.is_dated {
+        for (title, changes) in period::changes(report, CAUSE_ROWS) {
+            let row = |(name, usd): (String, Usd)| Row::new(format!("{usd:+}"), name);
+            screen.section(&title, changes.into_iter().map(row));
+        }
+    }
     advice(&mut screen, report);
     if report.range.is_some() || report.branches.len() < 2 {
         screen.section("Dearest commits", commits(report));
@@ -66,18 +82,30 @@ pub fn render(report: &Report, width: usize) -> String {
     screen.finish()
 }
 
-/// "Shipped $40.00, unmerged $5.10, no commit yet $2.00." The parts add up to the total.
+/// "$40.00 shipped, $5.10 open, $2.00 unattributed". The parts add up to the total.
 fn fates(report: &Report) -> String {
-    let [shipped, unmerged, reverted] =
-        [Fate::Shipped, Fate::Unmerged, Fate::Reverted].map(|fate| report.usd_of(fate));
-    let parts = Usd::round_together(&[shipped, unmerged, reverted, report.unattributed]);
-    let named = ["shipped", "unmerged", "reverted", "unattributed"]
+    let fates = words::fates(report);
+    let parts = Usd::round_together(&fates.map(|(_, usd)| usd));
+    let named = fates
         .into_iter()
-        .zip(parts);
-    let shown = named
-        .filter(|(_, usd)| !usd.is_zero())
-        .map(|(fate, usd)| format!("{usd} {fate}"));
+        .zip(parts)
+        .filter(|(_, usd)| !usd.is_zero());
+    let shown = named.map(|((fate, _), usd)| format!("{usd} {fate}"));
     shown.collect::<Vec<_>>().join(", ")
+}
+
+fn group_rows(groups: &Groups) -> Vec<Row> {
+    let row = |shown: groups::Shown| {
+        let line = format!("{}  {}", shown.name(), shown.about());
+        Row {
+            detail: shown.remarks(),
+            ..Row::new(
+                format!("{} {:>3}%", shown.cost(), shown.percent),
+                line.trim_end(),
+            )
+        }
+    };
+    groups::shown(groups).into_iter().map(row).collect()
 }
 
 fn causes(screen: &mut Screen, report: &Report) {
@@ -145,6 +173,10 @@ fn advice(screen: &mut Screen, report: &Report) {
 
 fn branch(report: &Report, branch: &BranchCost) -> Row {
     let name = text::shorten(&branch.name, NAME_CHARS);
+    let pull = branch
+        .pull
+        .filter(|pull| branch.name != format!("PR {pull}") && branch.comparison.is_some());
+    let name = pull.map_or(name.to_string(), |pull| format!("{name} (#{pull})"));
     let mut line = format!("{name}, {}", count(branch.commits, "commit"));
     if let Some(comparison) = &branch.comparison {
         line += &format!(", {}", words::beside_usual(branch.work.usd(), comparison));
@@ -213,7 +245,7 @@ fn outliers(report: &Report) -> impl Iterator<Item = Row> {
 
 fn small_print(report: &Report) -> String {
     let mut notes = Vec::new();
-    if let Some(range) = &report.range {
+    if let Some(range) = report.range.as_ref().filter(|it| it.note.is_none()) {
         notes.push(words::usual_basis(range.comparison.as_ref(), &report.work));
     }
     if report

@@ -6,7 +6,7 @@ use crate::analysis::{self, Cause, Saving, WINDOW_DAYS, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
 use crate::points::{UNSURE, Verdict};
-use crate::query::{Basis, Comparison, ExplainedOutlier, Recommendation, Report};
+use crate::query::{Basis, Comparison, ExplainedOutlier, Fate, Recommendation, Report};
 use crate::text::count;
 use crate::usage::Usd;
 
@@ -66,9 +66,10 @@ pub fn basis(report: &Report) -> String {
 pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
     let usual = match comparison.basis {
         Basis::MergedPulls => "the usual PR".into(),
-        Basis::Commits(1) => "the usual commit".into(),
-        Basis::Commits(commits) => format!("the usual for {commits} commits"),
-        Basis::Sessions => "the usual session".into(),
+        Basis::Branches => "the usual branch".into(),
+        Basis::Commits => "the usual commit".into(),
+        Basis::Sessions(1) => "the usual session".into(),
+        Basis::Sessions(sessions) => format!("the usual for {sessions} sessions"),
     };
     format!("{} {usual}", times(usd, comparison.usual))
 }
@@ -77,7 +78,12 @@ pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
 pub fn beside_usual(usd: Usd, comparison: &Comparison) -> String {
     let times = format!("{} the usual", times(usd, comparison.usual));
     match comparison.causes.first().filter(|_| usd > comparison.usual) {
-        Some((cause, part)) => format!("{times}: {} ({part:+})", cause.title().to_lowercase()),
+        // Other causes may offset this one, which can then be larger than the whole gap.
+        Some(&(cause, part)) => format!(
+            "{times}: {} ({:+})",
+            cause.title().to_lowercase(),
+            part.min(usd - comparison.usual)
+        ),
         None => times,
     }
 }
@@ -100,14 +106,9 @@ pub fn usual_basis(comparison: Option<&Comparison>, work: &Work) -> String {
     };
     match basis {
         Basis::MergedPulls => format!("The usual is learnt from {}.", count(*peers, "merged PR")),
-        Basis::Commits(_) => format!(
-            "Too few merged PRs are recorded yet, so the usual is learnt from {}.",
-            count(*peers, "recent commit")
-        ),
-        Basis::Sessions => format!(
-            "The usual is learnt from {}.",
-            count(*peers, "earlier session")
-        ),
+        Basis::Branches => format!("The usual is learnt from {peers} recent branches."),
+        Basis::Commits => format!("The usual is learnt from {peers} recent commits."),
+        Basis::Sessions(_) => format!("The usual is learnt from {peers} other sessions."),
     }
 }
 
@@ -118,14 +119,32 @@ pub fn gap(usd: Usd, comparison: &Comparison, rows: usize) -> (String, Vec<(&'st
     } else {
         "Below"
     };
+    let causes = cause_rows(&comparison.causes, rows);
+    (format!("{side} the usual {}", comparison.usual), causes)
+}
+
+/// The largest causes in the order given, and the rest as one row.
+pub fn cause_rows(causes: &[(Cause, Usd)], rows: usize) -> Vec<(&'static str, Usd)> {
     let titled = |&(cause, usd): &(Cause, Usd)| (cause.title_for(usd), usd);
-    let in_order: Vec<_> = comparison.causes.iter().map(titled).collect();
+    let in_order: Vec<_> = causes.iter().map(titled).collect();
     let mut by_size = in_order.clone();
     by_size.sort_by_key(|(_, usd)| -usd.abs());
     let mut causes = fold(by_size, rows, "Other causes");
     let position = |title| in_order.iter().position(|row| row.0 == title);
     causes.sort_by_key(|row| position(row.0).unwrap_or(usize::MAX));
-    (format!("{side} the usual {}", comparison.usual), causes)
+    causes
+}
+
+/// What became of the work. The parts add up to the total.
+pub fn fates(report: &Report) -> [(&'static str, Usd); 5] {
+    let abandoned = report.abandoned_usd();
+    [
+        ("shipped", report.usd_of(Fate::Shipped)),
+        ("open", report.usd_of(Fate::Unmerged) - abandoned),
+        ("abandoned", abandoned),
+        ("reverted", report.usd_of(Fate::Reverted)),
+        ("unattributed", report.unattributed),
+    ]
 }
 
 /// Where the money went, largest first. The rows add up to the total, to the cent.
@@ -136,11 +155,7 @@ pub fn spending(work: &Work, rows: usize) -> Vec<(&'static str, Usd)> {
 }
 
 /// At most `rows` rows, rounded together: the first ones, and the rest as one.
-fn fold(
-    mut parts: Vec<(&'static str, Usd)>,
-    rows: usize,
-    rest: &'static str,
-) -> Vec<(&'static str, Usd)> {
+pub fn fold<T>(mut parts: Vec<(T, Usd)>, rows: usize, rest: T) -> Vec<(T, Usd)> {
     let rounded = Usd::round_together(&parts.iter().map(|(_, usd)| *usd).collect::<Vec<_>>());
     parts
         .iter_mut()
@@ -269,6 +284,7 @@ pub fn warnings(report: &Report) -> Vec<String> {
     let caveats = &report.caveats;
     let mut warnings = Vec::new();
     if let Some(range) = &report.range {
+        warnings.extend(range.note.clone());
         if !range.unrecorded.is_empty() {
             warnings.push(format!(
                 "{} with an agent's trailer but no recorded session: cost unknown. Whoever made \
@@ -352,7 +368,31 @@ pub fn percent(part: Usd, whole: Usd) -> String {
     )
 }
 
-fn capitalise(text: &str) -> String {
+/// Each part's share of their sum, in whole percent that add up to 100.
+pub fn percents(parts: &[Usd]) -> Vec<i64> {
+    let whole = parts
+        .iter()
+        .copied()
+        .sum::<Usd>()
+        .dollars()
+        .max(f64::MIN_POSITIVE);
+    let of_a_dollar = parts
+        .iter()
+        .map(|it| Usd::from_dollars(it.dollars() / whole));
+    let cents = Usd::round_together(&Vec::from_iter(of_a_dollar)).into_iter();
+    cents
+        .map(|it| (it.dollars() * 100.0).round() as i64)
+        .collect()
+}
+
+/// The work beside a range that its total leaves out.
+pub fn related(report: &Report) -> Option<String> {
+    let related = report.range.as_ref()?.related;
+    (related >= Usd::from_cents(1))
+        .then(|| format!("Sessions on this branch that made no commit cost another {related}."))
+}
+
+pub fn capitalise(text: &str) -> String {
     let mut characters = text.chars();
     characters
         .next()

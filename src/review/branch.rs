@@ -30,7 +30,11 @@ pub fn assess_branch(query: &Query, report: &Report) -> Result<Option<Assessment
     if guardrail.is_none() && config.max_files.is_none() {
         return Ok(None);
     }
-    let commits = repo.range(&range.name)?;
+    // A pull request or a merge has a name that git cannot read as a range.
+    let commits = match range.pull.is_some() || range.landed.is_some() {
+        true => range.commits.iter().map(|commit| commit.id).collect(),
+        false => repo.range(&range.name)?,
+    };
     let head = repo.resolve("HEAD");
     // A branch with no commit yet still has its work tree.
     let Some(tip) = commits

@@ -114,7 +114,7 @@ impl Server {
             let scope = match arguments.range.as_deref() {
                 None => this_branch(&repo)?,
                 Some("all") => Scope::default(),
-                Some(range) => Scope::range(&repo, range)?,
+                Some(range) => Scope::named(&repo, &config, range)?,
             };
             let report = if server.record(&repo, &config)? {
                 Query::open(&repo, &config, scope)?.report()?

@@ -10,6 +10,7 @@ mod ledger;
 mod links;
 mod manual;
 mod policy;
+mod query;
 mod repositories;
 mod review;
 mod run;

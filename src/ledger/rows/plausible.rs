@@ -88,5 +88,6 @@ pub fn work(work: &Work) -> bool {
         && cost(Usd::from_dollars(work.instruction_rate.dollars() / 1000.0))
         // The cache makes context up to a hundred times cheaper than this.
         && (0.0..=MAX_USD.dollars() * 100.0).contains(&drivers.context_uncached.dollars())
+        && (work.models.iter()).all(|(model, usd)| name(model) && cost(*usd))
         && savings.all(|(id, saving)| name(id) && cost(saving.low.abs()) && cost(saving.high.abs()))
 }

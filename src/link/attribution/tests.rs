@@ -24,6 +24,7 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
         let end = minute(end);
         Segment {
             end,
+            branch: None,
             work,
             unpriced: Vec::new(),
             sources: Vec::new(),

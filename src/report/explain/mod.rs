@@ -138,7 +138,7 @@ fn of_session(query: &Query, session: &Snapshot) -> Explanation {
         Some(one) => Some(Comparison::of_outlier(one)),
         None => Usual::of(&peers)
             .filter(|_| work.is_priced())
-            .map(|usual| Comparison::new(Basis::Sessions, peers.len(), &work, &usual)),
+            .map(|usual| Comparison::new(Basis::Sessions(1), peers.len(), &work, &usual)),
     };
     let mut decisions = Vec::new();
     if let Some(outlier) = outlier {
@@ -215,6 +215,7 @@ fn of_session(query: &Query, session: &Snapshot) -> Explanation {
 pub fn of_commits(query: &Query, report: Report) -> Explanation {
     let Query { state, scope, .. } = query;
     let mut summary = vec![words::headline(&report), words::basis(&report)];
+    summary.extend(words::related(&report));
     summary.extend(words::warnings(&report));
     let mut decisions = Vec::new();
     for commit in &report.commits {

@@ -23,7 +23,9 @@ impl Subject {
         let name = name.trim();
         let ledger = Ledger::open(repo, config)?;
         let mut state = State::default();
+        let merged = Scope::merged(repo, config, name)?;
         let scope = match repo.commit_named(name) {
+            _ if merged.is_some() => merged,
             Some(commit) => Some(Scope::commits(repo, name, &[commit], None)?),
             None if name.contains("..") => Some(Scope::range(repo, name)?),
             None => None,

@@ -60,14 +60,14 @@ pub fn bar(parts: &[Part<'_>], whole: Usd) -> Markup {
 /// Names each colour, with amounts that add up to the cent.
 pub fn legend(parts: &[Part<'_>]) -> Markup {
     let amounts: Vec<Usd> = parts.iter().map(|part| part.usd).collect();
-    let whole = amounts.iter().copied().sum();
     let shown = parts.iter().zip(Usd::round_together(&amounts));
+    let shown = shown.zip(words::percents(&amounts));
     html! {
         ul.legend {
-            @for (part, usd) in shown.filter(|(_, usd)| !usd.is_zero()) {
+            @for ((part, usd), percent) in shown.filter(|((_, usd), _)| !usd.is_zero()) {
                 li {
                     i style={ "background:var(--" (part.colour) ")" } {}
-                    (part.name) " " b { (usd) } span.faint { " " (words::percent(usd, whole)) }
+                    (part.name) " " b { (usd) } span.faint { " " (percent) "%" }
                 }
             }
         }

@@ -4,6 +4,7 @@
 
 mod advice;
 mod chart;
+mod groups;
 mod layout;
 mod sections;
 mod sources;
@@ -12,6 +13,7 @@ mod treemap;
 use maud::html;
 use regex::Regex;
 
+pub use self::groups::KEYS;
 use super::words;
 use crate::query::Report;
 use crate::text;
@@ -30,17 +32,23 @@ const HEAD: &str = concat!(
 /// `guardrail` is what the team's limits make of the report, in plain text.
 pub fn render(report: &Report, guardrail: &[String]) -> String {
     let page = html! {
-        title { (words::headline(report)) }
+        title { (report.repository.name) ": " (words::headline(report)) }
         main {
             (sections::header(report, guardrail))
             @if report.has_cost() {
                 div.pane {
+                    (groups::asked(report))
                     (sources::bill(report))
                     (sections::over_time(report))
                     (advice::advice(report))
+                    (groups::table(report, "pr"))
+                    (groups::table(report, "session"))
                 }
                 div.pane {
                     (sections::gap(report))
+                    (sections::change(report))
+                    (groups::table(report, "week"))
+                    (groups::table(report, "model"))
                     (sections::outliers(report))
                     (sources::contexts(report))
                     (sections::branches(report))

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 use super::chart::{self, Part};
 use super::layout::{folded, prose, row, rows, section, top_rows};
 use crate::analysis::Cause;
-use crate::query::{BranchCost, CommitCost, Comparison, ExplainedOutlier, Fate, Report};
-use crate::report::words;
+use crate::query::{BranchCost, CommitCost, Comparison, ExplainedOutlier, Report};
+use crate::report::{period, words};
 use crate::text::count;
 use crate::usage::Usd;
 
@@ -18,19 +18,21 @@ const COMMITS: usize = 200;
 const CAUSES: usize = 3;
 
 pub fn header(report: &Report, guardrail: &[String]) -> Markup {
-    let fates = [
-        Part::new("Shipped", "green", report.usd_of(Fate::Shipped)),
-        Part::new("Unmerged", "yellow", report.usd_of(Fate::Unmerged)),
-        Part::new("Reverted", "red", report.usd_of(Fate::Reverted)),
-        Part::new("Unattributed", "grey", report.unattributed),
-    ];
+    let fates = words::fates(report).map(|(fate, usd)| (words::capitalise(fate), usd));
+    let fates = fates
+        .iter()
+        .zip(["green", "yellow", "orange", "red", "grey"]);
+    let fates = Vec::from_iter(fates.map(|((fate, usd), colour)| Part::new(fate, colour, *usd)));
     let headline = words::headline(report);
     let (cost, context) = headline.split_once(", ").unwrap_or((&headline, ""));
     html! {
         header {
-            p.faint { (report.range.as_ref().map_or("git-decide", |range| &range.name)) }
+            p.faint { (report.repository.name) @if let Some(range) = &report.range { ", " (range.name) } }
             h1 { (cost) " " span { (context) } }
             p { (words::basis(report)) }
+            @for sentence in words::related(report).into_iter().chain(period::sentences(report)) {
+                p { (prose(&sentence)) }
+            }
             @for warning in words::warnings(report) { p.warning { (prose(&warning)) } }
             @for sentence in guardrail { p.warning { (sentence) } }
             @if !report.usd().is_zero() { (chart::bar(&fates, report.usd())) (chart::legend(&fates)) }
@@ -57,6 +59,15 @@ pub fn gap(report: &Report) -> Markup {
     section(title, cause_rows(&causes))
 }
 
+pub fn change(report: &Report) -> Markup {
+    html! {
+        @for (title, changes) in period::changes(report, Cause::ALL.len()) {
+            @let changes = Vec::from_iter(changes.iter().map(|(name, usd)| (name.as_str(), *usd)));
+            (section(title, cause_rows(&changes)))
+        }
+    }
+}
+
 pub fn branches(report: &Report) -> Markup {
     let most = report.branches.first().map(|branch| branch.work.usd());
     let branch = |branch: &BranchCost| {
@@ -75,10 +86,7 @@ pub fn branches(report: &Report) -> Markup {
         };
         row(&branch.name, words::cost(&branch.work, usd), detail)
     };
-    section(
-        "By branch or pull request",
-        top_rows(&report.branches, BRANCHES, branch),
-    )
+    section("By branch", top_rows(&report.branches, BRANCHES, branch))
 }
 
 pub fn outliers(report: &Report) -> Markup {
@@ -104,25 +112,32 @@ pub fn commits(report: &Report) -> Markup {
         ..=COMMITS => format!("{}, dearest first", count(commits.len(), "commit")),
         all => format!("The dearest {COMMITS} of {all} commits"),
     };
-    let commit = |commit: &CommitCost| {
+    let costs = commits
+        .iter()
+        .map(|it| it.work.usd())
+        .chain([report.unattributed]);
+    let costs = Usd::round_together(&Vec::from_iter(costs));
+    let commit = |(commit, usd): (&CommitCost, Usd)| {
         let title = html! {
             code { (words::short_sha(&commit.sha)) }
             " " (commit.subject.as_deref().unwrap_or_default()) " "
             @if commit.shares.iter().any(|share| share.is_unsure()) { span.badge { "unsure link" } }
         };
-        row(
-            title,
-            words::cost(&commit.work, commit.work.usd()),
-            html! {},
-        )
+        row(title, words::cost(&commit.work, usd), html! {})
     };
-    let commits = rows(commits.into_iter().take(COMMITS).map(commit));
+    let commits = rows(commits.into_iter().zip(costs).take(COMMITS).map(commit));
     section("By commit", folded(summary, commits))
 }
 
 pub fn footer(report: &Report) -> Markup {
     let usual = |_| words::usual_basis(report.comparison(), &report.work);
-    let mut notes = Vec::from_iter(report.range.as_ref().map(usual));
+    let mut notes = Vec::from_iter(
+        report
+            .range
+            .as_ref()
+            .filter(|it| it.note.is_none())
+            .map(usual),
+    );
     notes.extend(words::footnotes(report));
     notes.extend((report.caveats.prices.last()).map(|date| format!("Prices of {date}.")));
     notes.push("For the evidence behind a verdict, run `git decide explain`.".into());

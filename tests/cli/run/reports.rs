@@ -78,7 +78,7 @@ fn a_range_is_compared_with_the_usual_in_causes_that_add_up() {
     let usual = &report["range"]["usual"];
     assert_eq!(
         (&usual["basis"], &usual["peers"]),
-        (&"commits".into(), &10.into())
+        (&"sessions".into(), &10.into())
     );
     let causes: f64 = usual["causes"]
         .as_object()
@@ -211,7 +211,7 @@ fn a_branch_has_one_usual_in_every_view_and_none_if_it_is_mostly_unpriced() {
     repo.git(&["switch", "-q", "feature"]);
     repo.decide(&[]).success();
     let usual = report(&repo, &["main..feature"])["range"]["usual"].take();
-    assert_eq!(usual["basis"], "commits");
+    assert_eq!(usual["basis"], "sessions");
     assert_eq!(usual["usd"], 1.0);
     for view in [&[][..], &["--since", "2026-03"]] {
         let branches = report(&repo, view)["branches"].take();
@@ -231,5 +231,8 @@ fn a_branch_has_one_usual_in_every_view_and_none_if_it_is_mostly_unpriced() {
     repo.commit("2026-03-09T09:20:00Z", "House", &[("h.rs", &code)]);
     repo.decide(&[]).success();
     let text = repo.decide(&["report", "main..feature"]).success().stdout;
-    assert!(text.contains("Too much of its cost is unknown") && !text.contains("× the usual for"));
+    assert!(
+        text.contains("Too much of its cost is unknown")
+            && !text.lines().next().unwrap().contains('×')
+    );
 }

@@ -1,6 +1,8 @@
 //! The report for programs. These types are the contract, kept apart from `Report` so that a
 //! refactor cannot change it: add fields, and never rename or remove one.
 
+mod period;
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,7 +26,11 @@ pub struct Document {
     unattributed_usd: Usd,
     shipped_usd: Usd,
     unmerged_usd: Usd,
+    /// The part of `unmerged_usd` whose branch is deleted, or has stood still for 14 days.
+    abandoned_usd: Usd,
     reverted_usd: Usd,
+    /// Sessions on a range's branch that made none of its commits. It is not in the total.
+    related_usd: Usd,
     /// An estimate of output that agents did not record. It is not in the total.
     unrecorded_output_usd: Usd,
     /// The first and last UTC day with work.
@@ -44,6 +50,11 @@ pub struct Document {
     skipped: Skipped,
     /// Null unless the report is on a range of commits.
     range: Option<Range>,
+    /// With `--by`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<period::Groups>,
+    #[serde(flatten)]
+    period: period::Facts,
     commits: Vec<Commit>,
     sessions: Vec<Session>,
     branches: Vec<Branch>,
@@ -68,6 +79,8 @@ impl Document {
 
 #[derive(Debug, Serialize, JsonSchema)]
 struct Range {
+    /// What the name was taken to mean, where a reader could expect something else.
+    note: Option<String>,
     /// All its commits but merges.
     commits: usize,
     /// Commits with an agent's trailer but no session.
@@ -83,7 +96,7 @@ struct Range {
 /// A cost beside the usual one.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Usual {
-    /// `merged_pulls`, `commits` or `sessions`.
+    /// `merged_pulls`, `branches`, `commits` or `sessions`.
     basis: &'static str,
     peers: usize,
     usd: Usd,
@@ -98,6 +111,8 @@ struct Commit {
     unpriced_requests: u64,
     /// `shipped`, `unmerged` or `reverted`.
     status: &'static str,
+    /// It is unmerged, and unlikely to ship.
+    abandoned: bool,
     branch: Option<String>,
     pull: Option<u64>,
     /// In a range: the key by which the commit was recognised.
@@ -136,7 +151,7 @@ struct Branch {
     usd: Usd,
     shipped_usd: Usd,
     commits: usize,
-    /// Beside the team's commits of the last 30 days. Null beyond the 100 dearest branches.
+    /// Beside the team's work of the last 30 days. Null for the default branch, and beyond the 100 dearest branches.
     usual: Option<Usual>,
 }
 
@@ -196,6 +211,10 @@ pub fn document(report: &Report) -> Document {
         unattributed_usd: report.unattributed,
         shipped_usd: report.usd_of(Fate::Shipped),
         unmerged_usd: report.usd_of(Fate::Unmerged),
+        abandoned_usd: report.abandoned_usd(),
+        related_usd: report.range.as_ref().map_or(Usd::ZERO, |it| it.related),
+        groups: report.groups.first().map(period::groups),
+        period: period::facts(report),
         reverted_usd: report.usd_of(Fate::Reverted),
         unrecorded_output_usd: report.work.unrecorded_output,
         from: report.days.map(|(first, _)| first.to_string()),
@@ -230,8 +249,9 @@ pub fn usual(comparison: &query::Comparison) -> Usual {
     Usual {
         basis: match comparison.basis {
             Basis::MergedPulls => "merged_pulls",
-            Basis::Commits(_) => "commits",
-            Basis::Sessions => "sessions",
+            Basis::Branches => "branches",
+            Basis::Commits => "commits",
+            Basis::Sessions(_) => "sessions",
         },
         peers: comparison.peers,
         usd: comparison.usual,
@@ -248,6 +268,7 @@ fn causes(causes: &[(Cause, Usd)]) -> IndexMap<&'static str, Usd> {
 
 fn range(range: &query::RangeFacts) -> Range {
     Range {
+        note: range.note.clone(),
         commits: range.commits,
         unrecorded: range.unrecorded.clone(),
         ambiguous: range.ambiguous.clone(),
@@ -275,6 +296,7 @@ fn commit(commit: &query::CommitCost) -> Commit {
             Fate::Unmerged => "unmerged",
             Fate::Reverted => "reverted",
         },
+        abandoned: commit.is_abandoned,
         branch: commit.branch.clone(),
         pull: commit.pull,
         matched_by: commit.matched_by,
