@@ -17,6 +17,7 @@ from harness import TOOLS, Machine, expect, scratch
 from mock_model import Call, Model, serving
 
 MODULES = TOOLS / "agents/node_modules"
+MORE_MODULES = TOOLS / "more-agents/node_modules"
 CODE = "".join(f"RATE_OF_REGION_{number} = {number}\n" for number in range(12))
 FAIL, COMMIT = "ls no-such-file", "git add -A && git commit -m 'Add the rates'"
 KEY = "made-up"
@@ -34,7 +35,7 @@ class Agent:
         path.write_text(content if isinstance(content, str) else json.dumps(content))
 
     def run(self, *command: str | Path) -> str:
-        return self.machine.run(["timeout", "90", *command], cwd=self.repo).stdout
+        return self.machine.run(["timeout", "300", *command], cwd=self.repo).stdout
 
     def plan(self, write: Call, shell: str, argument: str = "command", **more: str) -> None:
         self.model.script = [write, (shell, {argument: FAIL, **more}), (shell, {argument: COMMIT, **more})]
@@ -91,14 +92,13 @@ def gemini(agent: Agent) -> int:
     return 1
 
 
-def opencode(agent: Agent) -> int:
+def opencode(agent: Agent, program: Path = MODULES / "opencode-linux-x64/bin/opencode") -> int:
+    name = program.name
     for feature in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"):
-        agent.machine.env[f"OPENCODE_DISABLE_{feature}"] = "1"
+        agent.machine.env[f"{name.upper()}_DISABLE_{feature}"] = "1"
     provider = {"anthropic": {"options": {"baseURL": f"{agent.model.url}/v1", "apiKey": KEY}}}
-    agent.file(
-        ".config/opencode/opencode.json", {"provider": provider, "model": "anthropic/claude-sonnet-4-5"}
-    )
-    program = MODULES / "opencode-linux-x64/bin/opencode"
+    settings = {"provider": provider, "model": "anthropic/claude-sonnet-4-5", "permission": {"*": "allow"}}
+    agent.file(f".config/{name}/{name}.json", settings)
     agent.plan(
         ("write", {"filePath": str(agent.repo / "rates.py"), "content": CODE}), "bash", description="Run"
     )
@@ -106,6 +106,46 @@ def opencode(agent: Agent) -> int:
     agent.run(program, "run", "Add rates")
     agent.run(program, "run", "--continue", "Thanks")
     agent.run(program, "run", "--continue", "--fork", "Another way?")
+    return 2
+
+
+def kilo(agent: Agent) -> int:
+    return opencode(agent, MORE_MODULES / "@kilocode/cli-linux-x64/bin/kilo")
+
+
+def copilot(agent: Agent) -> int:
+    agent.machine.env |= {
+        "COPILOT_PROVIDER_BASE_URL": agent.model.url,
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_API_KEY": KEY,
+        "COPILOT_MODEL": "claude-sonnet-4.5",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+    }
+    program = MORE_MODULES / "@github/copilot-linux-x64/copilot"
+    agent.plan(("create", {"path": str(agent.repo / "rates.py"), "file_text": CODE}), "bash", description="Run")
+    task = {"name": "look", "description": "Look", "prompt": "Look", "agent_type": "general-purpose"}
+    agent.model.script += [("task", task)]
+    agent.run(program, "--allow-all", "-p", "Add rates")
+    agent.run(program, "--allow-all", "--continue", "-p", "/compact")
+    agent.run(program, "--allow-all", "--continue", "-p", "Thanks")
+    return 1
+
+
+def qwen(agent: Agent) -> int:
+    agent.machine.env |= {
+        "ANTHROPIC_BASE_URL": agent.model.url,
+        "ANTHROPIC_API_KEY": KEY,
+        "ANTHROPIC_MODEL": "claude-sonnet-4-5",
+    }
+    agent.file(".qwen/settings.json", {"privacy": {"usageStatisticsEnabled": False}})
+    command = [str(MORE_MODULES / ".bin/qwen"), "--yolo", "--auth-type", "anthropic"]
+    agent.plan(("write_file", {"file_path": str(agent.repo / "rates.py"), "content": CODE}), "run_shell_command")
+    task = {"description": "Look", "prompt": "Look", "subagent_type": "general-purpose"}
+    agent.model.script += [("agent", {**task, "run_in_background": False})]
+    agent.run(*command, "-p", "Add rates")
+    agent.run(*command, "--continue", "-p", "Thanks")
+    agent.run(*command, "--continue", "--fork-session", "-p", "Another way?")
     return 2
 
 
@@ -151,7 +191,7 @@ def check(drive: Callable[[Agent], int], folder: Path) -> None:
 
 def main() -> None:
     with scratch() as folder:
-        for drive in (claude, codex, gemini, opencode, pi):
+        for drive in (claude, codex, copilot, gemini, kilo, opencode, pi, qwen):
             if drive.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 check(drive, folder)
 

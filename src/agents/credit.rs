@@ -1,14 +1,8 @@
 //! Tells which agent a commit's message credits.
 
 use super::profiles;
+use super::unread::UNREAD;
 
-/// A word in a co-author's name or address, for agents that have no profile.
-const OTHERS: [(&str, &str); 4] = [
-    ("cursor", "cursor"),
-    ("cursoragent", "cursor"),
-    ("devin-ai-integration", "devin"),
-    ("factory-droid", "droid"),
-];
 /// A review bot is credited for a suggestion that a person accepted.
 const REVIEW_BOT: &str = "gemini-code-assist";
 
@@ -33,8 +27,9 @@ fn named(co_author: &str) -> Option<&'static str> {
             ..=2 => index == 0 && word == name,
             _ => word == name || word.split('-').next() == Some(name),
         };
-        let known = profiles().find(|it| it.co_author_words.iter().any(|name| is(name)));
-        let other = || Some(OTHERS.iter().find(|(name, _)| is(name))?.1);
-        known.map(|profile| profile.id.as_str()).or_else(other)
+        let known = profiles().map(|it| (it.id.as_str(), it.co_author_words));
+        let mut agents = known.chain(UNREAD.iter().map(|it| (it.id, it.co_author_words)));
+        let (id, _) = agents.find(|(_, words)| words.iter().any(|name| is(name)))?;
+        Some(id)
     })
 }

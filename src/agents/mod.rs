@@ -7,13 +7,18 @@ mod action;
 mod credit;
 mod id;
 mod profile;
+pub mod unread;
 
 pub mod antigravity;
 pub mod claude_code;
 pub mod codex;
+pub mod copilot;
+pub mod cursor;
 pub mod gemini;
+pub mod kilo;
 pub mod opencode;
 pub mod pi;
+pub mod qwen;
 
 use std::borrow::Cow;
 
@@ -30,9 +35,13 @@ macro_rules! of_each {
         &[
             &$crate::agents::claude_code::$($item)+,
             &$crate::agents::codex::$($item)+,
+            &$crate::agents::copilot::$($item)+,
+            &$crate::agents::cursor::$($item)+,
             &$crate::agents::gemini::$($item)+,
+            &$crate::agents::kilo::$($item)+,
             &$crate::agents::opencode::$($item)+,
             &$crate::agents::pi::$($item)+,
+            &$crate::agents::qwen::$($item)+,
         ]
     };
 }

@@ -18,6 +18,8 @@ pub struct Profile {
     pub cache_lifetime: SignedDuration,
     /// It often writes its usage record before the reply has ended.
     pub undercounts_output: bool,
+    /// It tells of no single request, so savings are only ceilings.
+    pub counts_whole_turns: bool,
     pub retention: Option<Retention>,
     /// The files of a project that it puts in every prompt, its own first.
     pub instruction_files: &'static [&'static str],
@@ -63,6 +65,7 @@ impl Profile {
         has_signed: |_| false,
         cache_lifetime: SignedDuration::from_mins(5),
         undercounts_output: false,
+        counts_whole_turns: false,
         retention: None,
         instruction_files: &[],
         instruction_loading: InstructionLoading::VERBATIM,

@@ -75,6 +75,12 @@ impl Snapshot {
             limits: session.notes.limits.clone().into_iter().collect(),
             segments: segments(session, &trace, cuts, prices),
         };
+        if session.agent.profile().counts_whole_turns {
+            let ceilings = advice::ceilings(&summary, &snapshot.work(), prices);
+            if let Some(last) = snapshot.segments.last_mut() {
+                last.work.savings = ceilings;
+            }
+        }
         snapshot.price_unpriced(prices);
         snapshot
     }

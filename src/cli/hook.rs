@@ -1,13 +1,13 @@
 //! `git decide hook`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::hooks::{self, Hook, background};
-use crate::run;
 use crate::ui::Ui;
+use crate::{run, transcripts};
 
 /// Do what a hook does
 ///
@@ -33,6 +33,8 @@ enum Name {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Write down the tokens and edits of the event that Cursor sends
+    Cursor,
     #[command(hide = true)]
     Background {
         #[arg(long)]
@@ -65,6 +67,23 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             if let Err(failure) = background::share(&repo, &config) {
                 quiet.warn(&failure);
             }
+        }
+        Name::Cursor => {
+            let branch_of = |folder: &Path| {
+                let branch = Repo::open(folder)
+                    .ok()?
+                    .raw()
+                    .head()
+                    .ok()?
+                    .name()
+                    .ok()?
+                    .to_owned();
+                Some(branch.strip_prefix("refs/heads/")?.to_owned())
+            };
+            if let Err(failure) = transcripts::record_cursor_event(std::io::stdin(), branch_of) {
+                quiet.warn(&failure);
+            }
+            context.ui.print("{}\n")?;
         }
         Name::Background { share } => {
             let repo = context.repo()?;

@@ -25,7 +25,7 @@ your commits. `git decide sync --dry-run` prints every row that would leave.";
 /// Nothing leaves this machine unless you say so. Running it again is harmless.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Share the ledger and write the workflow file, without asking
+    /// Share the ledger, and write the workflow file and Cursor's hook, without asking
     #[arg(short, long)]
     yes: bool,
 
@@ -75,6 +75,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Err(refusal) if refusal.code().starts_with("hooks.") => ui.warn(&refusal),
         Err(error) => return Err(error),
     }
+    offer_cursor_hook(&repo, args.yes, ui)?;
     ui.note(run::record(&repo, &config, &run::Options::default(), ui)?.summary());
 
     let Some(team) = choose_sharing(&args, &repo, &config, &ledger, ui)? else {
@@ -168,6 +169,30 @@ fn offer_file_hashes(repo: &Repo, asks_nothing: bool, ui: &Ui) -> Result<bool> {
     )?;
     sharing::choose_file_hashes(repo, agreed)?;
     Ok(agreed)
+}
+
+fn offer_cursor_hook(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {
+    let Some(root) = repo
+        .work_tree()
+        .filter(|root| hooks::cursor::is_wanted(root))
+    else {
+        return Ok(());
+    };
+    let file = shown(repo, &hooks::cursor::file(root));
+    let question = format!("Cursor tells its tokens only to a hook. Add one to {file}?");
+    if !(agreed || ui.is_interactive() && ui.confirm(&question)?) {
+        ui.note(format!(
+            "Cursor's cost stays unknown until `git decide init` may write {file}."
+        ));
+    } else if let Err(refusal) = hooks::cursor::install(root) {
+        ui.warn(&refusal);
+    } else {
+        ui.note(format!(
+            "Added a hook to {file}; commit it to cover the team. What Cursor cost before now is \
+             unknown."
+        ));
+    }
+    Ok(())
 }
 
 fn offer_workflow(repo: &Repo, agreed: bool, ui: &Ui) -> Result<()> {

@@ -15,7 +15,10 @@ pub struct Args {}
 pub fn run(_args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
     let repo = context.repo()?;
-    let changed = hooks::uninstall(&repo)?;
+    let mut changed = hooks::uninstall(&repo)?;
+    if let Some(root) = repo.work_tree() {
+        changed.extend(hooks::cursor::uninstall(root)?);
+    }
     for file in &changed {
         ui.note(format!("Took git-decide out of {}.", shown(&repo, file)));
     }

@@ -122,7 +122,7 @@ fn logic_touches_no_file_network_environment_or_clock() {
 
 #[test]
 fn only_transcripts_uses_the_readers_or_their_parts() {
-    let parts = "changes|draft|escapes|faults|format|json|log|records|time";
+    let parts = "changes|draft|escapes|faults|format|json|log|records|sqlite|time";
     let pattern = Regex::new(&format!(r"\breader::|transcripts::({parts})\b")).unwrap();
     for (path, code) in super::sources() {
         let is_allowed = module_of(&path) == "transcripts" || !pattern.is_match(&code);

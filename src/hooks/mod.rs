@@ -4,6 +4,7 @@
 
 pub mod background;
 mod block;
+pub mod cursor;
 pub mod install;
 mod lefthook;
 pub mod lfs;

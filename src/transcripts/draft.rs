@@ -410,6 +410,16 @@ impl Draft<'_> {
         }
     }
 
+    /// The call made this commit.
+    pub fn commit(&mut self, call: Key, commit: Option<CommitCall>) {
+        if commit.is_some()
+            && self.wants_evidence()
+            && let Some(effects) = self.effects(call)
+        {
+            effects.commit = commit;
+        }
+    }
+
     /// The call changes files, if it succeeds. A later account replaces an earlier one.
     pub fn changes<C: IntoIterator<Item = Change>>(&mut self, call: Key, find: impl FnOnce() -> C) {
         if self.wants_evidence() {

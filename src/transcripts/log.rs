@@ -126,6 +126,8 @@ pub struct Request {
     pub likeness: Option<Key>,
     /// A gateway chose its id, and may have given the same one to other requests.
     pub may_share_key: bool,
+    /// The reply is in another record, which has no id in common with this one.
+    pub is_counts_only: bool,
     pub place: Place,
     pub kind: RequestKind,
     pub model: Option<Name>,

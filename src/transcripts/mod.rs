@@ -15,6 +15,7 @@ mod sources;
 mod stamp;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 // The readers in `agents` are built from these. Nothing else may use them.
 pub mod changes;
@@ -26,6 +27,7 @@ pub mod json;
 pub mod log;
 pub mod passages;
 pub mod records;
+pub mod sqlite;
 pub mod time;
 
 use std::path::PathBuf;
@@ -39,6 +41,10 @@ pub use self::listing::Listed;
 use self::log::Depth;
 use self::scope::Scope;
 use self::sources::{Source, Sources};
+pub use self::unread::{cursor_was_used, unread_agents};
+pub use crate::agents::cursor::reader::hook::{
+    EVENTS as CURSOR_EVENTS, record as record_cursor_event,
+};
 use crate::config;
 use crate::error::{Error, Result};
 use crate::ui::Ui;

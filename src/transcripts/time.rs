@@ -20,8 +20,15 @@ pub fn parse(value: Json) -> Option<Millis> {
     if !value.exists() {
         return None;
     }
-    let text = value.word();
-    let unix = || match value.integer()? {
+    match value.word().contains(':') {
+        true => parse_parts(value.word(), None),
+        false => parse_parts(value.word(), value.integer()),
+    }
+}
+
+/// The same for a value that is a text or a number.
+pub fn parse_parts(text: &str, number: Option<i64>) -> Option<Millis> {
+    let unix = || match number? {
         seconds @ ..LEAST_MILLIS => Timestamp::from_second(seconds).ok(),
         millis => Timestamp::from_millisecond(millis).ok(),
     };

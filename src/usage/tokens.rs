@@ -20,6 +20,17 @@ pub struct Tokens {
 }
 
 impl Tokens {
+    /// From counts in which `input` includes what was read from the cache and written to it.
+    pub fn from_inclusive(input: u64, cache_read: u64, cache_write: u64, output: u64) -> Self {
+        Self {
+            input: input.saturating_sub(cache_read).saturating_sub(cache_write),
+            output,
+            cache_read,
+            cache_write_5m: cache_write,
+            cache_write_1h: 0,
+        }
+    }
+
     pub fn cache_write(&self) -> u64 {
         self.cache_write_5m.saturating_add(self.cache_write_1h)
     }

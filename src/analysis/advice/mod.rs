@@ -114,7 +114,10 @@ fn price(
 ) -> Option<Advice> {
     let id = recommendation.id;
     let action = recommendation.action.sentence(agent)?;
-    let coarse = |sample: &Sample<'_>| sample.session.source == Source::Analyze;
+    let coarse = |sample: &Sample<'_>| {
+        let session = sample.session;
+        session.source == Source::Analyze || session.session.agent.profile().counts_whole_turns
+    };
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
     }

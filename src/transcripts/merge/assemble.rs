@@ -7,12 +7,12 @@ use std::sync::Arc;
 use super::copies::{Merged, Share};
 use super::family::Family;
 use super::pricing::Pricer;
-use super::{File, Held, UNKNOWN_MODEL, passages, totals};
+use super::{File, Held, UNKNOWN_MODEL, counts_apart, passages, totals};
 use crate::transcripts::log::{self, Copies, Key, MarkKind, Tool, ToolStatus};
 use crate::transcripts::time::timestamp;
 use crate::usage::{
     Compaction, Edit, Extras, Gaps, Prices, PullRequestLink, Request, RequestKind, Session,
-    StatedCost, Thread, ToolCall, shell,
+    StatedCost, Thread, Tokens, ToolCall, shell,
 };
 
 /// `None` if nothing of its own was billed.
@@ -44,6 +44,7 @@ pub fn session(
     share
         .requests
         .sort_by_cached_key(|it| (it.owner.time(), it.owner.place.record, it.owner.item.key));
+    counts_apart::join(&mut share.requests);
     share
         .marks
         .sort_by_key(|it| (it.time(), it.place.record, it.item.key));
@@ -57,7 +58,8 @@ pub fn session(
             add_evidence(&mut session, merged, &tools);
         }
         let thread = family.thread(&merged.owner);
-        if merged.counts.item.is_billed() {
+        // A total may yet give the counts of a sum.
+        if merged.counts.item.is_billed() || merged.counts.item.kind == RequestKind::Sum {
             let mut request = request(merged, family, &tools);
             request.failed |= !troubled.is_empty() && troubled.remove(&thread);
             pricer.price(&mut request);
@@ -76,11 +78,14 @@ pub fn session(
     }
     add_marks(&mut session, &share, family);
     totals::add_remainders(&mut session, &share, &mut pricer);
+    let lacks_input = |it: &&Request| it.kind == RequestKind::Sum && it.tokens.context() == 0;
+    session.gaps.requests_without_input = session.requests.iter().filter(lacks_input).count();
+    session
+        .requests
+        .retain(|it| it.tokens != Tokens::default() || !it.cost.total().is_zero());
     if session.requests.is_empty() {
         return None;
     }
-    let lacks_input = |it: &&Request| it.kind == RequestKind::Sum && it.tokens.context() == 0;
-    session.gaps.requests_without_input = session.requests.iter().filter(lacks_input).count();
     session.folders = folders(&share);
     passages::attach(&mut session.requests, &share, family);
     session.edits.sort_by_key(|edit| edit.time);
@@ -116,6 +121,7 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
         owner,
         counts,
         others,
+        is_side,
     } = merged;
     let records = || others.iter().chain([owner]).map(|held| held.item);
     let model = [counts, owner]
@@ -136,7 +142,10 @@ fn request(merged: &Merged, family: &Family, tools: &[(&File, &Tool)]) -> Reques
         id: lasting_id(merged, family),
         time: timestamp(owner.time()),
         thread: family.thread(owner),
-        kind: counts.item.kind,
+        kind: match *is_side && family.thread(owner) == Thread::Main {
+            true => RequestKind::Side,
+            false => counts.item.kind,
+        },
         model: model.unwrap_or_else(|| UNKNOWN_MODEL.into()),
         folder: owner.place.folder.map(|folder| owner.file.folder(folder)),
         branch: owner.place.branch.map(|branch| owner.file.text(branch)),

@@ -20,6 +20,8 @@ pub struct Merged<'a> {
     pub counts: Held<'a, Request>,
     /// The records other than `owner`, which may know of more tool calls.
     pub others: Vec<Held<'a, Request>>,
+    /// It has counts and no reply, in a session whose other counts have theirs.
+    pub is_side: bool,
 }
 
 /// What is one session's own.
@@ -164,6 +166,7 @@ fn claim<T>(held: &Held<T>, family: &Family) -> impl Ord + use<T> {
         held.time(),
         member.began,
         member.last.min(member.first_total),
+        member.last,
     );
     (
         aside,
@@ -180,6 +183,7 @@ fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>>
             owner: only,
             counts: only,
             others: Vec::new(),
+            is_side: false,
         });
     }
     let mut others = group.to_vec();
@@ -195,6 +199,7 @@ fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>>
         owner,
         counts,
         others,
+        is_side: false,
     })
 }
 

@@ -6,6 +6,7 @@
 
 mod assemble;
 mod copies;
+mod counts_apart;
 mod family;
 mod groups;
 mod passages;

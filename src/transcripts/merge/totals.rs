@@ -164,7 +164,8 @@ fn add_missing(
 ) {
     let counted = counted(session, period);
     // If a request's model has no total, the totals call it something else, such as an ARN.
-    let names_agree = counted.keys().all(|model| own.contains_key(model));
+    let names_agree =
+        (counted.iter()).all(|(model, sum)| own.contains_key(model) || sum.tokens.context() == 0);
     // A search is booked to the reply that asked for it, which may be another model's.
     let searches = |sums: &Sums| sums.values().map(|sum| sum.web_searches).sum::<u64>();
     let mut searches_left = searches(own).saturating_sub(searches(&counted));

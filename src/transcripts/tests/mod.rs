@@ -2,10 +2,13 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
+mod kilo;
 mod opencode;
 mod pi;
 mod properties;
+mod qwen;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -17,6 +17,7 @@ fn transcripts() -> impl Strategy<Value = (AgentId, Vec<u8>)> {
         (AgentId::CODEX, codex::sample()),
         (AgentId::GEMINI, gemini::sample()),
         (AgentId::PI, pi::sample()),
+        (AgentId::QWEN, qwen::sample()),
     ];
     let fates = prop::collection::vec(0..24, 32);
     (prop::sample::select(samples), fates).prop_map(|((agent, records), fates)| {

@@ -1,6 +1,7 @@
 //! `git decide sessions`, and through it the finding, caching and pricing of transcripts.
 
 mod cache;
+mod cursor;
 mod faults;
 mod folders;
 mod listing;

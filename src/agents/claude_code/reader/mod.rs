@@ -31,7 +31,13 @@ pub const FORMAT: Format = Format {
             .or(record.get("session_id"))
             .exists();
         let kind = record.get("type").word();
+        // Qwen Code's records look the same, but for these.
+        let of_qwen = record
+            .get("message")
+            .get("parts")
+            .or(record.get("systemPayload"));
         in_session
+            && !of_qwen.exists()
             && matches!(
                 kind,
                 "user" | "assistant" | "system" | "progress" | "result"

@@ -78,16 +78,7 @@ impl Counts {
     }
 
     fn tokens(self) -> Tokens {
-        Tokens {
-            input: self
-                .input
-                .saturating_sub(self.cached)
-                .saturating_sub(self.written),
-            output: self.output,
-            cache_read: self.cached,
-            cache_write_5m: self.written,
-            cache_write_1h: 0,
-        }
+        Tokens::from_inclusive(self.input, self.cached, self.written, self.output)
     }
 
     fn label(self) -> String {

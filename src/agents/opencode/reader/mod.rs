@@ -3,10 +3,10 @@
 //! Both stores hold the same JSON, which this module reads. A fork copies messages under new
 //! ids, but keeps their times to the millisecond.
 
-mod database;
+pub mod database;
 mod files;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::transcripts::changes;
@@ -15,11 +15,12 @@ use crate::transcripts::format::{Format, from_variable, under};
 use crate::transcripts::json::Json;
 use crate::transcripts::log::{Change, Copies, Key, MarkKind, Millis, ToolStatus, key};
 use crate::transcripts::records::has_extension;
+use crate::transcripts::sqlite;
 use crate::usage::{AgentId, Tokens};
 
 pub const FORMAT: Format = Format {
     agent: AgentId::OPENCODE,
-    folders,
+    folders: |_| data_folders("opencode", "OPENCODE_DB"),
     may_hold: |folder| Path::new(files::MESSAGES).starts_with(folder),
     is_source: |path| {
         let name = path.to_string_lossy();
@@ -30,7 +31,7 @@ pub const FORMAT: Format = Format {
     recognises: |path, _| has_extension(path, "db"),
     companions: |path| match path.is_dir() {
         true => files::companions(path),
-        false => vec![database::write_ahead_log(path)],
+        false => vec![sqlite::write_ahead_log(path)],
     },
     read: |draft, _| {
         let read = if draft.path.is_dir() {
@@ -43,11 +44,20 @@ pub const FORMAT: Format = Format {
 };
 
 /// Any other tool with an underscore in its name is `<MCP server>_<tool>`.
-const OWN_TOOLS: [&str; 4] = ["apply_patch", "plan_", "lsp_", "todo_"];
+const OWN_TOOLS: [&str; 7] = [
+    "apply_patch",
+    "plan_",
+    "lsp_",
+    "todo_",
+    "kilo_",
+    "codebase_search",
+    "semantic_search",
+];
 
-fn folders(_: &[PathBuf]) -> Vec<PathBuf> {
-    let mut folders = under("XDG_DATA_HOME", ".local/share", "opencode");
-    let database = from_variable("OPENCODE_DB").into_iter().flatten();
+/// The program's data folder, and the database that a variable names.
+pub fn data_folders(program: &str, variable: &str) -> Vec<PathBuf> {
+    let mut folders = under("XDG_DATA_HOME", ".local/share", program);
+    let database = from_variable(variable).into_iter().flatten();
     let placed = database.filter_map(|path| Some(folders.first()?.join(path)));
     let placed: Vec<_> = placed.filter(|path| path.is_file()).collect();
     folders.extend(placed);
@@ -70,12 +80,21 @@ enum Taken {
 }
 
 #[derive(Default)]
-struct Reader {
+pub struct Reader {
+    /// Set where each step has its own counts and model: the messages that have had a step.
+    stepped: Option<HashSet<usize>>,
     folders: HashMap<String, String>,
     messages: HashMap<Key, Taken>,
 }
 
 impl Reader {
+    pub fn by_steps() -> Self {
+        Self {
+            stepped: Some(HashSet::new()),
+            ..Self::default()
+        }
+    }
+
     fn session(&mut self, info: &SessionInfo, draft: &mut Draft) {
         draft.enter(info.id);
         draft.set_folder(info.folder);
@@ -129,6 +148,10 @@ impl Reader {
             .or(model.get("id"))
             .or(model.get("modelID"))
             .text();
+        // Kilo Code imports its old extension's tasks under this name, with no counts.
+        if model == "legacy" {
+            return;
+        }
         let request = draft.reply(key(&[id]), &model);
         self.messages.insert(key(&[id]), Taken::Request(request));
         let (tokens, error) = (tokens(message.get("tokens")), message.get("error"));
@@ -137,7 +160,11 @@ impl Reader {
         let completed = message.get("time").get("completed").raw();
         let figures = format!("{} {completed} {tokens:?}", known.place.time);
         known.likeness = (known.place.time > 0).then(|| key(&[&model, &figures]));
-        known.stated = message.get("cost").dollars();
+        // Kilo Code's figure for a message includes its subagents'.
+        known.stated = message
+            .get("cost")
+            .dollars()
+            .filter(|_| self.stepped.is_none());
         known.reasoning.tokens = message.get("tokens").get("reasoning").count() as u32;
         known.failed = error.exists() && error.get("name").word() != "MessageAbortedError";
         // From version 2, a message holds its parts.
@@ -146,7 +173,36 @@ impl Reader {
         }
     }
 
-    fn part(&self, message: &str, part: Json, draft: &mut Draft) {
+    /// A message's first step takes the place of its counts, and each later one is a request.
+    fn step(&mut self, first: usize, step: Json, draft: &mut Draft) {
+        let tokens = tokens(step.get("tokens"));
+        let Some(stepped) = self
+            .stepped
+            .as_mut()
+            .filter(|_| tokens != Tokens::default())
+        else {
+            return;
+        };
+        let message = &draft.log.requests[first];
+        let model = message.model;
+        let likeness = message.likeness;
+        let id = key(&[&message.key.to_string(), step.raw()]);
+        let request = if stepped.insert(first) {
+            first
+        } else {
+            draft.request(id)
+        };
+        draft.bill(request, tokens, step, "tokens");
+        // The message may name only a router.
+        let answering = draft.name(&step.get("model").get("modelID").text());
+        let known = &mut draft.log.requests[request];
+        known.model = answering.or(model);
+        known.reasoning.tokens = step.get("tokens").get("reasoning").count() as u32;
+        known.stated = step.get("cost").dollars();
+        known.likeness = likeness.map(|it| key(&[&it.to_string(), &format!("{tokens:?}")]));
+    }
+
+    fn part(&mut self, message: &str, part: Json, draft: &mut Draft) {
         let kind = part.get("type").word();
         match self.messages.get(&key(&[message])) {
             Some(&Taken::Prompt(mark)) if kind == "compaction" => {
@@ -170,6 +226,7 @@ impl Reader {
                     "text" => draft.prose(request, part.get("text")),
                     "reasoning" => draft.thinking(request, part.get("text")),
                     "tool" => tool_call(request, part, draft),
+                    "step-finish" => self.step(request, part, draft),
                     "compaction" => {
                         draft.mark(key(&[&place.time.to_string()]), MarkKind::Compaction)
                     }
