@@ -107,9 +107,15 @@ impl Work {
         self.cost.total()
     }
 
-    /// Whether its cost is known well enough to compare: a tenth of its requests may be unpriced.
+    /// Whether its cost is known well enough to compare: a tenth of it may be unpriced.
     pub fn is_priced(&self) -> bool {
-        self.usd() > Usd::ZERO && self.unpriced_requests <= self.requests / 10
+        self.usd() > Usd::ZERO
+            && self.unpriced_requests <= self.requests / 10
+            && self.estimated.dollars() <= self.usd().dollars() / 10.0
+    }
+
+    pub fn is_mostly_unpriced(&self) -> bool {
+        self.unpriced_requests > self.requests / 2 || self.estimated > self.usd()
     }
 
     /// Where the money went: always the same four parts, which add up to `usd()`.

@@ -70,14 +70,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         }
         Name::Cursor => {
             let branch_of = |folder: &Path| {
-                let branch = Repo::open(folder)
-                    .ok()?
-                    .raw()
-                    .head()
-                    .ok()?
-                    .name()
-                    .ok()?
-                    .to_owned();
+                let branch = Repo::open(folder).ok()?.head_branch()?;
                 Some(branch.strip_prefix("refs/heads/")?.to_owned())
             };
             if let Err(failure) = transcripts::record_cursor_event(std::io::stdin(), branch_of) {

@@ -45,6 +45,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     let mut report = query.report()?;
     args.view.add_titles(&mut report, &config, ui)?;
+    super::view::note_unread_agents(&mut report, &repo);
     let guardrail = review::assess_branch(&query, &report)?;
     args.view.print_judged(&report, guardrail.as_ref(), ui)?;
     if state.sessions.values().next().is_none()

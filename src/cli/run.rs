@@ -82,6 +82,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         ..run::Options::default()
     };
     let (outcome, mut report) = run::record_and_report(&repo, &config, &options, &scope, ui)?;
+    super::view::note_unread_agents(&mut report, &repo);
     args.view.add_titles(&mut report, &config, ui)?;
 
     if report.sessions.is_empty() && outcome.sessions == 0 && scope.period.is_open() {
@@ -90,6 +91,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             help += "If your team shares a ledger, fetch it with: git decide sync\n";
         }
         if args.view.format == Format::Text {
+            help.extend(crate::report::gaps::unread(&report).map(|it| format!("\n{it}\n")));
             return ui.print(help).map(|()| Exit::Done);
         }
         ui.note(help.trim_end());

@@ -8,6 +8,8 @@ use jiff::civil::Date;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::hooks;
 use crate::query::{GROUPINGS, Grouping, Period, Report, Scope};
 use crate::report::markdown::{self, Extras};
 use crate::report::{csv, html, json, terminal};
@@ -139,6 +141,13 @@ impl View {
 fn grouping() -> impl TypedValueParser<Value = Grouping> {
     let keys = PossibleValuesParser::new(GROUPINGS.iter().map(|grouping| grouping.key));
     keys.try_map(|key| Grouping::named(&key).ok_or("no such key"))
+}
+
+/// Adds what only this machine can tell: the unreadable agents that have been used on it.
+pub fn note_unread_agents(report: &mut Report, repo: &Repo) {
+    for title in hooks::cursor::unrecorded_agents(repo.work_tree()) {
+        report.caveats.unread_agents.entry(title).or_default();
+    }
 }
 
 /// Only year-first dates are read: 01/02/2026 means different days in different places.

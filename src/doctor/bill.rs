@@ -1,9 +1,13 @@
-//! Whether the bill is whole: every model has a price, and the agents' own totals agree.
+//! Whether the bill is whole: every agent is read, every model has a price, and the
+//! agents' own totals agree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Health, Notes};
+use crate::agents::unread::{CURSOR, unread_title};
 use crate::error::Result;
+use crate::git::Repo;
+use crate::hooks::cursor;
 use crate::transcripts;
 use crate::usage::{AgentId, Prices, Session, Tokens, Unpriced, Usd};
 
@@ -29,6 +33,35 @@ pub fn prices(ours: &[Session], prices: &Prices, notes: &mut Notes<'_>) -> Resul
                 unpriced.size()
             ),
             format!("set {alias} in .decide.toml, or give it a price under [prices.models]"),
+        );
+    }
+    Ok(())
+}
+
+/// Names the agents that were used here lately, and whose cost is unknown.
+pub fn unread(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
+    let credited = repo
+        .recently_credited()
+        .into_iter()
+        .filter_map(unread_title);
+    let mut agents =
+        BTreeSet::from_iter(credited.chain(cursor::unrecorded_agents(repo.work_tree())));
+    let lacks_cursor = agents.remove(CURSOR.title);
+    if repo.work_tree().is_some_and(cursor::is_installed) {
+        notes.sound("Cursor's hook is installed; what Cursor cost before that is unknown");
+    } else if lacks_cursor {
+        notes.doubtful(
+            "Cursor has been used, and its cost is unknown",
+            "run `git decide init`, which offers the hook that records it from then on",
+        );
+    }
+    if !agents.is_empty() {
+        notes.doubtful(
+            format!(
+                "used, but not counted: {}",
+                Vec::from_iter(agents).join(", ")
+            ),
+            "git-decide cannot read their cost; docs/transcripts.md lists the agents that it can",
         );
     }
     Ok(())

@@ -40,6 +40,7 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
     check("Transcripts", &mut |notes| {
         sessions::found(repo, config, ui, notes).map(|found| ours = found)
     });
+    check("Agents", &mut |notes| bill::unread(repo, notes));
     check("Folders", &mut |notes| {
         identity::folders(repo, config, &ours, ui, notes)
     });

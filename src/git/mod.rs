@@ -1,6 +1,7 @@
 //! The repository: its objects through git2, and its remotes through the `git` program.
 
 mod commit;
+mod credited;
 mod diff;
 mod diff_cache;
 mod history;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::agents::unread::CURSOR;
 use crate::error::{Error, Result};
-use crate::transcripts::{CURSOR_EVENTS, cursor_was_used};
+use crate::transcripts::{CURSOR_EVENTS, cursor_was_used, unread_agents};
 use crate::{files, text};
 
 const COMMAND: &str = "git decide hook cursor";
@@ -26,6 +27,16 @@ pub fn is_wanted(work_tree: &Path) -> bool {
         .chain([work_tree.to_owned()]);
     let has_folder = homes.map(|home| home.join(".cursor")).any(|it| it.is_dir());
     (has_folder || cursor_was_used()) && !is_installed(work_tree)
+}
+
+/// The titles of the agents that were used lately and that we cannot read, Cursor among them
+/// while it lacks the hook.
+pub fn unrecorded_agents(work_tree: Option<&Path>) -> Vec<&'static str> {
+    let mut agents = unread_agents(work_tree);
+    if !work_tree.is_some_and(is_installed) && cursor_was_used() {
+        agents.push(CURSOR.title);
+    }
+    agents
 }
 
 /// Keeps the hooks that are there.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::civil::Date;
 
 use super::commits::Placement;
+use super::gaps;
 use super::peers::Peers;
 use super::questions::{self, Fallback};
 use super::trend::Days;
@@ -116,7 +117,7 @@ impl Query<'_> {
             outliers: outliers(state, &covered, fallback),
             recommendations: recommendations(state, scope.period, &sessions, fallback),
             sources: names.sum_up(state, &in_scope, &sessions, scope),
-            caveats: caveats(state, &covered),
+            caveats: caveats(self, state, &covered),
             work,
             commits,
             sessions,
@@ -140,6 +141,7 @@ impl Query<'_> {
         }
         let groups = scope.by.iter().map(|by| by.apply(self, &report));
         report.groups = groups.collect::<Result<_>>()?;
+        report.caveats.unread_agents = gaps::unread(self, &report);
         Ok(report)
     }
 }
@@ -296,16 +298,13 @@ fn recommendations(
     recommendations
 }
 
-fn caveats(state: &State, covered: &[&Snapshot]) -> Caveats {
-    let models = covered.iter().flat_map(|session| &session.models);
+fn caveats(query: &Query, state: &State, covered: &[&Snapshot]) -> Caveats {
     let (coarse, exact): (Vec<&Snapshot>, _) =
         covered.iter().partition(|s| s.source == Source::Analyze);
     Caveats {
         prices: exact.iter().map(|session| session.prices.clone()).collect(),
-        unpriced_models: models
-            .filter(|(_, used)| used.usd.is_none())
-            .map(|(model, _)| model.clone())
-            .collect(),
+        unpriced_models: gaps::unpriced(query, covered),
+        unread_agents: BTreeMap::new(),
         coarse_sessions: coarse.len(),
         skipped: state.skipped.clone(),
         retracted: state.retracted(),

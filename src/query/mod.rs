@@ -6,6 +6,7 @@
 mod assemble;
 mod commits;
 mod completeness;
+mod gaps;
 mod groups;
 mod instructions;
 mod load;

@@ -1,6 +1,6 @@
 //! The one result that every format renders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -11,7 +11,7 @@ use crate::git::Repo;
 use crate::ledger::{AdviceRuling, Skipped};
 use crate::link::{Link, MatchedBy};
 use crate::points::{Answer, Verdict};
-use crate::usage::Usd;
+use crate::usage::{Unpriced, Usd};
 
 #[derive(Debug)]
 pub struct Report {
@@ -192,7 +192,10 @@ pub struct Recommendation {
 pub struct Caveats {
     /// The dates of the price tables behind the figures.
     pub prices: BTreeSet<String>,
-    pub unpriced_models: BTreeSet<String>,
+    /// Most used first.
+    pub unpriced_models: Vec<Unpriced>,
+    /// By title: the agents that cannot be read, and how many commits credit each.
+    pub unread_agents: BTreeMap<&'static str, usize>,
     /// Sessions known only from an analyze stage's totals.
     pub coarse_sessions: usize,
     pub skipped: Skipped,
@@ -202,6 +205,11 @@ pub struct Caveats {
 impl Report {
     pub fn usd(&self) -> Usd {
         self.work.usd()
+    }
+
+    /// The total and the estimate together, which is what a limit must allow for.
+    pub fn probable_usd(&self) -> Usd {
+        self.usd() + self.work.estimated
     }
 
     /// False where there is no session or no price, so that `usd` is not to be shown as a cost.

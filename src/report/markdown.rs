@@ -314,12 +314,6 @@ fn method(report: &Report) -> String {
             list(&mut report.caveats.prices.iter())
         ));
     }
-    if !report.caveats.unpriced_models.is_empty() {
-        lines.push(format!(
-            "No price for: {}.",
-            list(&mut report.caveats.unpriced_models.iter())
-        ));
-    }
     lines.extend(words::footnotes(report));
     if let Some(range) = &report.range {
         let usual = || words::usual_basis(range.comparison.as_ref(), &report.work);

@@ -2,6 +2,7 @@
 
 pub mod csv;
 pub mod explain;
+pub mod gaps;
 mod groups;
 pub mod html;
 pub mod json;

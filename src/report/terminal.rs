@@ -32,22 +32,6 @@ pub fn render(report: &Report, width: usize) -> String {
     for warning in words::warnings(report) {
         screen.paragraph(CAUTION, &warning);
     }
-    if !report.caveats.unpriced_models.is_empty() {
-        let models: Vec<&str> = report
-            .caveats
-            .unpriced_models
-            .iter()
-            .map(String::as_str)
-            .take(5)
-            .collect();
-        screen.paragraph(
-            CAUTION,
-            &format!(
-                "No price for {}: set one under [prices].",
-                models.join(", ")
-            ),
-        );
-    }
     if report.sessions.is_empty() {
         return screen.finish();
     }

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::gaps;
 use crate::analysis::{self, Cause, Saving, WINDOW_DAYS, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
@@ -15,10 +16,12 @@ pub const ADVICE_CAVEAT: &str =
 
 /// The news, in one line.
 pub fn headline(report: &Report) -> String {
-    if !report.has_cost() {
-        return "Agent cost: unknown".into();
-    }
-    let cost = format!("Agent cost: {}", report.usd());
+    let cost = match (report.has_cost(), gaps::estimate(report)) {
+        (false, None) => return "Agent cost: unknown".into(),
+        (false, Some(estimate)) => return format!("Agent cost: {estimate}"),
+        (true, None) => format!("Agent cost: {}", report.usd()),
+        (true, Some(estimate)) => format!("Agent cost: {}, plus {estimate}", report.usd()),
+    };
     let comparison = report.comparison();
     match (comparison, &report.range, report.days) {
         (Some(comparison), ..) => format!("{cost}, {}", multiple(report.usd(), comparison)),
@@ -180,6 +183,9 @@ pub fn cost(work: &Work, shown: Usd) -> String {
 
 /// For a report whose advice is all to be skipped. That rests on other days than it may cover.
 pub fn no_advice(report: &Report) -> Option<String> {
+    if report.work.is_mostly_unpriced() {
+        return Some("Too much of this work is unpriced to tell what would save money.".into());
+    }
     let last = report.recommendations.first()?.advice.day;
     Some(format!(
         "No advice would have saved the team enough to matter in the {WINDOW_DAYS} days to {last}."
@@ -285,11 +291,15 @@ pub fn warnings(report: &Report) -> Vec<String> {
     let mut warnings = Vec::new();
     if let Some(range) = &report.range {
         warnings.extend(range.note.clone());
-        if !range.unrecorded.is_empty() {
+        let unrecorded = range
+            .unrecorded
+            .len()
+            .saturating_sub(caveats.unread_agents.values().sum());
+        if unrecorded > 0 {
             warnings.push(format!(
                 "{} with an agent's trailer but no recorded session: cost unknown. Whoever made \
                  them can add it with `git decide init`.",
-                count(range.unrecorded.len(), "commit")
+                count(unrecorded, "commit")
             ));
         }
         if !range.ambiguous.is_empty() {
@@ -299,12 +309,8 @@ pub fn warnings(report: &Report) -> Vec<String> {
             ));
         }
     }
-    if report.work.unpriced_requests > 0 {
-        warnings.push(format!(
-            "Unpriced, so not in the total: {}.",
-            count(report.work.unpriced_requests, "request")
-        ));
-    }
+    warnings.extend(gaps::unpriced(report));
+    warnings.extend(gaps::unread(report));
     if !caveats.skipped.is_empty() {
         warnings.push(format!("Totals are partial: {}.", caveats.skipped));
     }

@@ -21,6 +21,9 @@ pub struct Assessment {
     pub limit: Option<Usd>,
     /// The cost that was judged. Absent when none is recorded.
     pub usd: Option<Usd>,
+    /// With the estimate for unpriced models. An approval is of this much.
+    #[serde(skip)]
+    pub probable_usd: Usd,
     pub policy: Option<String>,
     /// The events that the policy ran over, oldest first.
     pub events: Vec<&'static str>,

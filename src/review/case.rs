@@ -24,8 +24,8 @@ pub(super) struct Case<'a> {
 impl Case<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         let budget = match self.config.limit {
+            Some(limit) if self.report.probable_usd() > limit.usd => Some(Finding::OverBudget),
             _ if !self.report.has_cost() => Some(Finding::NoData),
-            Some(limit) if self.report.usd() > limit.usd => Some(Finding::OverBudget),
             limit => limit.map(|_| Finding::WithinBudget),
         };
         let outlier = (!self.report.outliers.is_empty()).then_some(Finding::Outlier);
@@ -41,7 +41,7 @@ impl Case<'_> {
 
     /// `earlier` is the cost and the findings of each push before this one.
     pub fn assess(self, earlier: &[(Usd, Vec<Finding>)]) -> Result<Assessment> {
-        let now = (self.report.usd(), self.findings());
+        let now = (self.report.probable_usd(), self.findings());
         let push = |(usd, findings): &(Usd, Vec<Finding>)| -> Push {
             let approved = |finding| {
                 self.ruled(finding, *usd)
@@ -77,7 +77,8 @@ impl Case<'_> {
         Ok(Assessment {
             verdict: Verdict::compose(telling.map(|decision| decision.verdict)),
             limit: self.config.limit.map(|limit| limit.usd),
-            usd: self.report.has_cost().then_some(now.0),
+            usd: self.report.has_cost().then_some(self.report.usd()),
+            probable_usd: now.0,
             policy: self.guardrail.map(|guardrail| guardrail.text.clone()),
             events: actual.events,
             state: actual.state,
@@ -88,7 +89,7 @@ impl Case<'_> {
 
     fn decide(&self, finding: Finding, proposed: Option<Action>) -> Result<Decision> {
         let limit = self.config.limit.map(|limit| limit.usd).unwrap_or_default();
-        let ruling = self.ruled(finding, self.report.usd());
+        let ruling = self.ruled(finding, self.report.probable_usd());
         let mut checks = guardrail::checks(finding, self.state, self.report, limit)?;
         // The person saw the doubts, and has the last word.
         let is_settled = ruling.as_ref().is_some_and(|ruled| ruled.binds);

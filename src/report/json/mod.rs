@@ -31,6 +31,8 @@ pub struct Document {
     reverted_usd: Usd,
     /// Sessions on a range's branch that made none of its commits. It is not in the total.
     related_usd: Usd,
+    /// What the requests to unpriced models probably cost. It is not in the total.
+    estimated_usd: Usd,
     /// An estimate of output that agents did not record. It is not in the total.
     unrecorded_output_usd: Usd,
     /// The first and last UTC day with work.
@@ -39,6 +41,8 @@ pub struct Document {
     requests: u64,
     unpriced_requests: u64,
     unpriced_models: Vec<String>,
+    /// Agents that were used, and whose cost cannot be read.
+    unread_agents: Vec<&'static str>,
     tokens: Tokens,
     /// The dates of the price tables used.
     prices: Vec<String>,
@@ -216,12 +220,18 @@ pub fn document(report: &Report) -> Document {
         groups: report.groups.first().map(period::groups),
         period: period::facts(report),
         reverted_usd: report.usd_of(Fate::Reverted),
+        estimated_usd: report.work.estimated,
         unrecorded_output_usd: report.work.unrecorded_output,
         from: report.days.map(|(first, _)| first.to_string()),
         to: report.days.map(|(_, last)| last.to_string()),
         requests: report.work.requests,
         unpriced_requests: report.work.unpriced_requests,
-        unpriced_models: caveats.unpriced_models.iter().cloned().collect(),
+        unpriced_models: caveats
+            .unpriced_models
+            .iter()
+            .map(|it| it.model.clone())
+            .collect(),
+        unread_agents: caveats.unread_agents.keys().copied().collect(),
         tokens: report.work.tokens,
         prices: caveats.prices.iter().cloned().collect(),
         coarse_sessions: caveats.coarse_sessions,

@@ -14,6 +14,10 @@ use crate::usage::Usd;
 pub fn facts(finding: Finding, report: &Report, limit: Usd) -> String {
     let usd = report.usd();
     match finding {
+        Finding::OverBudget if usd <= limit => format!(
+            "An estimated {} on unpriced models would put it over the {limit} limit.",
+            report.work.estimated
+        ),
         Finding::OverBudget => format!("Agent cost of {usd} is over the {limit} limit."),
         Finding::WithinBudget => format!("Agent cost of {usd} is within the {limit} limit."),
         Finding::NoData => "No agent cost is recorded for this change.".into(),
@@ -57,6 +61,11 @@ pub fn checks(finding: Finding, state: &State, report: &Report, limit: Usd) -> R
         }))
     };
     Ok(match finding {
+        // An estimate is ground to ask, and never to act.
+        Finding::OverBudget if usd <= limit => {
+            let check = Check::knife_edge(in_limits(usd), 1.0, in_limits(report.work.estimated))?;
+            vec![check.failing_because(|| "only an estimate is over the limit".into())]
+        }
         Finding::OverBudget => {
             // However much more is in doubt, what is sure may be over the limit by itself.
             let plainly_over = sure > limit && Check::knife_edge(in_limits(sure), 1.0, 0.0)?.passed;

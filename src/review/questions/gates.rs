@@ -17,7 +17,7 @@ impl Asking<'_> {
         let numbers = &mut *self.numbers;
         let today = self.today;
         let escape = self.escape;
-        let usd = assessment.usd.unwrap_or_default();
+        let usd = assessment.probable_usd;
         let mut asked = Vec::new();
         for decision in &mut assessment.decisions {
             if let Some(ruled) = &decision.ruling {

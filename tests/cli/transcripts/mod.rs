@@ -4,6 +4,7 @@ mod cache;
 mod cursor;
 mod faults;
 mod folders;
+mod gaps;
 mod listing;
 mod prices;
 
