@@ -10,6 +10,7 @@ pub mod fuzzing;
 mod serve;
 
 // Jobs
+mod apply;
 mod ci;
 mod demo;
 mod doctor;
@@ -27,6 +28,7 @@ mod report;
 mod query;
 
 // Edges
+mod applied;
 mod git;
 mod github;
 mod ledger;
@@ -47,6 +49,7 @@ mod decide;
 mod link;
 mod points;
 mod policy;
+mod settings;
 mod usage;
 
 // Used by every layer

@@ -6,7 +6,9 @@
 mod action;
 mod credit;
 mod id;
+mod models;
 mod profile;
+mod setting;
 pub mod unread;
 
 pub mod antigravity;
@@ -28,6 +30,7 @@ pub use action::Lever;
 pub use credit::credited;
 pub use id::AgentId;
 pub use profile::{Profile, Retention};
+pub use setting::{Entry, Level, Setting, SettingsFile, Syntax, Target, TrustRecord, lookup};
 
 /// Lists the item of this name from each agent that has a reader. This is the one registry.
 macro_rules! of_each {

@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 
 use super::action::{Action, Lever};
 use super::id::AgentId;
+use super::setting::{Setting, SettingsFile, Target};
 
 pub struct Profile {
     pub id: AgentId,
@@ -24,6 +25,8 @@ pub struct Profile {
     /// The files of a project that it puts in every prompt, its own first.
     pub instruction_files: &'static [&'static str],
     pub instruction_loading: InstructionLoading,
+    /// Its project settings, if advice can be written there.
+    pub settings: Option<SettingsFile>,
     /// Advice is offered only where it has an action here.
     pub actions: &'static [(Lever, Action)],
 }
@@ -69,11 +72,29 @@ impl Profile {
         retention: None,
         instruction_files: &[],
         instruction_loading: InstructionLoading::VERBATIM,
+        settings: None,
         actions: &[],
     };
 
     pub fn action(&self, lever: Lever) -> Option<&'static Action> {
         let (_, action) = self.actions.iter().find(|(own, _)| *own == lever)?;
         Some(action)
+    }
+
+    pub fn setting(&self, lever: Lever) -> Option<(&SettingsFile, &'static Setting)> {
+        match self.action(lever)? {
+            Action::Set(setting) => Some((self.settings.as_ref()?, setting)),
+            _ => None,
+        }
+    }
+
+    /// What to do, in Markdown.
+    pub fn sentence(&self, lever: Lever, target: &Target) -> Option<String> {
+        Some(match (self.action(lever)?, self.instruction_files) {
+            (Action::Set(setting), _) => setting.sentence(self.settings.as_ref()?, target),
+            (Action::Habit(habit), _) => (*habit).to_owned(),
+            (Action::Instruct(wish), [file, ..]) => format!("In `{file}`, ask for {wish}."),
+            (Action::Instruct(wish), []) => format!("In the project's rules, ask for {wish}."),
+        })
     }
 }

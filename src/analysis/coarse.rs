@@ -40,6 +40,7 @@ impl Snapshot {
             marks: Vec::new(),
             coverage: Default::default(),
             active_minutes: summary.active_minutes,
+            observed: None,
             errors: summary.errors,
             retries: summary.retries,
             models: condense::models(models),

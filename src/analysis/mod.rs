@@ -10,6 +10,7 @@ mod coarse;
 mod comparison;
 mod condense;
 mod coverage;
+mod harm;
 mod names;
 mod outlier;
 mod repriced;
@@ -23,11 +24,15 @@ mod unpriced;
 mod work;
 
 pub use advice::{Advice, WINDOW_DAYS, advice, advice_p_yes, named_as_premium, p_yes_from_ceiling};
+pub use advice::{
+    AdviceState, Listed, Observed, Plan, Progress, SESSIONS_TO_TELL, catalog, plan, target,
+};
 pub use causes::{Cause, Usual, causes};
 pub use coarse::summary_tokens;
 pub use comparison::{Comparison, before_and_after};
 pub use condense::{BranchRun, mark};
 pub use coverage::{Coverage, PartOf, RequestId};
+pub use harm::{CommitOutcome, Harm, HarmVerdict};
 pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };

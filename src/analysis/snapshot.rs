@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::unpriced::UnpricedUse;
-use super::{Coverage, SourceUse, Work};
+use super::{Coverage, Observed, Saving, SourceUse, Work};
 use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
 
 /// Names a session across machines.
@@ -74,6 +74,9 @@ pub struct Snapshot {
     #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub coverage: Coverage,
     pub active_minutes: f64,
+    /// Absent from an analyze stage's totals, and from rows of the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Observed>,
     pub errors: u64,
     pub retries: u64,
     pub models: BTreeMap<String, ModelUse>,
@@ -140,6 +143,17 @@ impl Snapshot {
 
     pub fn work(&self) -> Work {
         self.segments.iter().map(|segment| &segment.work).sum()
+    }
+
+    /// What one piece of advice would have saved, by its key in [`Work::savings`].
+    pub fn saving(&self, key: &str) -> Saving {
+        let mut total = Saving::default();
+        let savings = self
+            .segments
+            .iter()
+            .filter_map(|it| it.work.savings.get(key));
+        savings.for_each(|&saving| total += saving);
+        total
     }
 
     /// The model that cost most.

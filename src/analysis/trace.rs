@@ -23,6 +23,7 @@ pub struct Trace<'a> {
 }
 
 /// One request. Amounts are in tokens, and rates in dollars a token: zero if it is unpriced.
+#[derive(Clone)]
 pub struct Step<'a> {
     pub request: &'a Request,
     pub context: f64,

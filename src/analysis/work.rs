@@ -174,6 +174,12 @@ impl<'a> Sum<&'a Work> for Work {
 }
 
 impl Saving {
+    pub fn scaled(self, factor: f64) -> Self {
+        let [low, high] =
+            [self.low, self.high].map(|usd| Usd::from_dollars(usd.dollars() * factor));
+        Self { low, high }
+    }
+
     /// Over a short stretch, the cautious replay can happen to save more than the other.
     pub fn ordered(self) -> Self {
         Self {

@@ -5,11 +5,12 @@ use std::fmt::Write;
 use clap::Command;
 
 /// Every command that is not hidden stands in one group.
-pub const GROUPS: [(&str, &[&str]); 5] = [
+pub const GROUPS: [(&str, &[&str]); 6] = [
     (
         "See what agents cost",
         &["run", "demo", "report", "explain", "sessions", "export"],
     ),
+    ("Make it smaller", &["apply"]),
     (
         "Share it with the team",
         &["init", "sync", "doctor", "uninstall", "ci", "hook"],

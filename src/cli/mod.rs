@@ -1,6 +1,7 @@
 //! The command line: one file a command, each with its arguments and one entry function.
 
 mod answer;
+mod apply;
 mod ask;
 mod ci;
 mod context;
@@ -69,6 +70,7 @@ enum Command {
     Demo(demo::Args),
     Report(report::Args),
     Explain(explain::Args),
+    Apply(apply::Args),
     Sessions(sessions::Args),
     Export(export::Args),
     Init(init::Args),
@@ -150,6 +152,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Exit> {
         Command::Demo(args) => demo::run(args, context),
         Command::Report(args) => report::run(args, context),
         Command::Explain(args) => explain::run(args, context),
+        Command::Apply(args) => apply::run(args, context),
         Command::Sessions(args) => sessions::run(args, context),
         Command::Export(args) => export::run(args, context),
         Command::Init(args) => init::run(args, context),

@@ -9,9 +9,10 @@ use regex::Regex;
 const LAYERS: [&[&str]; 7] = [BASE, LOGIC, EDGES, &["query"], &["report"], JOBS, COMMANDS];
 const BASE: &[&str] = &["digest", "error", "text"];
 const LOGIC: &[&str] = &[
-    "agents", "analysis", "decide", "link", "points", "policy", "usage",
+    "agents", "analysis", "decide", "link", "points", "policy", "settings", "usage",
 ];
 const EDGES: &[&str] = &[
+    "applied",
     "config",
     "files",
     "git",
@@ -24,7 +25,7 @@ const EDGES: &[&str] = &[
     "vendors",
 ];
 const JOBS: &[&str] = &[
-    "ci", "demo", "doctor", "hooks", "issue", "linker", "review", "run", "stage",
+    "apply", "ci", "demo", "doctor", "hooks", "issue", "linker", "review", "run", "stage",
 ];
 const COMMANDS: &[&str] = &["cli", "serve", "fuzzing"];
 

@@ -13,6 +13,7 @@ use crate::usage::{
 };
 
 const MODEL: &str = "claude-opus-4-6";
+const SMALLER_MODEL: &str = "claude-sonnet-4-6";
 const CACHE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 const OPENING_TOKENS: u64 = 24_000;
 const COMPACTS_AT: u64 = 165_000;
@@ -34,6 +35,7 @@ pub struct Agent {
     prices: Prices,
     random: Rng,
     clock: Timestamp,
+    subagent_model: &'static str,
 }
 
 /// The size of one thread's context, and how much of that is in the cache.
@@ -53,6 +55,7 @@ impl Agent {
             prices,
             random: Rng::with_seed(1),
             clock: FIRST_MORNING,
+            subagent_model: MODEL,
         }
     }
 
@@ -64,6 +67,10 @@ impl Agent {
         self.clock = self
             .clock
             .max(FIRST_MORNING + SignedDuration::from_hours(24 * day));
+    }
+
+    pub fn use_smaller_subagents(&mut self) {
+        self.subagent_model = SMALLER_MODEL;
     }
 
     pub fn after_a_while(&mut self) -> Timestamp {
@@ -185,7 +192,11 @@ impl Agent {
             source: SourceKind::Instructions.named("CLAUDE.md"),
             chars: INSTRUCTION_CHARS,
         });
-        let rates = self.prices.rates(MODEL);
+        let model = match thread {
+            Thread::Main => MODEL,
+            Thread::Subagent(_) => self.subagent_model,
+        };
+        let rates = self.prices.rates(model);
         session.records += 2;
         session.requests.push(Request {
             kind: Default::default(),
@@ -193,7 +204,7 @@ impl Agent {
             id: self.random.u64(..),
             time,
             thread,
-            model: MODEL.into(),
+            model: model.into(),
             folder: Some(self.folder.clone()),
             branch: Some(conversation.branch.clone()),
             tokens,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 
-const MAIN: &str = "main";
+pub const MAIN: &str = "main";
 const NAME: &str = "Demo";
 const EMAIL: &str = "demo@example.com";
 
@@ -49,17 +49,14 @@ impl History {
         content: &str,
     ) -> Result<Oid> {
         let parent = self.tip(branch).or_else(|_| self.tip(MAIN))?;
-        let mut tree = self.repo.treebuilder(Some(&parent.tree()?))?;
-        tree.insert(
-            file,
-            self.repo.blob(content.as_bytes())?,
-            FileMode::Blob.into(),
-        )?;
+        let tree = git2::build::TreeUpdateBuilder::new()
+            .upsert(file, self.repo.blob(content.as_bytes())?, FileMode::Blob)
+            .create_updated(&self.repo, &parent.tree()?)?;
         self.write(
             branch,
             time,
             subject,
-            &self.repo.find_tree(tree.write()?)?,
+            &self.repo.find_tree(tree)?,
             &[&parent],
         )
     }

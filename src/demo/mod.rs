@@ -10,7 +10,7 @@ mod story;
 use std::path::Path;
 
 use self::agent::Agent;
-use self::history::History;
+use self::history::{History, MAIN};
 use self::story::{Ending, Task};
 use crate::config::Config;
 use crate::error::Result;
@@ -43,6 +43,17 @@ pub fn run(folder: &Path, scope: &Scope, ui: &Ui) -> Result<Report> {
 /// One session for each of the task's commits, and then the end that its branch came to.
 fn carry_out(task: &Task, agent: &mut Agent, history: &History) -> Result<Vec<Session>> {
     agent.wait_for_day(task.day);
+    if task.branch == story::APPLIED_BEFORE {
+        let subject = "Use a cheaper model for subagents";
+        history.commit(
+            MAIN,
+            agent.now(),
+            subject,
+            story::SETTINGS_FILE,
+            story::SETTINGS,
+        )?;
+        agent.use_smaller_subagents();
+    }
     let mut sessions = Vec::new();
     for &subject in task.commits {
         let file = format!("{}.txt", subject.to_lowercase().replace(' ', "-"));

@@ -8,6 +8,11 @@ use self::Habit::{Long, Quick, Steady, Stuck};
 /// Monday 2 March 2026, 08:00 UTC.
 pub const FIRST_MORNING: Timestamp = Timestamp::constant(1_772_438_400, 0);
 
+/// Before this task, the team takes the advice on subagents.
+pub const APPLIED_BEFORE: &str = "wish-list";
+pub const SETTINGS_FILE: &str = ".claude/settings.json";
+pub const SETTINGS: &str = "{\"env\": {\"CLAUDE_CODE_SUBAGENT_MODEL\": \"sonnet\"}}\n";
+
 pub struct Task {
     /// Days after the first.
     pub day: i64,

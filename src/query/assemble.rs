@@ -10,15 +10,14 @@ use super::peers::Peers;
 use super::questions::{self, Fallback};
 use super::trend::Days;
 use super::{
-    BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Query, Range, RangeFacts,
-    Recommendation, Report, SessionCost, SettledLinks, Weight, load,
+    BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Query, Range, RangeFacts, Report,
+    SessionCost, SettledLinks, Weight, advice, load,
 };
-use super::{Completeness, Period, Repository, plans, related};
+use super::{Completeness, Repository, plans, related};
 use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
-use crate::ledger::{AdviceChoice, State};
+use crate::ledger::State;
 use crate::link::ACCEPTED_FROM;
-use crate::points::Verdict;
 use crate::usage::{Usd, day_of};
 
 /// Each comparison goes over all recent commits, so only the dearest branches get one.
@@ -102,6 +101,8 @@ impl Query<'_> {
                     .map(|s| (day_of(s.end), &s.work)),
             ),
         };
+        let recommendations =
+            advice::recommendations(repo, state, scope, &sessions, &commits, fallback);
         let mut report = Report {
             range: range_facts,
             is_dated: !scope.period.is_open(),
@@ -115,9 +116,10 @@ impl Query<'_> {
                 .map(|case| case.unsure_links(&settled, range))
                 .unwrap_or_default(),
             outliers: outliers(state, &covered, fallback),
-            recommendations: recommendations(state, scope.period, &sessions, fallback),
             sources: names.sum_up(state, &in_scope, &sessions, scope),
             caveats: caveats(self, state, &covered),
+            plan: advice::plan(state, scope.period, &recommendations),
+            recommendations,
             work,
             commits,
             sessions,
@@ -243,59 +245,6 @@ fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<Ex
         outlier,
     };
     outliers.into_iter().map(explain).collect()
-}
-
-/// Advice rests on the whole team's sessions; it is shown for the agents that the report covers.
-fn recommendations(
-    state: &State,
-    period: Period,
-    sessions: &[SessionCost],
-    fallback: &Fallback,
-) -> Vec<Recommendation> {
-    let all: Vec<_> = state.sessions.values().collect();
-    let mut by_agent: BTreeMap<_, Work> = BTreeMap::new();
-    for session in sessions {
-        *by_agent.entry(session.key.agent).or_default() += &session.work;
-    }
-    // A past period gets the advice of its own last days, which no run will ask a vendor about.
-    let is_past = period
-        .until
-        .is_some_and(|until| Some(until) < load::newest_day(state));
-    let fallback = if is_past {
-        &Fallback::embedded()
-    } else {
-        fallback
-    };
-    let recent = load::last_sessions_of(state, period);
-    let advice = analysis::advice(&Vec::from_iter(recent.iter().map(AsRef::as_ref)));
-    let mut recommendations: Vec<_> = (advice.into_iter())
-        .filter_map(|advice| {
-            let work = by_agent.get(&advice.agent)?;
-            let ruling = state.advice_ruling(&advice.subject);
-            let adopted = ruling
-                .as_ref()
-                .filter(|ruling| ruling.choice == AdviceChoice::Adopted);
-            Some(Recommendation {
-                saving_here: advice.saving_in(work),
-                answer: fallback.answer(state, &questions::about_advice(&advice)),
-                effect: adopted
-                    .map(|ruling| analysis::before_and_after(&all, advice.agent, ruling.day)),
-                ruling,
-                advice,
-            })
-        })
-        .collect();
-    recommendations.sort_by_key(|recommendation| {
-        let rank = match recommendation.verdict() {
-            Some(Verdict::Suggest) => 0,
-            Some(Verdict::Unsure) => 1,
-            None => 2,
-            Some(Verdict::Skip) => 3,
-        };
-        let saving = recommendation.advice.saving;
-        (rank, -saving.low, -saving.high)
-    });
-    recommendations
 }
 
 fn caveats(query: &Query, state: &State, covered: &[&Snapshot]) -> Caveats {

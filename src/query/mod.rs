@@ -3,6 +3,7 @@
 //! A report is a function of the ledger and of git, never of transcripts, so a laptop and a CI
 //! job that hold the same rows print the same figures. Only the names of files may differ.
 
+mod advice;
 mod assemble;
 mod commits;
 mod completeness;
@@ -19,10 +20,12 @@ pub mod questions;
 mod related;
 mod repository;
 mod scope;
+mod settings;
 mod sources;
 mod trend;
 mod weigh;
 
+pub use advice::is_set;
 pub use completeness::Completeness;
 pub use groups::{GROUPINGS, Group, Grouping, Groups};
 pub use instructions::opening_instructions;
@@ -73,6 +76,7 @@ impl<'a> Query<'a> {
         mut state: State,
     ) -> Result<Self> {
         load(ledger, &mut state, &scope)?;
+        advice::load_since_applied(repo, ledger, &mut state, &scope)?;
         Ok(Self {
             lacks_rows: load::skips_own_rows(ledger, &state, &scope)?,
             ..Self::over(repo, config, scope, state)

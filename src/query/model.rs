@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::settings::MadeSetting;
 use super::{Completeness, Groups, LimitUse, MonthEnd, PlanCost, Repository, Trend};
 use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Work};
 use crate::git::Repo;
@@ -40,6 +41,8 @@ pub struct Report {
     /// Suggestions first, then by their saving.
     pub recommendations: Vec<Recommendation>,
     pub sources: super::Sources,
+    /// What the suggestions save together.
+    pub plan: Option<analysis::Plan>,
     pub caveats: Caveats,
     pub repository: Repository,
     /// One for each grouping of the scope.
@@ -185,6 +188,11 @@ pub struct Recommendation {
     pub ruling: Option<AdviceRuling>,
     /// For adopted advice: sessions before and after.
     pub effect: Option<analysis::Comparison>,
+    /// The setting, if the repository has it.
+    pub made: Option<MadeSetting>,
+    /// `None` while the advice is open.
+    pub progress: Option<analysis::Progress>,
+    pub harm: Option<analysis::Harm>,
 }
 
 /// Why the figures may be low, coarse or partial.
@@ -310,7 +318,7 @@ impl Recommendation {
         self.answer.as_ref().and_then(Answer::p_yes)
     }
 
-    /// A person's ruling outranks the vendor: advice that they have settled is skipped.
+    /// A person's ruling outranks the vendor: advice that they have settled, or set, is skipped.
     pub fn verdict(&self) -> Option<Verdict> {
         if self.is_settled() {
             return Some(Verdict::Skip);
@@ -319,8 +327,10 @@ impl Recommendation {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.ruling
-            .as_ref()
-            .is_some_and(|ruling| ruling.silences(self.advice.saving.high))
+        self.made.is_some()
+            || self
+                .ruling
+                .as_ref()
+                .is_some_and(|ruling| ruling.silences(self.advice.saving.high))
     }
 }

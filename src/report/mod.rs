@@ -1,5 +1,6 @@
 //! One renderer for each format, over the [`Report`](crate::query::Report) that a query gives.
 
+pub mod advice;
 pub mod csv;
 pub mod explain;
 pub mod gaps;

@@ -58,12 +58,25 @@ impl Screen {
 
     /// A title and its rows, or nothing if there are no rows.
     pub fn section(&mut self, title: &str, rows: impl IntoIterator<Item = Row>) {
+        self.section_under(title, None, rows);
+    }
+
+    /// The same, with a sentence that leads the rows.
+    pub fn section_under(
+        &mut self,
+        title: &str,
+        lead: Option<String>,
+        rows: impl IntoIterator<Item = Row>,
+    ) {
         let rows: Vec<Row> = rows.into_iter().collect();
         let Some(column) = rows.iter().map(|row| row.figure.chars().count()).max() else {
             return;
         };
         self.gap();
         self.paragraph(STRONG, title);
+        if let Some(lead) = lead {
+            self.wrap(INDENT, INDENT.len(), Style::new(), &lead);
+        }
         let hang = INDENT.len() + column + INDENT.len();
         for Row {
             figure,

@@ -123,7 +123,7 @@ fn advice(screen: &mut Screen, report: &Report) {
         .clone()
         .filter(|one| one.verdict() == Some(Verdict::Suggest))
         .count();
-    let mut rows: Vec<Row> = (open.take(TOP_ROWS.max(suggested)))
+    let rows: Vec<Row> = (open.take(TOP_ROWS.max(suggested)))
         .map(|one| {
             let suggest = one.verdict() == Some(Verdict::Suggest);
             let mut line = format!(
@@ -136,23 +136,37 @@ fn advice(screen: &mut Screen, report: &Report) {
             }
             Row {
                 style: if suggest { GOOD } else { Style::new() },
-                detail: suggest.then(|| one.advice.action.clone()),
+                detail: suggest
+                    .then(|| format!("{} {}", super::advice::how(report, one), one.advice.trade)),
                 ..Row::new(words::saving(one.advice.saving, one.advice.ceiling), line)
             }
         })
         .collect();
-    rows.extend(report.recommendations.iter().filter_map(|one| {
-        let detail = Some(one.effect.as_ref()?.to_string());
-        Some(Row {
-            detail,
-            ..Row::new("adopted", words::advice_title(report, one))
-        })
-    }));
-    if let Some(sentence) = words::no_advice(report).filter(|_| rows.is_empty()) {
-        screen.gap();
-        screen.paragraph(Style::new(), &sentence);
+    match words::no_advice(report).filter(|_| rows.is_empty()) {
+        Some(sentence) => {
+            screen.gap();
+            screen.paragraph(Style::new(), &sentence);
+        }
+        None => screen.section_under(
+            "What to change, and the team's saving over 30 days",
+            super::advice::plan(report),
+            rows,
+        ),
     }
-    screen.section("What to change, and the team's saving over 30 days", rows);
+    let taken = report.recommendations.iter().filter_map(|one| {
+        let effect = || one.effect.as_ref().map(ToString::to_string);
+        let needs_attention = super::advice::needs_attention(one);
+        Some(Row {
+            detail: Some(super::advice::progress(report, one).or_else(effect)?),
+            style: if needs_attention {
+                crate::ui::CAUTION
+            } else {
+                Style::new()
+            },
+            ..Row::new(words::verdict(one), words::advice_title(report, one))
+        })
+    });
+    screen.section_under("Advice that was taken", super::advice::saved(report), taken);
 }
 
 fn branch(report: &Report, branch: &BranchCost) -> Row {

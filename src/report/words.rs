@@ -187,8 +187,13 @@ pub fn no_advice(report: &Report) -> Option<String> {
         return Some("Too much of this work is unpriced to tell what would save money.".into());
     }
     let last = report.recommendations.first()?.advice.day;
+    let any_taken = report
+        .recommendations
+        .iter()
+        .any(Recommendation::is_settled);
+    let open = if any_taken { "other " } else { "" };
     Some(format!(
-        "No advice would have saved the team enough to matter in the {WINDOW_DAYS} days to {last}."
+        "No {open}advice would have saved the team enough to matter in the {WINDOW_DAYS} days to {last}."
     ))
 }
 
@@ -220,6 +225,13 @@ pub fn saving_here(one: &Recommendation) -> String {
 
 /// "suggest (0.93)", or what a person made of it.
 pub fn verdict(recommendation: &Recommendation) -> String {
+    if let Some(progress) = recommendation
+        .made
+        .as_ref()
+        .and(recommendation.progress.as_ref())
+    {
+        return super::advice::state(progress.state).into();
+    }
     if let Some(ruling) = recommendation
         .ruling
         .as_ref()

@@ -104,7 +104,10 @@ pub fn items(
         let settled = state
             .advice_ruling(&advice.subject)
             .is_some_and(|ruling| ruling.silences(advice.saving.high));
-        if !settled && agent.is_none_or(|agent| agent == advice.agent) {
+        if !settled
+            && agent.is_none_or(|agent| agent == advice.agent)
+            && !query::is_set(repo, &advice)
+        {
             add(
                 Urgency::Other,
                 advice.saving.high,

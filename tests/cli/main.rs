@@ -2,6 +2,7 @@
 
 mod support;
 
+mod apply;
 mod ci;
 mod engine;
 mod hooks;

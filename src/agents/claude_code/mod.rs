@@ -5,17 +5,15 @@ pub mod reader;
 use super::action::{
     ASK_FOR_BRIEF_REPLIES, ASK_FOR_FEWER_SUBAGENTS,
     Action::{Habit, Set},
-    Lever, Place, Value,
+    Lever,
 };
 use super::id::AgentId;
 use super::profile::{InstructionLoading, Profile, Retention};
+use super::setting::{Key, Setting, SettingsFile, Syntax, Value};
 
 impl AgentId {
     pub const CLAUDE_CODE: Self = Self::new("claude-code");
 }
-
-const SETTINGS: Place = Place::File(".claude/settings.json", ["\"", "\": "]);
-const ENV: Place = Place::Environment;
 
 pub const PROFILE: Profile = Profile {
     id: AgentId::CLAUDE_CODE,
@@ -48,24 +46,17 @@ pub const PROFILE: Profile = Profile {
         drops_comments: true,
         ..InstructionLoading::VERBATIM
     },
+    settings: Some(SettingsFile {
+        stronger_path: Some(".claude/settings.local.json"),
+        caps_reads: true,
+        ..SettingsFile::new(&[".claude/settings.json"], Syntax::Json)
+    }),
     actions: &[
-        (
-            Lever::CacheLifetime,
-            Set(
-                &[SETTINGS.set("promptCacheTtl", "\"1h\"")],
-                " (before 2.1.242, export `ENABLE_PROMPT_CACHING_1H=1`)",
-            ),
-        ),
-        (
-            Lever::Compaction,
-            Set(
-                &[SETTINGS.set("autoCompactWindow", "150000")],
-                "; it compacts about 30k short of that",
-            ),
-        ),
+        (Lever::CacheLifetime, Set(LONG_CACHE)),
+        (Lever::Compaction, Set(COMPACTION)),
         (
             Lever::FailingServers,
-            Habit("Check each server in `/mcp`; drop a broken one with `claude mcp remove NAME`."),
+            Habit("Check each server in `/mcp`, and disable a broken one there."),
         ),
         (
             Lever::FreshStart,
@@ -78,31 +69,70 @@ pub const PROFILE: Profile = Profile {
             Lever::SmallJobModel,
             Habit("Start a small job with `claude --model sonnet`."),
         ),
-        (
-            Lever::SubagentModel,
-            Set(
-                &[
-                    ENV.set_to(
-                        "CLAUDE_CODE_SUBAGENT_MODEL",
-                        Value::Literal("sonnet", " (or `haiku`)"),
-                    ),
-                    ENV.set("CLAUDE_CODE_SUBAGENT_MODEL_FORCE", "1"),
-                ],
-                "",
-            ),
-        ),
+        (Lever::SubagentModel, Set(SUBAGENT_MODEL)),
+        (Lever::ShortCache, Set(SHORT_CACHE)),
         (Lever::SubagentUse, ASK_FOR_FEWER_SUBAGENTS),
-        (
-            Lever::ToolOutput,
-            Set(
-                &[
-                    ENV.set("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", "5000"),
-                    ENV.set("MAX_MCP_OUTPUT_TOKENS", "5000"),
-                    SETTINGS.set("bashOutputMaxChars", "15000"),
-                ],
-                "",
-            ),
-        ),
+        (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
 };
+
+const LONG_CACHE: Setting = Setting {
+    keys: &[Key("promptCacheTtl", Value::OneOf(&["1h"]))],
+    stronger: &[
+        Key("env.CLAUDE_CODE_PROMPT_CACHE_TTL", Value::OneOf(&["1h"])),
+        Key("env.ENABLE_PROMPT_CACHING_1H", Value::OneOf(&["1", "true"])),
+    ],
+    remark: "It needs version 2.1.242, and leaves subagents as they are.",
+};
+
+const SHORT_CACHE: Setting = Setting {
+    keys: &[Key("promptCacheTtl", Value::OneOf(&["5m"]))],
+    stronger: &[Key(
+        "env.CLAUDE_CODE_PROMPT_CACHE_TTL",
+        Value::OneOf(&["5m"]),
+    )],
+    remark: "",
+};
+
+/// It compacts this far short of the window that it is given.
+const MARGIN: u64 = 33_000;
+
+const COMPACTION: Setting = Setting {
+    keys: &[Key("autoCompactWindow", Value::ThresholdPlus(MARGIN))],
+    stronger: &[Key(
+        "env.CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+        Value::ThresholdPlus(MARGIN),
+    )],
+    remark: "",
+};
+
+/// Explore heeds the model only when forced, which would also move a smaller subagent up to it.
+const SUBAGENT_MODEL: Setting = Setting::new(
+    &[
+        Key("env.CLAUDE_CODE_SUBAGENT_MODEL", Value::SmallerModel(alias)),
+        Key(
+            "env.CLAUDE_CODE_SUBAGENT_MODEL_FORCE",
+            Value::TextIfAllPremium("1"),
+        ),
+    ],
+    "",
+);
+
+const TOOL_OUTPUT: Setting = Setting::new(
+    &[
+        Key("bashOutputMaxChars", Value::AtMost(15_000)),
+        Key(
+            "env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS",
+            Value::Text("5000"),
+        ),
+        Key("env.MAX_MCP_OUTPUT_TOKENS", Value::Text("5000")),
+    ],
+    "",
+);
+
+/// An alias holds with every provider, and follows new versions.
+fn alias(model: Option<&str>) -> Option<String> {
+    let is_haiku = model.is_some_and(|model| model.contains("haiku"));
+    Some(if is_haiku { "haiku" } else { "sonnet" }.to_owned())
+}

@@ -5,16 +5,15 @@ pub mod reader;
 use super::action::{
     ASK_FOR_FEWER_SUBAGENTS,
     Action::{Habit, Instruct, Set},
-    COMPACT_OR_NEW, Lever, Place, Value,
+    COMPACT_OR_NEW, Lever,
 };
 use super::id::AgentId;
 use super::profile::{InstructionLoading, Profile};
+use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, TrustRecord, Value};
 
 impl AgentId {
     pub const CODEX: Self = Self::new("codex");
 }
-
-const CONFIG: Place = Place::File("~/.codex/config.toml", ["", " = "]);
 
 pub const PROFILE: Profile = Profile {
     id: AgentId::CODEX,
@@ -25,17 +24,18 @@ pub const PROFILE: Profile = Profile {
         max_bytes: 32 * 1024,
         ..InstructionLoading::VERBATIM
     },
+    settings: Some(SettingsFile {
+        trust: Some(TRUST),
+        caps_reads: true,
+        ..SettingsFile::new(&[".codex/config.toml"], Syntax::Toml)
+    }),
     actions: &[
-        (
-            Lever::Compaction,
-            Set(
-                &[CONFIG.set("model_auto_compact_token_limit", "120000")],
-                "",
-            ),
-        ),
+        (Lever::Compaction, Set(COMPACTION)),
         (
             Lever::FailingServers,
-            Habit("Check each server in `/mcp`; drop a broken one with `codex mcp remove NAME`."),
+            Habit(
+                "Check each server in `/mcp`; disable a broken one with `mcp_servers.NAME.enabled`.",
+            ),
         ),
         (Lever::FreshStart, COMPACT_OR_NEW),
         (
@@ -46,21 +46,43 @@ pub const PROFILE: Profile = Profile {
             Lever::SmallJobModel,
             Habit("Start a small job with `codex --model gpt-6.1-terra`."),
         ),
-        (
-            Lever::SubagentModel,
-            Set(
-                &[CONFIG.set_to(
-                    "agents.default_subagent_model",
-                    Value::Described("a smaller model, such as `gpt-6-luna`,"),
-                )],
-                "",
-            ),
-        ),
+        (Lever::SubagentModel, Set(SUBAGENT_MODEL)),
         (Lever::SubagentUse, ASK_FOR_FEWER_SUBAGENTS),
-        (
-            Lever::ToolOutput,
-            Set(&[CONFIG.set("tool_output_token_limit", "5000")], ""),
-        ),
+        (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
 };
+
+const TRUST: Trust = Trust {
+    how_to_grant: "start `codex` here and trust the folder; each teammate must do so once",
+    record: Some(TrustRecord {
+        variable: "CODEX_HOME",
+        folder: ".codex",
+        file: "config.toml",
+        trusts: |config, root| config["projects"][root]["trust_level"] == "trusted",
+    }),
+};
+
+const COMPACTION: Setting = Setting::new(
+    &[Key(
+        "model_auto_compact_token_limit",
+        Value::ThresholdPlus(0),
+    )],
+    "",
+);
+
+const SMALLER: Value = Value::SmallerModel(|model| {
+    let own = model.filter(|model| model.starts_with("gpt-"));
+    Some(own.unwrap_or("gpt-6.1-terra").to_owned())
+});
+
+const SUBAGENT_MODEL: Setting = Setting::new(
+    &[
+        Key("agents.default_subagent_model", SMALLER),
+        Key("review_model", SMALLER),
+    ],
+    "",
+);
+
+const TOOL_OUTPUT: Setting =
+    Setting::new(&[Key("tool_output_token_limit", Value::AtMost(5000))], "");

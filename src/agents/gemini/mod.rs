@@ -5,16 +5,15 @@ pub mod reader;
 use super::action::{
     ASK_FOR_BRIEF_REPLIES, ASK_FOR_FEWER_SUBAGENTS,
     Action::{Habit, Set},
-    Lever, Place, Value,
+    Lever,
 };
 use super::id::AgentId;
 use super::profile::{InstructionLoading, Profile, Retention};
+use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, Value};
 
 impl AgentId {
     pub const GEMINI: Self = Self::new("gemini");
 }
-
-const SETTINGS: Place = Place::file(".gemini/settings.json");
 
 pub const PROFILE: Profile = Profile {
     id: AgentId::GEMINI,
@@ -34,20 +33,16 @@ pub const PROFILE: Profile = Profile {
         follows_imports: true,
         ..InstructionLoading::VERBATIM
     },
+    settings: Some(SettingsFile {
+        trust: Some(TRUST),
+        compacts_at_prompts: true,
+        ..SettingsFile::new(&[".gemini/settings.json"], Syntax::JsonWithComments)
+    }),
     actions: &[
-        (
-            Lever::Compaction,
-            Set(
-                &[SETTINGS.set_to(
-                    "model.compressionThreshold",
-                    Value::Literal("0.12", " (of a 1M window)"),
-                )],
-                "",
-            ),
-        ),
+        (Lever::Compaction, Set(COMPACTION)),
         (
             Lever::FailingServers,
-            Habit("Check each server in `/mcp`; drop a broken one with `gemini mcp remove NAME`."),
+            Habit("Check each server in `/mcp`; list a broken one in `mcp.excluded`."),
         ),
         (
             Lever::FreshStart,
@@ -60,24 +55,9 @@ pub const PROFILE: Profile = Profile {
             Lever::SmallJobModel,
             Habit("Start a small job with `gemini --model flash`."),
         ),
-        (
-            Lever::SubagentModel,
-            Set(
-                &[SETTINGS.set_to(
-                    "agents.overrides.NAME.modelConfig.model",
-                    Value::Described("a Flash model"),
-                )],
-                ", for `generalist`, `codebase_investigator` and your own agents",
-            ),
-        ),
+        (Lever::SubagentModel, Set(SUBAGENT_MODEL)),
         (Lever::SubagentUse, ASK_FOR_FEWER_SUBAGENTS),
-        (
-            Lever::ToolOutput,
-            Set(
-                &[SETTINGS.set("tools.truncateToolOutputThreshold", "15000")],
-                "; it caps only shell and MCP results",
-            ),
-        ),
+        (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
 };
@@ -96,3 +76,40 @@ fn hours_kept(settings: &serde_json::Value) -> Option<i64> {
     let hours = units.into_iter().find_map(in_hours)?;
     (retention["enabled"] != false).then_some(hours)
 }
+
+const TRUST: Trust = Trust {
+    how_to_grant: "start `gemini` here and trust the folder; each teammate must do so once",
+    record: None,
+};
+
+const COMPACTION: Setting = Setting::new(
+    &[Key(
+        "model.compressionThreshold",
+        Value::ThresholdOver(1_048_576),
+    )],
+    "It compacts only at a prompt, so never within a long turn.",
+);
+
+const SMALLER: Value = Value::SmallerModel(|model| {
+    let own = model.filter(|model| model.starts_with("gemini-"));
+    Some(own.unwrap_or("gemini-3.8-flash").to_owned())
+});
+
+const SUBAGENT_MODEL: Setting = Setting::new(
+    &[
+        Key("agents.overrides.generalist.modelConfig.model", SMALLER),
+        Key(
+            "agents.overrides.codebase_investigator.modelConfig.model",
+            SMALLER,
+        ),
+    ],
+    "Do the same for agents of your own.",
+);
+
+const TOOL_OUTPUT: Setting = Setting::new(
+    &[Key(
+        "tools.truncateToolOutputThreshold",
+        Value::AtMost(15_000),
+    )],
+    "It caps only shell and MCP results.",
+);

@@ -5,41 +5,38 @@ pub mod reader;
 use super::action::{
     ASK_FOR_BRIEF_REPLIES,
     Action::{Habit, Instruct, Set},
-    COMPACT_OR_NEW, Lever, Place, Value,
+    COMPACT_OR_NEW, Lever,
 };
 use super::id::AgentId;
 use super::profile::Profile;
+use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, Value};
 
 impl AgentId {
     pub const PI: Self = Self::new("pi");
 }
-
-const SETTINGS: Place = Place::file(".pi/settings.json");
 
 pub const PROFILE: Profile = Profile {
     id: AgentId::PI,
     title: "Pi",
     co_author_words: &["pi"],
     instruction_files: &["AGENTS.md", "CLAUDE.md"],
+    settings: Some(SettingsFile {
+        trust: Some(TRUST),
+        providers: &["anthropic", "google", "openai", "openai-codex"],
+        ..SettingsFile::new(&[".pi/settings.json"], Syntax::Json)
+    }),
     actions: &[
+        (Lever::ShortCache, Habit("Unset `PI_CACHE_RETENTION`.")),
         (
             Lever::CacheLifetime,
-            Set(
-                &[Place::Environment.set("PI_CACHE_RETENTION", "long")],
-                " before you start `pi`",
-            ),
+            Habit("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
         ),
-        (
-            Lever::Compaction,
-            Set(
-                &[SETTINGS.set_to(
-                    "compaction.reserveTokens",
-                    Value::Described("the model's window less 120000"),
-                )],
-                "",
-            ),
-        ),
+        (Lever::Compaction, Set(COMPACTION)),
         (Lever::FreshStart, COMPACT_OR_NEW),
+        (
+            Lever::FailingServers,
+            Habit("Disable a broken server with `mcpServers.NAME.enabled` in `.pi/mcp.json`."),
+        ),
         (Lever::ReplyLength, ASK_FOR_BRIEF_REPLIES),
         (
             Lever::SmallJobModel,
@@ -52,3 +49,17 @@ pub const PROFILE: Profile = Profile {
     ],
     ..Profile::DEFAULT
 };
+
+const TRUST: Trust = Trust {
+    how_to_grant: "start `pi` here and trust the folder; each teammate must do so once",
+    record: None,
+};
+
+/// A reserve for all models would leave one with a smaller window compacting without end.
+const COMPACTION: Setting = Setting::new(
+    &[Key(
+        "compaction.modelOverrides.{provider}/{model}.reserveTokens",
+        Value::WindowLessThreshold,
+    )],
+    "It holds for that model alone.",
+);

@@ -16,13 +16,6 @@ const FAMILIES: [(&[&str], [&str; 2]); 4] = [
 ];
 const SMALL: [&str; 6] = ["sonnet", "haiku", "-luna", "-mini", "-nano", "-flash"];
 
-/// The dollars that the same tokens would save, on the dearer stand-in and on the cheaper.
-#[derive(Clone, Copy, Default)]
-pub struct Discount {
-    pub least: f64,
-    pub most: f64,
-}
-
 pub fn named_as_premium(model: &str) -> bool {
     stand_ins(model).is_some()
 }
@@ -34,53 +27,52 @@ fn stand_ins(model: &str) -> Option<[&'static str; 2]> {
     (!has(&SMALL)).then_some(*stand_ins)
 }
 
-/// `None` for a model that is already small, or of no family that we know.
-fn tariffs(model: &str, prices: &Prices) -> Option<[Tariff; 2]> {
-    let [one, other] = stand_ins(model)?.map(|model| prices.tariff(model));
-    Some([one?, other?])
+/// The model one step down: the first stand-in that costs less. `None` for a model that is
+/// already small, or of no family that we know.
+pub fn step_down(model: &str, prices: &Prices) -> Option<&'static str> {
+    let own = prices.rates(model).map_or(f64::MAX, |rates| rates.input);
+    let is_cheaper = |name: &&str| prices.rates(name).is_some_and(|rates| rates.input < own);
+    stand_ins(model)?.into_iter().find(is_cheaper)
 }
 
-/// Each priced step that has a stand-in, with its discount.
+/// The smallest model of a family, for a team whose own is already small.
+pub fn smallest(model: &str) -> Option<&'static str> {
+    let is_its = |parts: &[&str]| parts.iter().any(|part| model.contains(part));
+    let (_, [_, smallest]) = FAMILIES.iter().find(|(parts, _)| is_its(parts))?;
+    Some(smallest)
+}
+
+/// The dollars that the same tokens would save at another tariff.
+pub fn saving_on(tariff: Tariff, step: &Step<'_>) -> Option<f64> {
+    let tokens = &step.request.tokens;
+    let paid = step.request.rates?.cost(tokens).total().dollars();
+    Some(paid - cost(tariff, tokens, tokens.context()))
+}
+
+/// Each priced step that can step down, with what that saves.
 pub fn discounted<'a>(
     steps: &'a [Step<'a>],
     prices: &'a Prices,
-) -> impl Iterator<Item = (&'a Step<'a>, Discount)> {
+) -> impl Iterator<Item = (&'a Step<'a>, f64)> {
     let runs = steps.chunk_by(|a, b| a.request.model == b.request.model);
     runs.flat_map(|run| {
-        let tariffs = tariffs(&run[0].request.model, prices);
-        run.iter().filter_map(move |step| {
-            let (own, tokens) = (step.request.rates?, &step.request.tokens);
-            let paid = own.cost(tokens).total().dollars();
-            let saving = |tariff| paid - cost(tariff, tokens, tokens.context());
-            Some((step, Discount::between(tariffs?.map(saving))))
-        })
+        let tariff = step_down(&run[0].request.model, prices).and_then(|it| prices.tariff(it));
+        run.iter()
+            .filter_map(move |step| Some((step, saving_on(tariff?, step)?)))
     })
 }
 
 /// For all of a session's models, taking each to have had the session's mix of tokens.
-pub fn discounted_totals(summary: &Summary, tokens: &Tokens, prices: &Prices) -> Discount {
-    let discounts = summary.models.iter().filter_map(|(model, usd)| {
+pub fn discounted_totals(summary: &Summary, tokens: &Tokens, prices: &Prices) -> f64 {
+    let savings = summary.models.iter().filter_map(|(model, usd)| {
         let own = cost(prices.tariff(model)?, tokens, 0);
-        let share = |tariff| ratio(cost(tariff, tokens, 0), own).map_or(0.0, |left| 1.0 - left);
-        let savings = tariffs(model, prices)?.map(|tariff| share(tariff) * usd.dollars());
-        Some(Discount::between(savings))
+        let smaller = cost(prices.tariff(step_down(model, prices)?)?, tokens, 0);
+        Some((1.0 - ratio(smaller, own)?) * usd.dollars())
     });
-    discounts.fold(Discount::default(), |sum, discount| Discount {
-        least: sum.least + discount.least,
-        most: sum.most + discount.most,
-    })
+    savings.sum()
 }
 
 fn cost(tariff: Tariff, tokens: &Tokens, context: u64) -> f64 {
     let rates = tariff.rates_for(context, Extras::default());
     rates.cost(tokens).total().dollars()
-}
-
-impl Discount {
-    fn between([one, other]: [f64; 2]) -> Self {
-        Self {
-            least: one.min(other),
-            most: one.max(other),
-        }
-    }
 }

@@ -34,7 +34,7 @@ const BANDS: [(f64, &str); 3] = [(0.25, "over 25%"), (0.08, "8-25%"), (FLOOR_SHA
 pub struct Sample<'a> {
     pub session: &'a Snapshot,
     segments: Vec<&'a Segment>,
-    usd: Usd,
+    pub usd: Usd,
 }
 
 impl<'a> Sample<'a> {

@@ -14,10 +14,12 @@ const SERVERS_FAULT: f64 = 0.5;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-fix-mcp",
     title: "Repair or remove failing MCP servers",
+    trade: "In return, a disabled server's tools are gone.",
     action: How::ByAgent(Lever::FailingServers),
     ceiling: false,
     replay: Replay::Requests(replay),
     from_totals: Some(from_totals),
+    follow_up: None,
 };
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {

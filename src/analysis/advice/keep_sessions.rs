@@ -11,12 +11,14 @@ use crate::usage::{Usd, least_cache_lifetime};
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-keep-sessions",
     title: "Carry on in a warm session",
+    trade: "In return, the old task stays in the context.",
     action: How::Anywhere(
         "Ask a quick follow-up in the session that is open, and not in a new one.",
     ),
     ceiling: false,
     replay: Replay::Sessions(replay),
     from_totals: None,
+    follow_up: None,
 };
 
 /// A person who had inherited more than this would have started afresh anyway.

@@ -4,6 +4,10 @@
 mod cheaper;
 mod compaction;
 mod confidence;
+mod lifetime;
+mod observed;
+mod plan;
+mod progress;
 mod recommendation;
 
 mod cache_lifetime;
@@ -19,6 +23,7 @@ mod subagents_large_only;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use jiff::Span;
 use jiff::civil::Date;
@@ -27,16 +32,21 @@ use serde_json::Value;
 pub use cheaper::named_as_premium;
 use confidence::{Resamples, Sample};
 pub use confidence::{advice_p_yes, p_yes_from_ceiling};
-use recommendation::{Recommendation, Replay, Tally};
+pub use observed::Observed;
+pub use plan::{Plan, plan};
+pub use progress::{AdviceState, Progress, SESSIONS_TO_TELL};
+use recommendation::{How, Recommendation, Replay, Tally};
 
 use super::trace::Trace;
 use super::{Saving, Snapshot, Source, Work};
+use crate::agents::{Lever, Target};
 use crate::usage::{AgentId, Prices, Session, Summary, Usd};
 
 const CATALOG: &[Recommendation] = &[
     compact_earlier::RECOMMENDATION,
     fresh_after_break::RECOMMENDATION,
-    cache_lifetime::RECOMMENDATION,
+    cache_lifetime::LONG,
+    cache_lifetime::SHORT,
     cheaper_subagents::RECOMMENDATION,
     cap_tool_results::RECOMMENDATION,
     shorter_replies::RECOMMENDATION,
@@ -48,6 +58,9 @@ const CATALOG: &[Recommendation] = &[
 
 pub const WINDOW_DAYS: i64 = 30;
 
+/// A setting names the same model for the whole team, whatever prices one person has set.
+static BUILTIN_PRICES: LazyLock<Prices> = LazyLock::new(Prices::builtin);
+
 /// One recommendation, priced for one agent's sessions in the window.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Advice {
@@ -58,6 +71,14 @@ pub struct Advice {
     pub title: &'static str,
     /// The setting or habit. It may hold Markdown code spans.
     pub action: String,
+    /// What following it gives up, in a sentence.
+    pub trade: &'static str,
+    pub lever: Option<Lever>,
+    /// `apply` can write it.
+    pub is_setting: bool,
+    pub target: Target,
+    /// Its saving's key in [`Work::savings`].
+    pub key: String,
     pub saving: Saving,
     /// The saving is only known to be no more than `saving.high`.
     pub ceiling: bool,
@@ -71,15 +92,119 @@ pub struct Advice {
 impl Advice {
     /// The saving on some of the team's work. `None` for advice that rests on several sessions.
     pub fn saving_in(&self, work: &Work) -> Option<Saving> {
-        let own = CATALOG.iter().find(|listed| listed.id == self.id)?;
-        matches!(own.replay, Replay::Requests(_)).then(|| {
-            work.savings
-                .get(self.id)
-                .copied()
-                .unwrap_or_default()
-                .ordered()
-        })
+        let is_of_requests = !matches!(self.listing()?.replay, Replay::Sessions(_));
+        let saving = work.savings.get(&self.key).copied().unwrap_or_default();
+        is_of_requests.then_some(saving.ordered())
     }
+
+    fn listing(&self) -> Option<&'static Recommendation> {
+        CATALOG.iter().find(|listed| listed.id == self.id)
+    }
+}
+
+/// A recommendation, apart from any team's figures.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub id: &'static str,
+    pub trade: &'static str,
+    pub lever: Option<Lever>,
+    action: How,
+}
+
+impl Listed {
+    fn of(recommendation: &Recommendation) -> Self {
+        let action = recommendation.action;
+        Self {
+            id: recommendation.id,
+            trade: recommendation.trade,
+            lever: match action {
+                How::ByAgent(lever) => Some(lever),
+                How::Anywhere(_) => None,
+            },
+            action,
+        }
+    }
+
+    /// What to do, in Markdown. `None`: the advice is not offered for that agent.
+    pub fn sentence(self, agent: AgentId, target: &Target) -> Option<String> {
+        match self.action {
+            How::ByAgent(lever) => agent.profile().sentence(lever, target),
+            How::Anywhere(habit) => Some(habit.to_owned()),
+        }
+    }
+}
+
+pub fn catalog() -> impl Iterator<Item = Listed> {
+    CATALOG.iter().map(Listed::of)
+}
+
+/// The values that suit one agent's sessions.
+pub fn target(sessions: &[&Snapshot]) -> Target {
+    let mut by_model: BTreeMap<&str, Usd> = BTreeMap::new();
+    let mut subagent_models = Vec::new();
+    for session in sessions {
+        let observed = session.observed.iter();
+        let own = Vec::from_iter(observed.flat_map(|it| &it.subagent_models));
+        let is_main = |model: &String| {
+            own.iter()
+                .all(|(its, saved)| its != model || *saved == Some(Usd::ZERO))
+        };
+        for (model, used) in session.models.iter().filter(|(model, _)| is_main(model)) {
+            *by_model.entry(model).or_default() += used.usd.unwrap_or_default();
+        }
+        subagent_models.extend(own.iter().map(|(model, _)| model));
+    }
+    let mut models = Vec::from_iter(by_model);
+    models.sort_by_key(|&(_, usd)| Reverse(usd));
+    let main = models.first().map_or("", |&(model, _)| model);
+    let prices = &*BUILTIN_PRICES;
+    let step_down = |&(model, _): &(&str, Usd)| cheaper::step_down(model, prices);
+    let smaller_model = models
+        .iter()
+        .find_map(step_down)
+        .or(cheaper::smallest(main));
+    let price = |model: &str| Some(prices.rates(model)?.input);
+    let is_smaller = |model: &&String| price(model) < smaller_model.and_then(price);
+    let id = compact_earlier::RECOMMENDATION.id;
+    let cautious = |at| {
+        sessions
+            .iter()
+            .map(|it| it.saving(&key_at(id, at)).low)
+            .sum()
+    };
+    Target {
+        threshold: compact_earlier::fit(sessions, cautious),
+        model: main.to_owned(),
+        smaller_model,
+        has_small_subagents: subagent_models.iter().any(is_smaller),
+    }
+}
+
+/// The usual threshold has the plain id, which is where the first release looks for it.
+fn key_at(id: &str, threshold: u64) -> String {
+    match threshold {
+        compact_earlier::USUAL => id.to_owned(),
+        _ => format!("{id}@{}", threshold / 1000),
+    }
+}
+
+/// Each agent's sessions in the window that ends with `day`, oldest first.
+fn teams<'a>(sessions: &[&'a Snapshot], day: Date) -> BTreeMap<AgentId, Vec<Sample<'a>>> {
+    let first_day = day.saturating_sub(Span::new().days(WINDOW_DAYS - 1));
+    let mut samples = Vec::from_iter(
+        sessions
+            .iter()
+            .filter_map(|it| Sample::since(first_day, it)),
+    );
+    samples.sort_by_key(|sample| (sample.session.start, &sample.session.session));
+    let mut teams: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for sample in samples {
+        teams
+            .entry(sample.session.session.agent)
+            .or_default()
+            .push(sample);
+    }
+    teams
 }
 
 /// Every recommendation that applies, over the [`WINDOW_DAYS`] days that end with the newest
@@ -88,17 +213,11 @@ pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {
     let Some(day) = sessions.iter().map(|session| session.last_day()).max() else {
         return Vec::new();
     };
-    let first_day = day.saturating_sub(Span::new().days(WINDOW_DAYS - 1));
-    let mut teams: BTreeMap<AgentId, Vec<Sample<'_>>> = BTreeMap::new();
-    for sample in sessions.iter().filter_map(|s| Sample::since(first_day, s)) {
-        let agent = sample.session.session.agent;
-        teams.entry(agent).or_default().push(sample);
-    }
     let mut advice = Vec::new();
-    for (agent, mut team) in teams {
-        team.sort_by_key(|sample| (sample.session.start, &sample.session.session));
+    for (agent, team) in teams(sessions, day) {
+        let target = target(&Vec::from_iter(team.iter().map(|sample| sample.session)));
         let resamples = Resamples::of(&team);
-        let priced = |recommendation| price(recommendation, agent, &team, &resamples, day);
+        let priced = |recommendation| price(recommendation, agent, &target, &team, &resamples, day);
         advice.extend(CATALOG.iter().filter_map(priced));
     }
     advice.sort_by_key(|advice| Reverse((advice.saving.low.max(Usd::ZERO), advice.saving.high)));
@@ -108,22 +227,28 @@ pub fn advice(sessions: &[&Snapshot]) -> Vec<Advice> {
 fn price(
     recommendation: &Recommendation,
     agent: AgentId,
+    target: &Target,
     team: &[Sample<'_>],
     resamples: &Resamples,
     day: Date,
 ) -> Option<Advice> {
     let id = recommendation.id;
-    let action = recommendation.action.sentence(agent)?;
     let coarse = |sample: &Sample<'_>| {
         let session = sample.session;
         session.source == Source::Analyze || session.session.agent.profile().counts_whole_turns
+    };
+    let listed = Listed::of(recommendation);
+    let action = listed.sentence(agent, target)?;
+    let key = match recommendation.replay {
+        Replay::ByThreshold(_) => key_at(id, target.threshold),
+        _ => id.to_owned(),
     };
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
     }
     let mut savings: Vec<Saving> = match recommendation.replay {
-        Replay::Requests(_) => team.iter().map(|sample| sample.saving(id)).collect(),
         Replay::Sessions(replay) => replay(&team.iter().map(|s| s.session).collect::<Vec<_>>()),
+        _ => team.iter().map(|sample| sample.saving(&key)).collect(),
     };
     // What transcripts prove stands, whatever the totals of other sessions leave open.
     let exact = |(sample, &own)| {
@@ -151,6 +276,14 @@ fn price(
         subject: format!("{id}/{agent}"),
         title: recommendation.title,
         action,
+        trade: recommendation.trade,
+        lever: listed.lever,
+        is_setting: (listed
+            .lever
+            .and_then(|lever| agent.profile().setting(lever)))
+        .is_some_and(|(file, setting)| !setting.entries(file, target).is_empty()),
+        target: target.clone(),
+        key,
         saving,
         ceiling,
         sessions: team.len(),
@@ -160,19 +293,31 @@ fn price(
 }
 
 /// What each recommendation would have saved on each request of a session.
-pub(super) fn replay<'a>(
-    session: &'a Session,
-    trace: &'a Trace<'a>,
-    prices: &'a Prices,
-) -> impl Iterator<Item = (&'static str, Tally)> + 'a {
-    applicable(session.agent).filter_map(|recommendation| {
-        let Replay::Requests(replay) = recommendation.replay else {
-            return None;
+pub(super) fn replay(
+    session: &Session,
+    trace: &Trace<'_>,
+    prices: &Prices,
+) -> Vec<(String, Tally)> {
+    let mut tallies = Vec::new();
+    for Recommendation { id, replay, .. } in applicable(session.agent) {
+        let mut run = |key, replay: &dyn Fn(&mut Tally)| {
+            let mut tally = Tally::default();
+            replay(&mut tally);
+            tallies.push((key, tally));
         };
-        let mut tally = Tally::default();
-        replay(trace, prices, &mut tally);
-        Some((recommendation.id, tally))
-    })
+        match replay {
+            Replay::Requests(replay) => run((*id).to_owned(), &|it| replay(trace, prices, it)),
+            Replay::ByThreshold(replay) => {
+                for at in compact_earlier::THRESHOLDS {
+                    run(key_at(id, at), &|it| {
+                        replay(&trace.main, session.agent, at, it)
+                    });
+                }
+            }
+            Replay::Sessions(_) => {}
+        }
+    }
+    tallies
 }
 
 /// The most that each recommendation could have saved, as far as a session's totals tell.
@@ -198,7 +343,8 @@ pub(super) fn ceilings(
 }
 
 fn applicable(agent: AgentId) -> impl Iterator<Item = &'static Recommendation> {
-    CATALOG
-        .iter()
-        .filter(move |r| r.action.sentence(agent).is_some())
+    CATALOG.iter().filter(move |listed| match listed.action {
+        How::ByAgent(lever) => agent.profile().action(lever).is_some(),
+        How::Anywhere(_) => true,
+    })
 }

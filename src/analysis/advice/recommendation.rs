@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use crate::agents::Lever;
+use super::observed::Observed;
+use crate::agents::{Level, Lever};
 use crate::analysis::stats::{ratio, round};
 use crate::analysis::trace::{MILLION, Step, Trace};
 use crate::analysis::{Saving, Snapshot, Work};
@@ -11,36 +12,38 @@ use crate::usage::{AgentId, Prices, Summary, Usd};
 pub struct Recommendation {
     pub id: &'static str,
     pub title: &'static str,
+    /// What following it gives up, in a sentence.
+    pub trade: &'static str,
     pub action: How,
     /// Transcripts show the most that it could save, and not how much of that can be had.
     pub ceiling: bool,
     pub replay: Replay,
     /// A ceiling in dollars for a session known only by its totals, if they can give one.
     pub from_totals: Option<fn(&Totals<'_>) -> f64>,
+    /// For advice that is a setting.
+    pub follow_up: Option<FollowUp>,
 }
 
+#[derive(Clone, Copy)]
+pub struct FollowUp {
+    /// Whether a session behaved as the setting says. `None`: it could not have shown that.
+    pub obeyed: fn(&Snapshot, &Observed, &Level) -> Option<bool>,
+    /// What a session that obeyed has saved, given the sessions before the change.
+    pub saved: fn(&Snapshot, &Level, &[&Snapshot]) -> Option<Saving>,
+}
+
+#[derive(Clone, Copy)]
 pub enum How {
     ByAgent(Lever),
     /// A habit that is the same in every agent.
     Anywhere(&'static str),
 }
 
-impl How {
-    /// `None`: the advice is not offered for that agent.
-    pub fn sentence(&self, agent: AgentId) -> Option<String> {
-        let profile = agent.profile();
-        match *self {
-            Self::ByAgent(lever) => {
-                Some(profile.action(lever)?.sentence(profile.instruction_files))
-            }
-            Self::Anywhere(habit) => Some(habit.to_owned()),
-        }
-    }
-}
-
 pub enum Replay {
     /// Of one session's requests. The savings are stored with its segments.
     Requests(fn(&Trace<'_>, &Prices, &mut Tally)),
+    /// The same for the main thread, at each of the thresholds that one is then chosen from.
+    ByThreshold(fn(&[Step<'_>], AgentId, u64, &mut Tally)),
     /// Of how sessions follow one another. It is given them in order, and prices each.
     Sessions(fn(&[&Snapshot]) -> Vec<Saving>),
 }
@@ -57,6 +60,12 @@ impl Tally {
         if !low.is_zero() || !high.is_zero() {
             self.0.push((step.request.time, Saving { low, high }));
         }
+    }
+
+    pub fn total(&self) -> Saving {
+        let mut total = Saving::default();
+        self.0.iter().for_each(|&(_, saving)| total += saving);
+        total
     }
 
     pub fn savings(self) -> Vec<(Timestamp, Saving)> {

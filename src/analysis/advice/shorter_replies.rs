@@ -12,10 +12,12 @@ const MOST: f64 = 0.3;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-shorter-replies",
     title: "Ask for shorter replies",
+    trade: "In return, the agent explains less.",
     action: How::ByAgent(Lever::ReplyLength),
     ceiling: false,
     replay: Replay::Requests(replay),
     from_totals: Some(|totals| MOST * totals.work.cost.output.dollars()),
+    follow_up: None,
 };
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {

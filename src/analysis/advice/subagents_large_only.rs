@@ -11,10 +11,12 @@ const SMALL_RUN: usize = 3;
 pub const RECOMMENDATION: Recommendation = Recommendation {
     id: "rec-subagents-large-only",
     title: "Use subagents for large tasks only",
+    trade: "In return, look-ups fill the main context.",
     action: How::ByAgent(Lever::SubagentUse),
     ceiling: true,
     replay: Replay::Requests(replay),
     from_totals: Some(|totals| totals.work.subagents.dollars()),
+    follow_up: None,
 };
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {

@@ -63,10 +63,11 @@ fn compacting_earlier() {
         .request(0, 25_000, 0)
         .request(25_000, 105_000, 0)
         .reads(39, 130_000);
-    // High: 40 requests drop 80k at 0.50 = 1.60, less reading 130k (0.065), a summary (0.10)
-    // and sending 25k at 5.75 (0.14375). Low: they drop 65k = 1.30, less 0.165, sending 40k
-    // (0.23) and five more requests of 65k (0.1625).
-    assert_saves(&script, "rec-compact-earlier", 0.7425, 1.29125);
+    // High: 40 requests drop 80k at 0.50 = 1.60, less reading 130k (0.065), a summary (0.10),
+    // sending 25k at 5.75 (0.14375) and two more requests of 50k (0.05). Low: they drop 70k = 1.40,
+    // less 0.165, sending 35k (0.20125) and four more requests of 60k (0.12).
+    assert_saves(&script, "rec-compact-earlier", 0.91375, 1.24125);
+    assert_saves(&script, "rec-compact-earlier@160", 0.0, 0.0);
 }
 
 #[test]
@@ -76,8 +77,8 @@ fn compacting_just_before_the_end_loses_money() {
     assert_saves(
         &script,
         "rec-compact-earlier",
-        0.0325 - 0.5575,
-        0.04 - 0.30875,
+        0.035 - 0.48625,
+        0.04 - 0.35875,
     );
 }
 
@@ -99,9 +100,9 @@ fn starting_afresh_after_a_break() {
         .prompt_after(30)
         .request(0, 100_000, 0)
         .reads(9, 100_000);
-    // High: 50k is not rewritten (0.3125) or read nine times (0.225), less reading 100k (0.05)
-    // and a summary (0.10). Low: the same for 35k (0.37625), less 0.15 and five requests (0.1625).
-    assert_saves(&script, "rec-fresh-after-break", 0.06375, 0.3875);
+    // High: 50k is not rewritten (0.3125) or read nine times (0.225), less reading 100k (0.05), a
+    // summary (0.10) and two requests (0.05). Low: 40k (0.43), less 0.15 and four requests (0.12).
+    assert_saves(&script, "rec-fresh-after-break", 0.16, 0.3375);
 }
 
 #[test]
@@ -122,6 +123,7 @@ fn keeping_the_cache_for_an_hour() {
     // Nothing survives two hours, and all 210k cost more.
     assert_saves(&session(false, 120), "rec-cache-lifetime", -0.7875, -0.7875);
     assert_saves(&session(true, 120), "rec-cache-lifetime", 0.0, 0.0);
+    assert_saves(&session(true, 120), "rec-short-cache", 0.7875, 0.7875);
 }
 
 #[test]
@@ -129,12 +131,12 @@ fn subagents() {
     let mut script = script();
     script.request(0, 1000, 0).thread = Thread::Subagent(1);
     script.request(0, 160_000, 4000);
-    // 1.10 on Opus. Sonnet is two fifths cheaper, and Haiku four.
-    assert_saves(&script, "rec-cheaper-subagents", 0.44, 0.88);
+    // 1.10 on Opus. Sonnet is two fifths cheaper.
+    assert_saves(&script, "rec-cheaper-subagents", 0.44, 0.44);
     assert_saves(&script, "rec-subagents-large-only", 0.0, 1.0);
     script.model = SONNET;
     script.reads(3, 164_000);
-    assert_saves(&script, "rec-cheaper-subagents", 0.44, 0.88);
+    assert_saves(&script, "rec-cheaper-subagents", 0.44, 0.44);
     assert_saves(&script, "rec-subagents-large-only", 0.0, 0.0);
 }
 
@@ -144,8 +146,8 @@ fn a_stand_in_is_priced_bucket_by_bucket_and_from_the_same_generation() {
     script.model = "claude-opus-5-5";
     script.request(0, 1000, 0).thread = Thread::Subagent(1);
     script.request(100_000, 0, 1000);
-    // 0.02 + 0.02, against 0.01 + 0.01 on Sonnet 5.5 and 0.001 + 0.0005 on Haiku 5.5.
-    assert_saves(&script, "rec-cheaper-subagents", 0.02, 0.0385);
+    // 0.02 + 0.02, against 0.01 + 0.01 on Sonnet 5.5.
+    assert_saves(&script, "rec-cheaper-subagents", 0.02, 0.02);
 }
 
 #[test]

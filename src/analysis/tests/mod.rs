@@ -1,6 +1,7 @@
 //! Tests that run from made-up requests to a verdict.
 
 mod advice;
+mod applied;
 mod by_hand;
 mod causes;
 mod planted;

@@ -57,6 +57,8 @@ impl Fact for Snapshot {
                     && plausible::tokens(&used.tokens)
                     && plausible::count(used.requests.max(used.extras.web_searches))
             })
+            && (self.observed.iter().flat_map(|observed| observed.amounts()))
+                .all(|(name, usd)| plausible::name(name) && plausible::cost(usd.abs()))
             && plausible::cost(self.usd())
             && (self.part_of()).is_none_or(|whole| self.key().starts_with(&(whole + "+")))
             && plausible::sources(self)

@@ -43,6 +43,7 @@ fn session(id: usize, segments: &[(i64, i64)]) -> Snapshot {
         marks: Vec::new(),
         coverage: Default::default(),
         active_minutes: 0.0,
+        observed: None,
         errors: 0,
         retries: 0,
         models: BTreeMap::new(),

@@ -282,7 +282,8 @@ fn of_advice(query: &Query, name: &str) -> Result<Explanation> {
             count(advice.sessions, "session"),
             words::saving(advice.saving, advice.ceiling),
         ));
-        summary.push(advice.action.clone());
+        summary.push(format!("{} {}", advice.action, advice.trade));
+        summary.extend(super::advice::progress(&report, one));
         summary.extend(one.effect.iter().map(ToString::to_string));
         let outcome = format!("{}: {}", advice.subject, words::verdict(one));
         let decision = decision(&query.state, questions::about_advice(advice), outcome);

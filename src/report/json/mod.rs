@@ -65,6 +65,8 @@ pub struct Document {
     days: Vec<Day>,
     outliers: Vec<Outlier>,
     recommendations: Vec<Recommendation>,
+    /// The suggestions, replayed together. Null if there are none.
+    plan: Option<Plan>,
     /// For a range, where the team has set limits: what they make of it. It has the form of
     /// `guardrail` in the schema of `explain`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,7 +191,7 @@ struct Recommendation {
     agent: AgentId,
     title: &'static str,
     action: String,
-    /// Null while the question is open. Advice that a person has settled is `skip`.
+    /// Null while the question is open. Advice that is settled or set is `skip`.
     verdict: Option<Verdict>,
     p_yes: Option<f64>,
     vendor: Option<String>,
@@ -203,6 +205,22 @@ struct Recommendation {
     ruling: Option<&'static str>,
     /// For adopted advice: sessions before and after. It shows no cause.
     effect: Option<analysis::Comparison>,
+    /// What following it gives up.
+    trade: &'static str,
+    state: analysis::AdviceState,
+    /// What sessions since the change would have cost the old way, less what they did cost. It is
+    /// modelled, and may be negative. Null until a session has followed it, or with no replay.
+    realised_usd: Option<Saving>,
+    /// Commits in the 30 days on either side of the change. Null for a range.
+    harm: Option<analysis::Harm>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Plan {
+    /// For the team's last 30 days.
+    saving_usd: Saving,
+    /// What the team spent in those days.
+    spent_usd: Usd,
 }
 
 pub fn document(report: &Report) -> Document {
@@ -252,6 +270,10 @@ pub fn document(report: &Report) -> Document {
             .collect(),
         outliers: report.outliers.iter().map(outlier).collect(),
         recommendations: report.recommendations.iter().map(recommendation).collect(),
+        plan: report.plan.map(|plan| Plan {
+            saving_usd: plan.saving,
+            spent_usd: plan.spent,
+        }),
     }
 }
 
@@ -369,5 +391,12 @@ fn recommendation(one: &query::Recommendation) -> Recommendation {
             AdviceChoice::Later => "later",
         }),
         effect: one.effect.clone(),
+        trade: advice.trade,
+        state: one
+            .progress
+            .as_ref()
+            .map_or(analysis::AdviceState::Open, |it| it.state),
+        realised_usd: one.progress.as_ref().and_then(|it| it.realised),
+        harm: one.harm.clone(),
     }
 }

@@ -99,7 +99,7 @@ fn word(
         .collect();
     let checks = checks(
         &sessions,
-        advice.id,
+        &advice.key,
         recommendation.p_yes().unwrap_or_default(),
     )?;
     let is_sound = Verdict::of(&checks, true, false) == Verdict::Act;

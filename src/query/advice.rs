@@ -1,0 +1,141 @@
+//! The team's advice, with what has become of it.
+
+use std::collections::BTreeMap;
+
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+
+use super::questions::{self, Fallback};
+use super::{CommitCost, Fate, Period, Recommendation, Scope, SessionCost, load, settings};
+use crate::analysis::{self, Advice, CommitOutcome, Harm, Plan, WINDOW_DAYS, Work};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::{AdviceChoice, Ledger, State};
+use crate::points::Verdict;
+use crate::usage::{AgentId, day_of};
+
+/// Whether the repository's settings follow `advice` already.
+pub fn is_set(repo: &Repo, advice: &Advice) -> bool {
+    settings::find(repo, advice, true).is_some()
+}
+
+/// Reads the days since the earliest setting was made, and the window before it.
+pub(super) fn load_since_applied(
+    repo: &Repo,
+    ledger: &Ledger,
+    state: &mut State,
+    scope: &Scope,
+) -> Result<()> {
+    if scope.range.is_none() && scope.period.is_open() {
+        return Ok(());
+    }
+    let span = |advice: Advice| {
+        let made = settings::find(repo, &advice, scope.range.is_none())?;
+        Some(day_of(made.since).min(advice.day)..=advice.day)
+    };
+    let spans = Vec::from_iter(load::team_advice(state).into_iter().filter_map(span));
+    load::load_around(ledger, state, spans)
+}
+
+/// Advice rests on the whole team's sessions; it is shown for the agents that the report covers.
+pub(super) fn recommendations(
+    repo: &Repo,
+    state: &State,
+    scope: &Scope,
+    sessions: &[SessionCost],
+    commits: &[CommitCost],
+    fallback: &Fallback,
+) -> Vec<Recommendation> {
+    let all = Vec::from_iter(state.sessions.values());
+    let mut by_agent: BTreeMap<_, Work> = BTreeMap::new();
+    for session in sessions {
+        *by_agent.entry(session.key.agent).or_default() += &session.work;
+    }
+    // A past period gets the advice of its own last days, which no run will ask a vendor about.
+    let until = scope.period.until;
+    let is_past = until.is_some_and(|until| Some(until) < load::newest_day(state));
+    let embedded = Fallback::embedded();
+    let fallback = if is_past { &embedded } else { fallback };
+    let recent = load::last_sessions_of(state, scope.period);
+    let team_advice = analysis::advice(&Vec::from_iter(recent.iter().map(AsRef::as_ref)));
+    let follow = |advice: Advice| {
+        let work = by_agent.get(&advice.agent)?;
+        let ruling = state.advice_ruling(&advice.subject);
+        let adopted = ruling
+            .as_ref()
+            .filter(|it| it.choice == AdviceChoice::Adopted);
+        let made = settings::find(repo, &advice, scope.range.is_none());
+        let progress = match (&made, adopted) {
+            (Some(made), _) => advice.progress_of_setting(&all, &made.level, made.since),
+            (None, Some(ruling)) if !advice.is_setting => {
+                let midnight = Offset::UTC.to_timestamp(ruling.day.at(23, 59, 59, 0));
+                midnight
+                    .ok()
+                    .map(|since| advice.progress_of_habit(&all, since))
+            }
+            _ => None,
+        };
+        // A range has too few of the team's commits to compare.
+        let watched = progress.as_ref().filter(|_| scope.range.is_none());
+        Some(Recommendation {
+            saving_here: advice.saving_in(work),
+            answer: fallback.answer(state, &questions::about_advice(&advice)),
+            effect: adopted.map(|it| analysis::before_and_after(&all, advice.agent, it.day)),
+            harm: watched.map(|progress| harm(commits, advice.agent, progress.since)),
+            made,
+            progress,
+            ruling,
+            advice,
+        })
+    };
+    let mut recommendations = Vec::from_iter(team_advice.into_iter().filter_map(follow));
+    recommendations.sort_by_key(|recommendation| {
+        let rank = match recommendation.verdict() {
+            Some(Verdict::Suggest) => 0,
+            Some(Verdict::Unsure) => 1,
+            None => 2,
+            Some(Verdict::Skip) => 3,
+        };
+        let saving = recommendation.advice.saving;
+        (rank, -saving.low, -saving.high)
+    });
+    recommendations
+}
+
+/// All that is suggested, replayed together.
+pub(super) fn plan(
+    state: &State,
+    period: Period,
+    recommendations: &[Recommendation],
+) -> Option<Plan> {
+    let is_suggested = |one: &&Recommendation| one.verdict() == Some(Verdict::Suggest);
+    let changes = recommendations
+        .iter()
+        .filter(is_suggested)
+        .map(|one| &one.advice);
+    let recent = load::last_sessions_of(state, period);
+    analysis::plan(
+        &Vec::from_iter(recent.iter().map(AsRef::as_ref)),
+        &Vec::from_iter(changes),
+    )
+}
+
+/// Compares an agent's commits in the windows on either side of a change.
+fn harm(commits: &[CommitCost], agent: AgentId, since: Timestamp) -> Harm {
+    let window = SignedDuration::from_hours(24 * WINDOW_DAYS);
+    let side = |is_after: bool| {
+        let on_side = commits.iter().filter(|commit| {
+            let age = commit.authored.duration_since(since);
+            let is_its = commit
+                .shares
+                .iter()
+                .any(|it| it.link.session.agent == agent);
+            is_its && age.abs() <= window && age.is_positive() == is_after
+        });
+        Vec::from_iter(on_side.map(|commit| CommitOutcome {
+            is_reverted: commit.fate == Fate::Reverted,
+            requests: commit.work.requests,
+        }))
+    };
+    Harm::between(&side(false), &side(true))
+}
