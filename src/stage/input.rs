@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::files;
 use crate::error::{Error, Result};
 use crate::link::ImpactRow;
+use crate::points::json;
 use crate::usage::{Summary, Usd};
 
 pub struct StageFiles {
@@ -41,10 +42,18 @@ fn rows<T: DeserializeOwned>(
             .with_hint("each line is one JSON object in UTF-8; schemas/ describes its fields")
     };
     files::read_lines(path, |line| {
-        let row = files::decode(line).map_err(|fault| invalid(&fault.cause))?;
+        let row = files::decode(&json::respell(line, without_empty_fraction))
+            .map_err(|fault| invalid(&fault.cause))?;
         check(&row).map_err(invalid)?;
         Ok(row)
     })
+}
+
+/// Data frames write a count as `10.0`. An amount reads the same with or without its point.
+fn without_empty_fraction(number: &[u8]) -> Option<&[u8]> {
+    let (whole, fraction) = std::str::from_utf8(number).ok()?.split_once('.')?;
+    let is_empty = !fraction.is_empty() && fraction.bytes().all(|digit| digit == b'0');
+    is_empty.then_some(whole.as_bytes())
 }
 
 fn check_session(row: &Summary) -> Result<(), &'static str> {

@@ -177,3 +177,20 @@ fn every_table_of_the_exported_analysis_adds_up_to_its_total() {
     }
     project().decide(&["export", &folder]).success();
 }
+
+#[test]
+fn a_count_may_have_an_empty_fraction_and_any_other_is_named() {
+    let (source, folder) = exported();
+    let file = format!("{folder}/sessions.jsonl");
+    let rows = fs::read_to_string(&file).unwrap();
+    assert!(rows.contains("\"calls\": 12,"));
+    let clone = Sandbox::new().clone_repo(&source, "checkout");
+
+    write(&file, rows.replace("\"calls\": 12,", "\"calls\": 12.5,"));
+    let run = clone.decide(&["--in", &folder]).fails(1, "input.invalid");
+    assert!(run.stderr.contains("`calls`"), "{run:#?}");
+
+    write(&file, rows.replace("\"calls\": 12,", "\"calls\": 12.00,"));
+    clone.decide(&["--in", &folder]).success();
+    assert_eq!(cents(&report(&clone, &[])["total_usd"]), 420);
+}
