@@ -94,9 +94,9 @@ pub fn refused(status: StatusCode, body: &Value, key: Option<&Secret>) -> Error 
         "exceed_context_size_error",
         "context_length_exceeded",
     ];
-    let is_too_large = kinds
-        .iter()
-        .any(|kind| overflows.iter().any(|name| *kind == name));
+    // Anthropic gives this fault no type of its own.
+    let is_too_large = said.starts_with("prompt is too long")
+        || (kinds.iter()).any(|kind| overflows.iter().any(|name| *kind == name));
     match status.as_u16() {
         code if code == 413 || is_too_large => too_large(cause),
         _ if status.is_redirection() => Error::new("vendor.redirect", cause)
@@ -154,6 +154,18 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_oversized_prompt_fails_only_its_own_question() {
+        let refusal = |message| {
+            let body = json!({"error": {"type": "invalid_request_error", "message": message}});
+            refused(StatusCode::BAD_REQUEST, &body, None)
+        };
+        let oversized = refusal("prompt is too long: 210000 tokens > 200000 maximum");
+        assert_eq!(oversized.code(), "vendor.too_large");
+        assert!(!ends_the_asking(&oversized));
+        assert!(ends_the_asking(&refusal("no such model")));
+    }
 
     #[test]
     fn a_validation_error_does_not_echo_the_state() {
