@@ -119,7 +119,7 @@ fn the_realised_saving_brackets_the_real_one_and_is_not_claimed_for_an_old_habit
 
 #[test]
 fn a_habit_is_in_force_once_its_waste_has_fallen() {
-    let state = |after: Settings, days| {
+    let state = |after: Settings, days: i64| {
         let sessions = [team(0..5, USUAL).0, team(5..5 + days, after).0].concat();
         let advice = advice(&refs(&sessions));
         let advice = advice.iter().find(|it| it.lever == Some(Lever::FreshStart));
