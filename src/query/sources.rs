@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use git2::{Oid, TreeWalkMode, TreeWalkResult};
 
@@ -15,6 +15,9 @@ use crate::usage::{SourceId, SourceKind, Usd};
 
 /// Fewer sessions than this say nothing about the team's usual sources.
 const MIN_PEERS: usize = 5;
+/// A name has a row if it is among so many of its kind, or has this share of the cost.
+const LISTED_OF_EACH_KIND: usize = 10;
+const LISTED_SHARE: f64 = 0.002;
 const TIMELINES: usize = 3;
 
 #[derive(Debug, Default)]
@@ -126,7 +129,7 @@ impl SourceNames<'_> {
         let with_bill =
             |it: &SessionCost| Some((it.key.clone(), it.work.usd(), self.bill(&it.key)?));
         Sources {
-            rows: SourceCost::of(parts),
+            rows: SourceCost::of(&Vec::from_iter(parts)),
             usual: self.usual(peers.filter(|peer| scope.range.is_none() || !is_own(peer))),
             bills: sessions
                 .iter()
@@ -138,13 +141,17 @@ impl SourceNames<'_> {
 }
 
 impl SourceCost {
-    /// Dearest first, from each session and the part of its work that counts.
-    pub fn of<'a>(parts: impl IntoIterator<Item = (&'a Snapshot, &'a Work)>) -> Vec<Self> {
-        let mut rows: BTreeMap<&SourceId, Self> = BTreeMap::new();
+    /// Dearest first, from each session and the part of its work that counts. The cheap names of
+    /// a kind that has many are one row.
+    pub fn of(parts: &[(&Snapshot, &Work)]) -> Vec<Self> {
+        let listed = worth_listing(&parts.iter().map(|(_, work)| *work).sum::<Work>());
+        let mut rows: BTreeMap<SourceId, Self> = BTreeMap::new();
         for (session, work) in parts {
             let uses: HashMap<_, _> = session.sources.iter().map(|it| (&it.id, it)).collect();
+            let mut counted = HashSet::new();
             for (id, &usd) in work.sources.iter().filter(|(_, usd)| !usd.is_zero()) {
-                let row = rows.entry(id).or_insert_with(|| Self {
+                let row_id = listed.get(id).cloned().unwrap_or(id.kind.rest());
+                let row = rows.entry(row_id.clone()).or_insert_with_key(|id| Self {
                     id: id.clone(),
                     usd: Usd::ZERO,
                     sessions: 0,
@@ -152,7 +159,7 @@ impl SourceCost {
                     tokens: 0,
                 });
                 row.usd += usd;
-                row.sessions += 1;
+                row.sessions += usize::from(counted.insert(row_id));
                 let (uses, tokens) = match uses.get(id) {
                     Some(used) => (used.uses, used.tokens),
                     None if id.kind == SourceKind::Output => (work.requests, work.tokens.output),
@@ -171,4 +178,15 @@ impl SourceCost {
     pub fn usual_tokens(&self) -> Option<u64> {
         self.tokens.checked_div(self.uses)
     }
+}
+
+fn worth_listing(work: &Work) -> HashSet<SourceId> {
+    let mut ranked = Vec::from_iter(work.sources.iter().filter(|(id, _)| id.is_named()));
+    ranked.sort_by_key(|&(id, &usd)| (id.kind, -usd));
+    let kinds = ranked.chunk_by(|a, b| a.0.kind == b.0.kind);
+    let ranked = kinds.flat_map(|kind| kind.iter().enumerate());
+    let listed = ranked.filter(|(rank, (_, usd))| {
+        *rank < LISTED_OF_EACH_KIND || usd.dollars() >= LISTED_SHARE * work.usd().dollars()
+    });
+    listed.map(|(_, (id, _))| SourceId::clone(id)).collect()
 }

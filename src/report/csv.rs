@@ -18,6 +18,9 @@ pub fn render(groups: &Groups) -> Result<Vec<u8>> {
 
     let mut header = vec!["name", "usd", "percent", "unpriced_requests"];
     header.extend(&details);
+    if groups.by.key == "source" {
+        header.extend(["kind", "sessions", "uses", "usual_tokens"]);
+    }
     header.extend(has_fees.then_some("fee_usd"));
     header.extend(has_related.then_some("related_usd"));
     header.extend(has_usual.then_some("beside_usual"));
@@ -37,6 +40,13 @@ pub fn render(groups: &Groups) -> Result<Vec<u8>> {
                 .iter()
                 .map(|it| cell(row.detail(it).unwrap_or_default())),
         );
+        if let Some(cost) = &row.source {
+            let usual = cost.usual_tokens().unwrap_or(0);
+            cells.push(cost.id.kind.id().to_owned());
+            cells.extend([cost.sessions as u64, cost.uses, usual].map(|it| it.to_string()));
+        } else if groups.by.key == "source" {
+            cells.extend([""; 4].map(str::to_owned));
+        }
         cells.extend(shown.fee.map(dollars));
         cells.extend(has_related.then(|| dollars(row.related)));
         let usual = (row.comparison.as_ref()).map(|usual| words::beside_usual(row.usd, usual));

@@ -1,7 +1,7 @@
 //! The rows of a grouping as every format for people shows them. The cents add up to the total,
 //! and the shares to 100%.
 
-use super::words;
+use super::{sources, words};
 use crate::query::{Group, Groups};
 use crate::text;
 use crate::usage::Usd;
@@ -13,7 +13,7 @@ pub struct Shown<'a> {
     pub usd: Usd,
     pub percent: i64,
     pub fee: Option<Usd>,
-    is_session: bool,
+    name: String,
 }
 
 pub fn shown(groups: &Groups) -> Vec<Shown<'_>> {
@@ -27,7 +27,11 @@ pub fn shown(groups: &Groups) -> Vec<Shown<'_>> {
         usd,
         percent: percents[index],
         fee: rows[index].fee.map(|_| fees[index]),
-        is_session: groups.by.key == "session",
+        name: match &rows[index].source {
+            Some(cost) => sources::full_label(&cost.id),
+            None if groups.by.key == "session" => words::short_session(&rows[index].name).into(),
+            None => rows[index].name.clone(),
+        },
     };
     Usd::round_together(&costs)
         .into_iter()
@@ -38,10 +42,7 @@ pub fn shown(groups: &Groups) -> Vec<Shown<'_>> {
 
 impl Shown<'_> {
     pub fn name(&self) -> &str {
-        match self.is_session {
-            true => words::short_session(&self.row.name),
-            false => &self.row.name,
-        }
+        &self.name
     }
 
     pub fn cost(&self) -> String {
@@ -61,6 +62,7 @@ impl Shown<'_> {
             _ => Some(text::shorten(value, DETAIL_CHARS).into_owned()),
         };
         let mut parts = Vec::from_iter(self.row.details.iter().filter_map(detail));
+        parts.extend(self.row.source.iter().map(sources::usage));
         parts.extend(self.fee.map(|fee| format!("{fee} of the fees")));
         parts.join(", ")
     }

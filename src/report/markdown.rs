@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{groups, period, words};
+use super::{groups, period, sources, words};
 use crate::points::Verdict;
 use crate::query::{Groups, Recommendation, Report};
 use crate::text::{self, count};
@@ -45,6 +45,7 @@ pub fn render(report: &Report, extras: &Extras) -> String {
     }
     blocks.extend([
         causes(report),
+        where_it_went(report),
         change(report),
         branches(report),
         outliers(report),
@@ -73,24 +74,27 @@ pub fn render(report: &Report, extras: &Extras) -> String {
     }
 }
 
-fn causes(report: &Report) -> String {
-    match report.comparison() {
-        Some(comparison) => {
-            let (title, causes) = words::gap(report.usd(), comparison, CAUSE_ROWS);
-            let rows = causes
-                .into_iter()
-                .map(|(cause, usd)| format!("{cause} | {usd:+}"));
-            table(&format!("{title} |"), "---|--:", rows)
-        }
-        None => {
-            let parts = words::spending(&report.work, CAUSE_ROWS).into_iter();
-            table(
-                "Where it went |",
-                "---|--:",
-                parts.map(|(part, usd)| format!("{part} | {usd}")),
-            )
-        }
+fn where_it_went(report: &Report) -> String {
+    let is_compared = report.comparison().is_some();
+    if is_compared && !sources::is_itemised(&report.work) {
+        return String::new();
     }
+    let rows = sources::where_it_went(&report.work, CAUSE_ROWS).into_iter();
+    let rows = rows.map(|(line, usd)| format!("{} | {usd}", text::markdown(&line)));
+    let unusual = sources::larger_than_usual(&report.work, &report.sources.usual);
+    let unusual = unusual.filter(|_| report.range.is_some());
+    let unusual = unusual.map(|it| format!("\n\n{}.", text::markdown(&it)));
+    table("Where it went |", "---|--:", rows) + &unusual.unwrap_or_default()
+}
+
+fn causes(report: &Report) -> String {
+    let Some(comparison) = report.comparison() else {
+        return String::new();
+    };
+    let (title, causes) = words::gap(report.usd(), comparison, CAUSE_ROWS);
+    let rows = causes.into_iter();
+    let rows = rows.map(|(cause, usd)| format!("{cause} | {usd:+}"));
+    table(&format!("{title} |"), "---|--:", rows)
 }
 
 fn change(report: &Report) -> String {

@@ -132,7 +132,14 @@ pub fn larger_than_usual(work: &Work, usual: &Work) -> Option<String> {
 
 /// A source where nothing beside it says what kind it is.
 pub fn label(id: &SourceId) -> String {
-    let name = short_name(id);
+    labelled(id, short_name(id))
+}
+
+pub fn full_label(id: &SourceId) -> String {
+    labelled(id, id.to_string())
+}
+
+fn labelled(id: &SourceId, name: String) -> String {
     match id.kind {
         SourceKind::Instructions | SourceKind::File => name,
         SourceKind::Command | SourceKind::Tool | SourceKind::Mcp if !id.is_named() => name,

@@ -82,13 +82,13 @@ impl<'a> Itemiser<'a> {
         self.name_files(session, &tracked);
 
         let mut requests = session.requests.iter_mut();
-        let is_file = |passage: &Passage| {
-            passage.source.kind == SourceKind::Instructions && passage.source.path().is_some()
-        };
         if let Some(start) = start
             && let Some(first) =
                 requests.find(|it| it.thread == Thread::Main && it.kind == RequestKind::Reply)
-            && !first.passages.iter().any(is_file)
+            && !first
+                .passages
+                .iter()
+                .any(|it| it.source.is_instruction_file())
         {
             let files = self.instructions.entry((start.id(), session.agent));
             let files = files.or_insert_with_key(|&(commit, agent)| {

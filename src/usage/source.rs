@@ -108,6 +108,15 @@ impl SourceId {
         !self.name.is_empty()
     }
 
+    /// Whether it is the text of one skill, which is loaded only when that is used.
+    pub fn is_skill(&self) -> bool {
+        self.kind == SourceKind::Instructions && self.name.ends_with("/SKILL.md")
+    }
+
+    pub fn is_instruction_file(&self) -> bool {
+        self.kind == SourceKind::Instructions && self.path().is_some() && !self.is_skill()
+    }
+
     /// The path, if the name is one.
     pub fn path(&self) -> Option<&str> {
         let is_path = match self.kind {

@@ -30,8 +30,6 @@ pub struct Itemised {
     /// The main thread's.
     pub requests: usize,
     pub moments: Vec<Moment>,
-    /// The tokens of the main thread's last context, largest first.
-    pub last_context: Vec<(SourceId, u64)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -102,7 +100,7 @@ impl Walk<'_> {
         let Some(first) = steps.first() else { return };
         let is_main = first.request.thread == Thread::Main;
         let mut passages = first.request.passages.iter();
-        let has_instructions = is_main || passages.any(|it| it.source.path().is_some());
+        let has_instructions = is_main || passages.any(|it| it.source.is_instruction_file());
         let mut context = Context::default();
         let mut opening = 0.0;
         for (index, step) in steps.iter().enumerate() {
@@ -137,7 +135,6 @@ impl Walk<'_> {
         }
         if is_main {
             self.bill.requests = steps.len();
-            self.bill.last_context = largest_sources(&context);
         }
     }
 
@@ -231,14 +228,4 @@ impl Walk<'_> {
             ..self.bill
         }
     }
-}
-
-fn largest_sources(context: &Context) -> Vec<(SourceId, u64)> {
-    let mut tokens: IndexMap<&SourceId, f64> = IndexMap::new();
-    for (source, held) in context.items() {
-        *tokens.entry(source).or_default() += held;
-    }
-    tokens.sort_by(|_, a, _, b| b.total_cmp(a));
-    let largest = tokens.into_iter().take(SourceKind::ALL.len());
-    Vec::from_iter(largest.map(|(source, tokens)| (source.clone(), tokens.round() as u64)))
 }

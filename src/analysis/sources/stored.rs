@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Itemised;
 use crate::analysis::{Snapshot, Work, names};
-use crate::usage::{SourceId, SourceKind, Usd, apportion, shell};
+use crate::usage::{SourceId, SourceKind, Usd, apportion, day_of, shell};
 use crate::{agents, digest};
 
 /// A segment's shares add up to this.
@@ -69,9 +69,7 @@ impl Snapshot {
         self.rename_sources(|id| match id.path() {
             _ if is_public(id) => id.clone(),
             Some(path) if is_shared(path) => id.kind.named(file_key(path)),
-            Some(path) if id.kind == SourceKind::Instructions && path.ends_with("/SKILL.md") => {
-                id.kind.named(SourceId::SKILLS)
-            }
+            _ if id.is_skill() => id.kind.named(SourceId::SKILLS),
             _ => id.kind.rest(),
         });
         self.keep_dearest_names();
@@ -87,7 +85,11 @@ impl Snapshot {
                 unread.split_at(unread.partition_point(|it| it.end <= segment.end));
             unread = later;
             if within.last().is_some_and(|last| last.end == segment.end) {
-                let paid = within.iter().flat_map(|billed| &billed.paid);
+                // A report on a period leaves out the segments of earlier days.
+                let same_day = within
+                    .iter()
+                    .filter(|it| day_of(it.end) == day_of(segment.end));
+                let paid = same_day.flat_map(|billed| &billed.paid);
                 let named = |&(index, usd): &(usize, Usd)| {
                     Some((&bill.sources.get(index)?.id, weight(usd)))
                 };

@@ -6,12 +6,13 @@ mod folder;
 mod model;
 mod pull;
 mod session;
+mod source;
 mod ticket;
 mod time;
 
 use std::collections::BTreeMap;
 
-use super::{CommitCost, Comparison, Query, Report};
+use super::{CommitCost, Comparison, Query, Report, SourceCost};
 use crate::analysis::Work;
 use crate::error::Result;
 use crate::usage::{AgentId, Usd};
@@ -27,6 +28,7 @@ pub const GROUPINGS: &[Grouping] = &[
     ticket::GROUPING,
     folder::GROUPING,
     session::GROUPING,
+    source::GROUPING,
 ];
 
 /// The row of the work that has led to no commit.
@@ -63,6 +65,7 @@ pub struct Group {
     /// Its share of the plans' fees, if plans are set.
     pub fee: Option<Usd>,
     pub comparison: Option<Comparison>,
+    pub source: Option<SourceCost>,
     by_agent: BTreeMap<AgentId, Usd>,
 }
 

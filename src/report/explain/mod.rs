@@ -195,7 +195,7 @@ fn of_session(query: &Query, session: &Snapshot) -> Explanation {
     let named_work = named.work();
     let bill = Bill::new(
         &named_work,
-        &SourceCost::of([(&*named, &named_work)]),
+        &SourceCost::of(&[(&*named, &named_work)]),
         &names.usual(earlier.copied()),
         (names.bill(&session.session)).map_or(Vec::new(), |bill| bill.moments),
     );

@@ -29,9 +29,24 @@ struct Row {
     /// For a pull request: beside the others of this report.
     #[serde(skip_serializing_if = "Option::is_none")]
     usual: Option<Usual>,
+    #[serde(flatten)]
+    source: Option<SourceFacts>,
     /// More by the grouping, such as `title`, `status` or `day`.
     #[serde(flatten)]
     details: IndexMap<&'static str, String>,
+}
+
+/// What a row has by source.
+#[derive(Debug, Serialize, JsonSchema)]
+struct SourceFacts {
+    /// `opening`, `instructions`, `file`, `command`, `tool`, `mcp`, `conversation`, `reasoning`,
+    /// `summary`, `output` or `other`.
+    kind: &'static str,
+    sessions: usize,
+    /// Reads, runs or calls, in the whole of those sessions.
+    uses: u64,
+    /// What those added to the context.
+    tokens: u64,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -114,6 +129,12 @@ pub fn groups(groups: &query::Groups) -> Groups {
         related_usd: Some(row.related).filter(|usd| !usd.is_zero()),
         fee_usd: row.fee,
         usual: row.comparison.as_ref().map(usual),
+        source: row.source.as_ref().map(|cost| SourceFacts {
+            kind: cost.id.kind.id(),
+            sessions: cost.sessions,
+            uses: cost.uses,
+            tokens: cost.tokens,
+        }),
         details: row.details.iter().cloned().collect(),
     };
     Groups {

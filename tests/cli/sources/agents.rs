@@ -278,3 +278,35 @@ fn instructions_follow_imports_and_leave_out_what_does_not_load() {
     ]);
     assert_eq!(json!(loaded), expected);
 }
+
+#[test]
+fn what_claude_code_attaches_is_named_and_a_skill_does_not_hide_the_instructions() {
+    let repo = project();
+    let words = "word".repeat(1000);
+    let skill = format!("Base directory for this skill: /skills/ship\n{words}");
+    let attach = |attachment| json!({"type": "attachment", "attachment": attachment});
+    let memory = json!({"path": repo.path.join("src/CLAUDE.md"), "content": words});
+    let changed = repo.path.join("src/schema.rs");
+    Transcript::new(ID, &repo.path, "2026-03-02T09:00:00Z")
+        .record(json!({"type": "user", "isMeta": true, "message": {"content": skill}}))
+        .usage(json!({"input_tokens": 20_000, "output_tokens": 10}))
+        .replies(1)
+        .record(attach(json!({"type": "nested_memory", "content": memory})))
+        .record(attach(
+            json!({"type": "edited_text_file", "filename": changed, "snippet": words}),
+        ))
+        .usage(json!({"input_tokens": 22_010, "output_tokens": 10}))
+        .replies(1)
+        .save(&repo.sandbox);
+    repo.decide(&[]).success();
+    let rows = sources(&repo, ID);
+    for (kind, name, tokens) in [
+        ("instructions", "CLAUDE.md", 2 * RULES_TOKENS),
+        ("instructions", "/skills/ship/SKILL.md", 2 * 1011),
+        ("instructions", "src/CLAUDE.md", 1000),
+        ("file", "src/schema.rs", 1000),
+    ] {
+        let found = usd(&rows, kind, name).unwrap_or_default();
+        assert!((found - price(tokens, 0)).abs() < 1e-6, "{name}: {rows:#?}");
+    }
+}

@@ -1,8 +1,10 @@
 //! Sources in the report, the explanation and the page.
 
+use serde_json::json;
+
 use super::agents::claude_code;
-use super::project;
-use crate::support::Transcript;
+use super::{project, usd};
+use crate::support::{Transcript, report};
 
 #[test]
 fn the_report_and_the_page_name_the_dearest_file() {
@@ -80,4 +82,40 @@ fn a_source_that_the_team_seldom_pays_for_is_larger_than_usual() {
         text.contains("Larger than usual: src/schema.rs $0.39 (36%); cargo test output"),
         "{text}"
     );
+}
+
+#[test]
+fn every_format_gives_a_sources_cost_uses_and_size() {
+    let repo = project();
+    claude_code(&repo).save(&repo.sandbox);
+    repo.decide(&[]).success();
+    let by_source = |format| {
+        let args = ["report", "--by", "source", "--format", format];
+        repo.decide(&args).success()
+    };
+    let row = &by_source("json").json()["groups"]["rows"][0];
+    let facts = ["kind", "name", "sessions", "uses", "tokens"].map(|field| &row[field]);
+    assert_eq!(json!(facts), json!(["file", "src/schema.rs", 1, 1, 20_000]));
+    let csv = by_source("csv").stdout;
+    assert!(csv.contains(",0,file,1,1,20000\n"), "{csv}");
+    for format in ["text", "markdown", "html"] {
+        let text = by_source(format).stdout;
+        assert!(text.contains("cargo test output"), "{text}");
+        assert!(text.contains("1 run of about 8.0k tokens"), "{text}");
+    }
+}
+
+#[test]
+fn a_period_pays_only_for_what_its_own_requests_carried() {
+    let repo = project();
+    claude_code(&repo)
+        .at("2026-03-03T09:00:00Z")
+        .usage(json!({"cache_read_input_tokens": 50_300}))
+        .replies(10)
+        .save(&repo.sandbox);
+    repo.decide(&[]).success();
+    let report = report(&repo, &["--by", "source", "--since", "2026-03-03"]);
+    let rows = report["groups"]["rows"].as_array().unwrap();
+    let file = usd(rows, "file", "src/schema.rs").unwrap();
+    assert!((file - 0.1).abs() < 1e-6, "{rows:#?}");
 }
