@@ -100,7 +100,15 @@ impl Job<'_> {
         // A recent link can be followed into a squash merge even when its transcript is gone.
         query::load_recent(self.ledger, &mut self.state)?;
         let known: Vec<&Link> = self.state.links.values().collect();
-        let linked = linker::find(self.repo, self.config, &sessions, &known, &losses, self.ui)?;
+        let mut linked = linker::find(self.repo, self.config, &sessions, &known, &losses, self.ui)?;
+        // A transcript that has lost its beginning starts later than the day it is filed under.
+        for link in &mut linked.links {
+            if losses.get(&link.session) == Some(&Loss::Requests)
+                && let Some(recorded) = self.state.sessions.get(&link.session.to_string())
+            {
+                link.session_day = recorded.day();
+            }
+        }
         self.add_all(linked.links)?;
         self.add_all(linked.rewrites)?;
 

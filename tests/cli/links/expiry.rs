@@ -101,3 +101,24 @@ fn nothing_is_lost_when_another_repository_takes_over_a_renamed_folder() {
     let cart = renamed.commit(&at("10:05"), "Add cart", &[("cart", &code("cart"))]);
     assert_costs(&renamed, "main", &[(&tax, 10), (&cart, 20)]);
 }
+
+#[test]
+fn a_transcript_that_lost_its_beginning_still_adds_to_its_session() {
+    let repo = project();
+    let mut work = Transcript::new("s", &repo.path, "2026-02-27T09:00:00Z");
+    let file = work.prompt("Plan").replies(2).save(&repo.sandbox);
+    assert_eq!(session_cents(&repo)["s"], 20);
+
+    work.at(&at("09:00"))
+        .prompt("Go")
+        .write("tax", &code("tax"))
+        .save(&repo.sandbox);
+    let whole = std::fs::read_to_string(&file).unwrap();
+    std::fs::write(file, String::from_iter(whole.split_inclusive('\n').skip(3))).unwrap();
+    let tax = repo.commit(&at("09:05"), "Add tax", &[("tax", &code("tax"))]);
+    assert_costs(&repo, "main", &[(&tax, 30)]);
+    assert_eq!(
+        crate::support::rows(&repo, "link")[0]["session_day"],
+        "2026-02-27"
+    );
+}
