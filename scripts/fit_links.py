@@ -70,6 +70,11 @@ class Pair:
     # One for each commit of the change that is a candidate.
     candidates: list[Terms]
 
+    def is_fit_to_learn_from(self) -> bool:
+        """Field sets hold only sessions that led to commits, so they overrate a session with no trace."""
+        has_trace = self.repository == "corpus" or any(not terms["no trace"] for terms in self.candidates)
+        return bool(self.candidates) and has_trace and not self.is_one_of_several
+
 
 def probability(weights: Terms, terms: Terms) -> float:
     return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in terms.items())))
@@ -84,7 +89,7 @@ def fit(pairs: list[Pair], prior: Prior) -> Terms:
 
     A person's pairs count by the square root of their number, so that no one's habits prevail.
     """
-    pairs = [pair for pair in pairs if pair.candidates and not pair.is_one_of_several]
+    pairs = [pair for pair in pairs if pair.is_fit_to_learn_from()]
     sizes = Counter(pair.person for pair in pairs)
     scale = len(pairs) / sum(math.sqrt(size) for size in sizes.values())
     counts = [scale / math.sqrt(sizes[pair.person]) for pair in pairs]
