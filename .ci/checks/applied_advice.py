@@ -21,7 +21,7 @@ PRICES = json.loads((ROOT / "src/usage/prices.json").read_text())["models"]
 KEY = "made-up"
 OPUS = "claude-opus-4-6"
 COMPACT, SUBAGENTS = "rec-compact-earlier", "rec-cheaper-subagents"
-OPENING, GROWTH, STEPS = 20_000, 13_000, 11
+OPENING, GROWTH, STEPS = 20_000, 5000, 28
 SUMMARY, KEPT, READ_AGAIN = 4000, 10_000, 10_000
 SESSIONS_TO_TELL = 5
 
