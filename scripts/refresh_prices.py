@@ -120,7 +120,9 @@ def combine(litellm: Table, pi: list[Table]) -> Table:
     for table in pi:
         rows |= {name: row for name, row in table.items() if DATE.sub("", name) not in rows}
     for name, row in rows.items():
-        rows[name] = row | {key: it for key, it in FACTORS.get(DATE.sub("", name), {}).items() if key not in row}
+        rows[name] = row | {
+            key: it for key, it in FACTORS.get(DATE.sub("", name), {}).items() if key not in row
+        }
         if "claude" in name:
             # An hour's write is twice the input rate on every Claude model; not every entry says so.
             for rates in [row["rates"], *(step[1] for step in row.get("long", []))]:

@@ -123,7 +123,9 @@ def copilot(agent: Agent) -> int:
         "COPILOT_AUTO_UPDATE": "false",
     }
     program = MORE_MODULES / "@github/copilot-linux-x64/copilot"
-    agent.plan(("create", {"path": str(agent.repo / "rates.py"), "file_text": CODE}), "bash", description="Run")
+    agent.plan(
+        ("create", {"path": str(agent.repo / "rates.py"), "file_text": CODE}), "bash", description="Run"
+    )
     task = {"name": "look", "description": "Look", "prompt": "Look", "agent_type": "general-purpose"}
     agent.model.script += [("task", task)]
     agent.run(program, "--allow-all", "-p", "Add rates")
@@ -140,7 +142,9 @@ def qwen(agent: Agent) -> int:
     }
     agent.file(".qwen/settings.json", {"privacy": {"usageStatisticsEnabled": False}})
     command = [str(MORE_MODULES / ".bin/qwen"), "--yolo", "--auth-type", "anthropic"]
-    agent.plan(("write_file", {"file_path": str(agent.repo / "rates.py"), "content": CODE}), "run_shell_command")
+    agent.plan(
+        ("write_file", {"file_path": str(agent.repo / "rates.py"), "content": CODE}), "run_shell_command"
+    )
     task = {"description": "Look", "prompt": "Look", "subagent_type": "general-purpose"}
     agent.model.script += [("agent", {**task, "run_in_background": False})]
     agent.run(*command, "-p", "Add rates")
