@@ -40,6 +40,12 @@ impl Completeness {
             synced: ledger::last_sync(repo).map(day_of),
             ..Self::default()
         };
+        // A CI job reads the team's ledger itself, and has no need to sync.
+        found.has_remote &= !query.is_published;
+        // A shallow clone would count only the few commits that it has.
+        if repo.raw().is_shallow() {
+            return Ok(found);
+        }
         let Some(first) = scope.period.since.or(report.days.map(|(first, _)| first)) else {
             return Ok(found);
         };

@@ -14,7 +14,7 @@ pub fn sentences(report: &Report) -> Vec<String> {
         month_end(report),
     ];
     let trend = Vec::from_iter(trend.into_iter().flatten()).join(" ");
-    let all = [completeness(report), trend]
+    let all = [trend, completeness(report)]
         .into_iter()
         .chain(plans(report));
     let all = all.chain(limits(report));
@@ -73,7 +73,7 @@ fn trend(
         / 24
         + 1;
     let mut sentence = match report.is_dated && now == report.usd() {
-        true => format!("That is {change} {before} for {}", days(previous)),
+        true => format!("The cost is {change} {before} for {}", days(previous)),
         false => format!("The last {length} days cost {now}, {change} the {length} before"),
     };
     // A total misleads where one period has far fewer days of work, or of records.

@@ -21,6 +21,12 @@ pub fn asked(report: &Report) -> Markup {
     html! { @if let Some(groups) = asked { (table(report, groups.by.key)) } }
 }
 
+/// Whether the table of `key` was made, and has more than rows for what fits no group.
+pub fn has_rows(report: &Report, key: &str) -> bool {
+    let tables = report.groups.iter().filter(|it| it.by.key == key);
+    tables.flat_map(|it| &it.rows).any(|row| !row.is_rest())
+}
+
 pub fn table(report: &Report, key: &str) -> Markup {
     let Some(groups) = report.groups.iter().find(|groups| groups.by.key == key) else {
         return html! {};

@@ -31,6 +31,8 @@ const HEAD: &str = concat!(
 
 /// `guardrail` is what the team's limits make of the report, in plain text.
 pub fn render(report: &Report, guardrail: &[String]) -> String {
+    // Branches would list the same work again.
+    let has_pulls = groups::has_rows(report, "pr");
     let page = html! {
         title { (report.repository.name) ": " (words::headline(report)) }
         main {
@@ -41,7 +43,7 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
                     (sources::bill(report))
                     (sections::over_time(report))
                     (advice::advice(report))
-                    (groups::table(report, "pr"))
+                    @if has_pulls { (groups::table(report, "pr")) }
                     (groups::table(report, "session"))
                 }
                 div.pane {
@@ -51,7 +53,9 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
                     (groups::table(report, "model"))
                     (sections::outliers(report))
                     (sources::contexts(report))
-                    (sections::branches(report))
+                    @if !has_pulls && !groups::has_rows(report, "branch") {
+                        (sections::branches(report))
+                    }
                     (sections::commits(report))
                 }
             }

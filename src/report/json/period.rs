@@ -64,7 +64,7 @@ pub struct Facts {
 
 #[derive(Debug, Serialize, JsonSchema)]
 struct Completeness {
-    /// The people who wrote the period's commits, on any branch.
+    /// The people who wrote the period's commits, on any branch. A shallow clone counts nothing.
     committers: usize,
     committers_recording: usize,
     commits: usize,

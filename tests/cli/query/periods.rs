@@ -31,7 +31,7 @@ fn a_closed_month_has_a_trend_and_reads_the_same_a_month_later() {
     month(&repo, "02", 3);
     let shown = text(&repo, "report --since 2026-02 --until 2026-02");
     assert!(
-        shown.contains("That is up 50% on $1.40 for January 2026."),
+        shown.contains("The cost is up 50% on $1.40 for January 2026."),
         "{shown}"
     );
     assert!(
