@@ -7,6 +7,7 @@ use super::setting::Setting;
 pub enum Lever {
     CacheLifetime,
     Compaction,
+    Effort,
     FailingServers,
     FreshStart,
     ReplyLength,

@@ -66,7 +66,7 @@ impl Snapshot {
             marks: marks(session),
             coverage: Coverage::of(session),
             active_minutes: summary.active_minutes,
-            observed: Some(advice::Observed::of(&trace, session.agent, prices)),
+            observed: Some(advice::Observed::of(session, &trace, prices)),
             errors: summary.errors,
             retries: summary.retries,
             models: models(session.requests.iter().map(model_use)),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::unpriced::UnpricedUse;
 use super::{Coverage, Observed, Saving, SourceUse, Work};
-use crate::usage::{AgentId, CostBasis, McpUse, Session, Tokens, Usd, day_of};
+use crate::usage::{AgentId, CostBasis, McpUse, Session, SourceId, Tokens, Usd, day_of};
 
 /// Names a session across machines.
 #[derive(
@@ -154,6 +154,14 @@ impl Snapshot {
             .filter_map(|it| it.work.savings.get(key));
         savings.for_each(|&saving| total += saving);
         total
+    }
+
+    pub fn usd_of(&self, source: &SourceId) -> Usd {
+        let parts = self
+            .segments
+            .iter()
+            .filter_map(|it| it.work.sources.get(source));
+        parts.copied().sum()
     }
 
     /// The model that cost most.

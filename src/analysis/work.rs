@@ -174,6 +174,12 @@ impl<'a> Sum<&'a Work> for Work {
 }
 
 impl Saving {
+    /// From one share of a cost to another.
+    pub fn between(cost: Usd, least: f64, most: f64) -> Self {
+        let [low, high] = [least, most].map(|share| Usd::from_dollars(cost.dollars() * share));
+        Self { low, high }
+    }
+
     pub fn scaled(self, factor: f64) -> Self {
         let [low, high] =
             [self.low, self.high].map(|usd| Usd::from_dollars(usd.dollars() * factor));

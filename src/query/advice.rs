@@ -6,7 +6,8 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::questions::{self, Fallback};
-use super::{CommitCost, Fate, Period, Recommendation, Scope, SessionCost, load, settings};
+use super::sources::SourceNames;
+use super::{CommitCost, Fate, Period, Query, Recommendation, Scope, SessionCost, load, settings};
 use crate::analysis::{self, Advice, CommitOutcome, Harm, Plan, WINDOW_DAYS, Work};
 use crate::error::Result;
 use crate::git::Repo;
@@ -39,13 +40,18 @@ pub(super) fn load_since_applied(
 
 /// Advice rests on the whole team's sessions; it is shown for the agents that the report covers.
 pub(super) fn recommendations(
-    repo: &Repo,
+    query: &Query<'_>,
     state: &State,
-    scope: &Scope,
+    names: &SourceNames<'_>,
     sessions: &[SessionCost],
     commits: &[CommitCost],
-    fallback: &Fallback,
 ) -> Vec<Recommendation> {
+    let Query {
+        repo,
+        scope,
+        fallback,
+        ..
+    } = query;
     let all = Vec::from_iter(state.sessions.values());
     let mut by_agent: BTreeMap<_, Work> = BTreeMap::new();
     for session in sessions {
@@ -56,8 +62,9 @@ pub(super) fn recommendations(
     let is_past = until.is_some_and(|until| Some(until) < load::newest_day(state));
     let embedded = Fallback::embedded();
     let fallback = if is_past { &embedded } else { fallback };
-    let recent = load::last_sessions_of(state, scope.period);
-    let team_advice = analysis::advice(&Vec::from_iter(recent.iter().map(AsRef::as_ref)));
+    let recent = load::last_sessions_of(state, scope.period).into_iter();
+    let named = Vec::from_iter(recent.map(|session| names.apply(session)));
+    let team_advice = analysis::advice(&Vec::from_iter(named.iter().map(AsRef::as_ref)));
     let follow = |advice: Advice| {
         let work = by_agent.get(&advice.agent)?;
         let ruling = state.advice_ruling(&advice.subject);
@@ -77,9 +84,17 @@ pub(super) fn recommendations(
         };
         // A range has too few of the team's commits to compare.
         let watched = progress.as_ref().filter(|_| scope.range.is_none());
+        let question = questions::about_advice(&advice);
+        // No run asks about names that the ledger lacks.
+        let on_the_spot = || {
+            advice
+                .names_source
+                .then(|| Fallback::embedded().answer(state, &question))?
+        };
+        let answer = fallback.answer(state, &question).or_else(on_the_spot);
         Some(Recommendation {
             saving_here: advice.saving_in(work),
-            answer: fallback.answer(state, &questions::about_advice(&advice)),
+            answer,
             effect: adopted.map(|it| analysis::before_and_after(&all, advice.agent, it.day)),
             harm: watched.map(|progress| harm(commits, advice.agent, progress.since)),
             made,

@@ -101,8 +101,7 @@ impl Query<'_> {
                     .map(|s| (day_of(s.end), &s.work)),
             ),
         };
-        let recommendations =
-            advice::recommendations(repo, state, scope, &sessions, &commits, fallback);
+        let recommendations = advice::recommendations(self, state, &names, &sessions, &commits);
         let mut report = Report {
             range: range_facts,
             is_dated: !scope.period.is_open(),

@@ -54,6 +54,7 @@ pub const PROFILE: Profile = Profile {
     actions: &[
         (Lever::CacheLifetime, Set(LONG_CACHE)),
         (Lever::Compaction, Set(COMPACTION)),
+        (Lever::Effort, Set(EFFORT)),
         (
             Lever::FailingServers,
             Habit("Check each server in `/mcp`, and disable a broken one there."),
@@ -136,3 +137,5 @@ fn alias(model: Option<&str>) -> Option<String> {
     let is_haiku = model.is_some_and(|model| model.contains("haiku"));
     Some(if is_haiku { "haiku" } else { "sonnet" }.to_owned())
 }
+
+const EFFORT: Setting = Setting::new(&[Key("effortLevel", Value::OneOf(&["medium", "low"]))], "");

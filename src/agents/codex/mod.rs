@@ -31,6 +31,7 @@ pub const PROFILE: Profile = Profile {
     }),
     actions: &[
         (Lever::Compaction, Set(COMPACTION)),
+        (Lever::Effort, Set(EFFORT)),
         (
             Lever::FailingServers,
             Habit(
@@ -86,3 +87,11 @@ const SUBAGENT_MODEL: Setting = Setting::new(
 
 const TOOL_OUTPUT: Setting =
     Setting::new(&[Key("tool_output_token_limit", Value::AtMost(5000))], "");
+
+const EFFORT: Setting = Setting::new(
+    &[Key(
+        "model_reasoning_effort",
+        Value::OneOf(&["medium", "low", "minimal", "none"]),
+    )],
+    "",
+);

@@ -32,6 +32,7 @@ pub const PROFILE: Profile = Profile {
             Habit("Export `PI_CACHE_RETENTION=long` before you start `pi`."),
         ),
         (Lever::Compaction, Set(COMPACTION)),
+        (Lever::Effort, Set(EFFORT)),
         (Lever::FreshStart, COMPACT_OR_NEW),
         (
             Lever::FailingServers,
@@ -62,4 +63,12 @@ const COMPACTION: Setting = Setting::new(
         Value::WindowLessThreshold,
     )],
     "It holds for that model alone.",
+);
+
+const EFFORT: Setting = Setting::new(
+    &[Key(
+        "defaultThinkingLevel",
+        Value::OneOf(&["medium", "low", "minimal", "off"]),
+    )],
+    "",
 );

@@ -14,12 +14,16 @@ mod cache_lifetime;
 mod cap_tool_results;
 mod cheaper_subagents;
 mod compact_earlier;
+mod dear_source;
 mod fix_mcp;
 mod fresh_after_break;
 mod keep_sessions;
+mod lower_effort;
 mod model_per_task;
+mod shorten_instructions;
 mod shorter_replies;
 mod subagents_large_only;
+mod unused_mcp;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -38,7 +42,7 @@ pub use progress::{AdviceState, Progress, SESSIONS_TO_TELL};
 use recommendation::{How, Recommendation, Replay, Tally};
 
 use super::trace::Trace;
-use super::{Saving, Snapshot, Source, Work};
+use super::{Saving, SessionKey, Snapshot, Source, Work};
 use crate::agents::{Lever, Target};
 use crate::usage::{AgentId, Prices, Session, Summary, Usd};
 
@@ -54,6 +58,11 @@ const CATALOG: &[Recommendation] = &[
     subagents_large_only::RECOMMENDATION,
     model_per_task::RECOMMENDATION,
     fix_mcp::RECOMMENDATION,
+    lower_effort::RECOMMENDATION,
+    shorten_instructions::RECOMMENDATION,
+    dear_source::FILE,
+    dear_source::COMMAND,
+    unused_mcp::RECOMMENDATION,
 ];
 
 pub const WINDOW_DAYS: i64 = 30;
@@ -76,6 +85,10 @@ pub struct Advice {
     pub lever: Option<Lever>,
     /// `apply` can write it.
     pub is_setting: bool,
+    /// Its action names a file, a command or a server.
+    pub names_source: bool,
+    /// What it would have saved in each session of the window.
+    pub by_session: BTreeMap<SessionKey, Saving>,
     pub target: Target,
     /// Its saving's key in [`Work::savings`].
     pub key: String,
@@ -92,9 +105,17 @@ pub struct Advice {
 impl Advice {
     /// The saving on some of the team's work. `None` for advice that rests on several sessions.
     pub fn saving_in(&self, work: &Work) -> Option<Saving> {
-        let is_of_requests = !matches!(self.listing()?.replay, Replay::Sessions(_));
+        let is_of_requests = matches!(
+            self.listing()?.replay,
+            Replay::Requests(_) | Replay::ByThreshold(_)
+        );
         let saving = work.savings.get(&self.key).copied().unwrap_or_default();
         is_of_requests.then_some(saving.ordered())
+    }
+
+    pub fn saving_of(&self, session: &Snapshot) -> Saving {
+        let in_window = self.by_session.get(&session.session).copied();
+        in_window.unwrap_or_else(|| session.saving(&self.key))
     }
 
     fn listing(&self) -> Option<&'static Recommendation> {
@@ -238,7 +259,7 @@ fn price(
         session.source == Source::Analyze || session.session.agent.profile().counts_whole_turns
     };
     let listed = Listed::of(recommendation);
-    let action = listed.sentence(agent, target)?;
+    let mut action = listed.sentence(agent, target)?;
     let key = match recommendation.replay {
         Replay::ByThreshold(_) => key_at(id, target.threshold),
         _ => id.to_owned(),
@@ -246,8 +267,14 @@ fn price(
     if recommendation.from_totals.is_none() && team.iter().all(coarse) {
         return None;
     }
+    let sessions = Vec::from_iter(team.iter().map(|sample| sample.session));
     let mut savings: Vec<Saving> = match recommendation.replay {
-        Replay::Sessions(replay) => replay(&team.iter().map(|s| s.session).collect::<Vec<_>>()),
+        Replay::Finding(find) => {
+            let finding = find(&sessions)?;
+            action = finding.action;
+            finding.savings
+        }
+        Replay::Sessions(replay) => replay(&sessions),
         _ => team.iter().map(|sample| sample.saving(&key)).collect(),
     };
     // What transcripts prove stands, whatever the totals of other sessions leave open.
@@ -282,6 +309,10 @@ fn price(
             .lever
             .and_then(|lever| agent.profile().setting(lever)))
         .is_some_and(|(file, setting)| !setting.entries(file, target).is_empty()),
+        names_source: matches!(recommendation.replay, Replay::Finding(_)),
+        by_session: (sessions.iter().map(|it| it.session.clone()))
+            .zip(savings.iter().copied())
+            .collect(),
         target: target.clone(),
         key,
         saving,
@@ -314,7 +345,7 @@ pub(super) fn replay(
                     });
                 }
             }
-            Replay::Sessions(_) => {}
+            Replay::Sessions(_) | Replay::Finding(_) => {}
         }
     }
     tallies

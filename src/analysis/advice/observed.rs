@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{cap_tool_results, cheaper_subagents, compact_earlier, compaction, plan};
+use super::{cap_tool_results, cheaper_subagents, compact_earlier, compaction, lower_effort, plan};
 use crate::agents::AgentId;
-use crate::analysis::Saving;
 use crate::analysis::stats::round;
 use crate::analysis::trace::{Step, Trace};
-use crate::usage::{Prices, Usd};
+use crate::analysis::{Saving, names};
+use crate::usage::{Prices, Session, Usd};
 
 /// A shorter stretch of tool calls says nothing of a cap on their results.
 const ENOUGH_TOOL_CALLS: usize = 10;
+const MOST_SERVERS: usize = 12;
 
 /// Sizes are in tokens, and of the main thread. Zero means that there was none.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -32,6 +33,14 @@ pub struct Observed {
     /// Whether most writes to the cache were for an hour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub long_cache: Option<bool>,
+    /// Whether most requests were at medium effort or below, and what that saved over high.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub low_effort: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort_saved: Option<Range>,
+    /// MCP servers that it was offered and never called.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub idle_servers: Vec<String>,
     /// For each model that subagents used, what it saved over the main thread's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub subagent_models: Vec<(String, Option<Usd>)>,
@@ -60,7 +69,8 @@ impl From<Range> for Saving {
 }
 
 impl Observed {
-    pub(in crate::analysis) fn of(trace: &Trace<'_>, agent: AgentId, prices: &Prices) -> Self {
+    pub(in crate::analysis) fn of(session: &Session, trace: &Trace<'_>, prices: &Prices) -> Self {
+        let agent = session.agent;
         let main = &trace.main;
         let compactions = main
             .windows(2)
@@ -90,6 +100,9 @@ impl Observed {
                 false => results.into_iter().max().unwrap_or(0),
             },
             long_cache: long_cache(main),
+            low_effort: lower_effort::is_mostly_low(trace),
+            effort_saved: lower_effort::saved(trace),
+            idle_servers: idle_servers(session),
             subagent_models: cheaper_subagents::models_used(trace, prices),
             compactions_saved,
             overlaps: plan::overlaps(main, agent),
@@ -98,7 +111,8 @@ impl Observed {
 
     /// Every name and amount, for the ledger to check against its bounds.
     pub fn amounts(&self) -> impl Iterator<Item = (&str, Usd)> {
-        let saved = self.compactions_saved.iter().map(|(_, range)| ("", range));
+        let saved = self.compactions_saved.iter().map(|(_, range)| range);
+        let saved = saved.chain(&self.effort_saved).map(|range| ("", range));
         let ranges = saved.chain(
             self.overlaps
                 .iter()
@@ -107,6 +121,11 @@ impl Observed {
         let models = self.subagent_models.iter();
         (ranges.flat_map(|(name, range)| range.0.map(|usd| (name, usd))))
             .chain(models.map(|(name, usd)| (name.as_str(), usd.unwrap_or_default())))
+            .chain(
+                self.idle_servers
+                    .iter()
+                    .map(|name| (name.as_str(), Usd::ZERO)),
+            )
     }
 }
 
@@ -126,6 +145,15 @@ fn largest_kept(main: &[Step<'_>], agent: AgentId) -> u64 {
         !steps[1].restart && !steps[2].restart && (steps[1].prompted || !only_at_prompts)
     });
     largest(kept.map(|steps| &steps[0]))
+}
+
+fn idle_servers(session: &Session) -> Vec<String> {
+    let calls = || session.requests.iter().flat_map(|request| &request.tools);
+    let idle = session.notes.mcp_offered.iter().filter(|&server| {
+        names::plain(server) == &**server
+            && calls().all(|it| it.mcp_server.as_ref() != Some(server))
+    });
+    idle.take(MOST_SERVERS).map(ToString::to_string).collect()
 }
 
 fn long_cache(main: &[Step<'_>]) -> Option<bool> {

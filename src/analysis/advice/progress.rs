@@ -96,7 +96,7 @@ impl Advice {
     pub fn progress_of_habit(&self, sessions: &[&Snapshot], since: Timestamp) -> Progress {
         let Sides { before, after } = self.sides(sessions, since);
         let waste = |sessions: &[&Snapshot]| {
-            let left: Usd = sessions.iter().map(|it| it.saving(&self.key).high).sum();
+            let left: Usd = sessions.iter().map(|it| self.saving_of(it).high).sum();
             let spent: Usd = sessions.iter().map(|it| it.usd()).sum();
             ratio(left.dollars(), spent.dollars())
         };

@@ -10,6 +10,7 @@ mod moments;
 mod stored;
 mod unusual;
 
+pub(super) use growth::{chars_per_token, reasoning_tokens};
 pub use itemised::Itemised;
 pub use moments::{Moment, MomentKind};
 pub use stored::{SourceUse, file_key, is_file_key};

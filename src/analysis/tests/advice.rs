@@ -72,7 +72,7 @@ fn advice_is_offered_only_where_the_agent_can_follow_it() {
         let advice = advice(&[&script.snapshot()]);
         advice.iter().map(|advice| advice.id).collect::<Vec<_>>()
     };
-    assert_eq!(offered(AgentId::CLAUDE_CODE).len(), 11);
+    assert_eq!(offered(AgentId::CLAUDE_CODE).len(), 12);
     assert!(!offered(AgentId::CODEX).contains(&"rec-cache-lifetime"));
     assert!(!offered(AgentId::PI).contains(&"rec-cheaper-subagents"));
 }

@@ -4,6 +4,7 @@ mod advice;
 mod applied;
 mod by_hand;
 mod causes;
+mod named;
 mod planted;
 mod script;
 mod snapshots;

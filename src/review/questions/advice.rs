@@ -99,7 +99,7 @@ fn word(
         .collect();
     let checks = checks(
         &sessions,
-        &advice.key,
+        advice,
         recommendation.p_yes().unwrap_or_default(),
     )?;
     let is_sound = Verdict::of(&checks, true, false) == Verdict::Act;
@@ -130,14 +130,9 @@ fn word(
     })
 }
 
-fn checks(sessions: &[&Snapshot], advice: &str, p_yes: f64) -> Result<Vec<Check>> {
+fn checks(sessions: &[&Snapshot], advice: &Advice, p_yes: f64) -> Result<Vec<Check>> {
     let is_helped = |session: &&Snapshot| {
-        let savings = session
-            .segments
-            .iter()
-            .filter_map(|segment| segment.work.savings.get(advice));
-        let saving: Usd = savings.map(|saving| saving.high).sum();
-        saving.dollars() > HELPED_FROM * session.usd().dollars()
+        advice.saving_of(session).high.dollars() > HELPED_FROM * session.usd().dollars()
     };
     let mut by_person: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, session) in sessions.iter().enumerate() {
