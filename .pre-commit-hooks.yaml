@@ -1,4 +1,5 @@
-# git-decide must be on PATH. Where it is not, these hooks pass and do nothing.
+# git-decide must be on PATH, or these hooks pass and do nothing. To have pre-commit install it, set
+# `language: python` on each hook.
 - id: git-decide-post-commit
   name: git-decide
   description: Record agent sessions and commits in the background

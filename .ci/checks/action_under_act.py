@@ -5,9 +5,9 @@ import json
 import platform
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
-import tomllib
 from agent_work import agent_commit
 from forge import MARKER, REPOSITORY, Reply, Request, empty_thread, serve
 from harness import BINARY, ROOT, Machine, expect, scratch

@@ -11,6 +11,6 @@ mapfile -t shell < <(git ls-files .ci/run benchmarks/run tests/fuzz/run '*.sh')
 mapfile -t python < <(git ls-files '*.py')
 
 shellcheck --external-sources "${shell[@]}"
-ruff check --no-cache --line-length 110 --select E,F,I,B,UP "${python[@]}"
+ruff check --no-cache --target-version py311 --line-length 110 --select E,F,I,B,UP "${python[@]}"
 ruff format --no-cache --line-length 110 --check "${python[@]}"
 MYPYPATH=scripts mypy --strict --ignore-missing-imports --cache-dir "$TOOLS/lint/cache" "${python[@]}"

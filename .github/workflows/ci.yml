@@ -39,9 +39,9 @@ jobs:
       - run: .ci/run
 
   platforms:
-    name: Unit tests on ${{ matrix.runner }}
+    name: Tests and the demo on ${{ matrix.runner }}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: read
     strategy:
@@ -53,5 +53,5 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update
-      - run: cargo +stable test --locked --lib
       - run: cargo +stable run --locked -- demo
+      - run: cargo +stable test --locked --no-fail-fast

@@ -24,8 +24,9 @@ mod tests {
 
     #[test]
     fn it_names_this_version_of_the_action() {
-        let reference = concat!("git-decide/git-decide@v", env!("CARGO_PKG_VERSION"), " ");
-        assert!(TEMPLATE.contains(reference));
+        let repository = env!("CARGO_PKG_REPOSITORY").trim_start_matches("https://github.com/");
+        let version = env!("CARGO_PKG_VERSION");
+        assert!(TEMPLATE.contains(&format!("uses: {repository}@v{version} ")));
     }
 
     #[test]
