@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long = "out", value_name = "DIR")]
     output: Option<PathBuf>,
 
-    /// Ask only about this harness
+    /// Ask only about this agent
     #[arg(long, value_name = "ID")]
     harness: Option<String>,
 

@@ -44,25 +44,25 @@ impl Default for ReviewConfig {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PathRules {
-    /// Files that are no part of a change, and are not counted.
+    /// Files that are not counted, such as `.idea/**`.
     pub ignore: Option<Vec<String>>,
-    /// Files counted as generated output.
+    /// Generated files, such as `*.lock`.
     pub generated: Option<Vec<String>>,
-    /// Files counted as tests.
+    /// Tests, such as `**/tests/**`.
     pub tests: Option<Vec<String>>,
-    /// Files counted as documentation.
+    /// Documentation, such as `*.md`.
     pub docs: Option<Vec<String>>,
-    /// Files counted as configuration. Whatever is left is source.
+    /// Configuration, such as `*.toml`.
     pub config: Option<Vec<String>>,
-    /// Folders that are modules. A new one, or source changed in three, is a signal.
+    /// Folders such as `src/*`. A new one, or source changed in three, is a signal.
     pub modules: Option<Vec<String>>,
-    /// Files whose change signals a public interface.
+    /// Files that signal a public interface, such as `**/api/**`.
     pub interface: Option<Vec<String>>,
-    /// Files whose change signals a schema.
+    /// Files that signal a schema, such as `*.sql`.
     pub schema: Option<Vec<String>>,
-    /// Files whose addition signals a new capability.
+    /// Files whose addition signals a new capability, such as `**/routes/**`.
     pub capability: Option<Vec<String>>,
-    /// Files whose change signals architectural risk.
+    /// Files that signal architectural risk, such as `Dockerfile*`.
     pub architecture: Option<Vec<String>>,
 }
 

@@ -41,7 +41,7 @@ pub struct VendorConfig {
     pub api_key: Option<Secret>,
     /// US dollars for a million input tokens, to say what a run spent.
     pub input_price: Option<f64>,
-    /// US dollars for a million output tokens. Without it, only the cost of `jev` and `openai` is known.
+    /// US dollars for a million output tokens.
     pub output_price: Option<f64>,
     /// Fields to add to each request's body. An empty string removes one.
     pub extra_body: BTreeMap<String, serde_json::Value>,
