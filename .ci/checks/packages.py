@@ -27,7 +27,7 @@ def write_archives(machine: Machine, archives: Path) -> None:
     content = machine.folder / "content"
     content.mkdir()
     machine.run(["strip", "-o", content / "git-decide", BINARY])
-    package = [ROOT / "scripts/package.sh", content / "git-decide", HOST.target, archives]
+    package: Command = [ROOT / "scripts/package.sh", content / "git-decide", HOST.target, archives]
     machine.run(package, env={"GZIP": "-1"})
     shutil.unpack_archive(archives / HOST.archive, content)
     for other in set(PLATFORMS) - {HOST}:
