@@ -9,7 +9,6 @@ The terms come from the binary itself, which logs them for every candidate under
 
 import json
 import math
-import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -174,16 +173,6 @@ def window_rows(
                 yield {**session, **sizes, "repo_label": "", "link": "window", "commits": [commit]}
 
 
-def field_checkout(folder: Path, source: Path, person: dict[str, Any]) -> tuple[harness.Machine, Path]:
-    shutil.copytree(source / "homes" / person["person"], folder / "home")
-    machine = harness.Machine(folder, next(iter(person["emails"]), "dev@example.com"))
-    machine.git("clone", "--quiet", "--shared", source / "repo.git", "repo")
-    for key, values in (("path", person["cwds"]), ("email", person["emails"])):
-        for value in values:
-            machine.git("config", "--add", f"decide.{key}", value, cwd=folder / "repo")
-    return machine, folder / "repo"
-
-
 def observe(
     source: Path, person: dict[str, Any], machine: harness.Machine, clone: Path
 ) -> tuple[list[Pair], list[Pair]]:
@@ -245,7 +234,7 @@ def main() -> None:
         observed = [observe(corpus.source, it, *corpus.checkout(it["person"], [it])) for it in corpus.people]
         for source in sets:
             for person in json.loads((source / "authors.json").read_text()):
-                checkout = field_checkout(folder / source.name / person["person"], source, person)
+                checkout = harness.field_checkout(folder / source.name / person["person"], source, [person])
                 observed.append(observe(source, person, *checkout))
     transcript = [pair for pairs, _ in observed for pair in pairs]
     totals = [pair for _, pairs in observed for pair in pairs]

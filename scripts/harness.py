@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -156,3 +157,22 @@ class Corpus:
                 for value in values:
                     machine.git("config", "--add", f"decide.{key}", value, cwd=clone)
         return machine, clone
+
+
+def field_sets() -> list[Path]:
+    """The sets that `field/make_field_set.py` wrote under $FIELD, if that is set."""
+    folder = os.environ.get("FIELD")
+    return sorted(path.parent for path in Path(folder).glob("*/authors.json")) if folder else []
+
+
+def field_checkout(folder: Path, source: Path, people: Sequence[Any] = ()) -> tuple[Machine, Path]:
+    """A machine with these people's transcripts, or everyone's, and a clone that is set up for them."""
+    people = people or json.loads((source / "authors.json").read_text())
+    machine = Machine(folder, next(iter(people[0]["emails"]), "dev@example.com"))
+    machine.git("clone", "--quiet", "--shared", source / "repo.git", "repo")
+    for person in people:
+        shutil.copytree(source / "homes" / person["person"], machine.home, dirs_exist_ok=True)
+        for key, values in (("path", person["cwds"]), ("email", person["emails"])):
+            for value in values:
+                machine.git("config", "--add", f"decide.{key}", value, cwd=folder / "repo")
+    return machine, folder / "repo"

@@ -31,9 +31,10 @@ static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
 /// What makes a shell run the commands after it several times.
 static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;\n][ \t]*do[ \t\n]|\| *xargs "));
 
-/// What git prints for a new commit: `[main (root-commit) 1a2b3c4] Subject`.
+/// What git prints for a new commit: `[main (root-commit) 1a2b3c4] Subject`. Some agents put a
+/// label before a command's first line.
 static ANNOUNCEMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?m)(?:^|\\n|")\[[^\[\]\n]+ ([0-9a-f]{7,64})\] ([^\n]*)"#));
+    LazyLock::new(|| pattern(r#"(?m)(?:^|\\n|"|Output: )\[[^\[\]\n]+ ([0-9a-f]{7,64})\] ([^\n]*)"#));
 
 /// What moves a shell to another folder, or back: `cd` and its kin, and a subshell's brackets.
 static MOVE: LazyLock<Regex> = LazyLock::new(|| {
