@@ -13,6 +13,20 @@ use crate::config::keys::{self, Kind};
 const GENERATED: &str =
     "<!-- Generated: edit the source, then run `UPDATE=1 cargo test contract`. -->";
 
+/// A page that says all that these commands' long help does, so the reference links to it instead.
+const PAGES: [(&str, &[&str]); 10] = [
+    ("action.md", &["ci"]),
+    ("engine.md", &["ask", "serve", "mcp"]),
+    ("exports.md", &["export"]),
+    ("guardrails.md", &["policy check"]),
+    ("hooks.md", &["doctor"]),
+    ("install.md", &["manual"]),
+    ("issues.md", &["issue"]),
+    ("ledger.md", &["sync"]),
+    ("questions.md", &["questions", "answer"]),
+    ("stage.md", &["stage"]),
+];
+
 /// Every command below `command`, by its full name.
 pub fn commands(name: &str, command: &Command) -> Vec<(String, Command)> {
     let below = command.get_subcommands().flat_map(|sub| {
@@ -64,7 +78,11 @@ fn the_command_reference_is_fresh() {
 
 /// A flag is described once, under the first command that has it. `first_uses` names that command.
 fn section(name: &str, command: &Command, first_uses: &mut HashMap<String, String>) -> String {
-    let about = command.get_long_about().or(command.get_about()).unwrap();
+    let summary = command.get_about().unwrap();
+    let about = match PAGES.iter().find(|(_, names)| names.contains(&name)) {
+        Some((page, _)) => format!("[{summary}](../{page})"),
+        None => command.get_long_about().unwrap_or(summary).to_string(),
+    };
     let mut items = String::new();
     let mut repeated = IndexMap::<String, Vec<String>>::new();
     for argument in arguments(command) {
