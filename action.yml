@@ -11,7 +11,7 @@ inputs:
   author:
     description: The login that `token` posts as, such as `my-app[bot]`. Needed only for the token of your own app
   comment:
-    description: When to comment, one of `auto` (once an agent shows in the pull request), `always` or `never`
+    description: When to comment, one of `auto` (once an agent shows in the pull request, or it changes what agents will cost), `always` or `never`
     default: auto
   vendor:
     description: Who answers questions, one vendor or a ladder such as `local,jev`. The default is `local`

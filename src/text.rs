@@ -44,6 +44,14 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
+/// A name as a Markdown code span that it cannot break out of, in a table's cell or in a log.
+pub fn code_span(name: &str) -> String {
+    let is_safe = |it: char| it.is_alphanumeric() || " ._-+/:@()[]{}$=,~…".contains(it);
+    let safe = |it| if is_safe(it) { it } else { '?' };
+    let name = String::from_iter(shorten(name, 100).chars().map(safe));
+    format!("`{name}`")
+}
+
 /// The text on one line, with no character that could reorder or hide the rest.
 pub fn one_line(text: &str) -> String {
     text.chars().map(printable).collect()

@@ -7,7 +7,8 @@ use std::ops::AddAssign;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::trace::MILLION;
+use super::stats::ratio;
+use super::trace::{CHARS_PER_TOKEN, MILLION};
 use crate::usage::{Cost, Rates, SourceId, Tokens, Usd, apportion};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -118,6 +119,18 @@ impl Work {
         self.unpriced_requests > self.requests / 2 || self.estimated > self.usd()
     }
 
+    /// `instruction_rate`, or for work that was recorded without one, the least that it can be: a
+    /// read from the cache in each request.
+    pub fn known_instruction_rate(&self) -> Usd {
+        if !self.instruction_rate.is_zero() {
+            return self.instruction_rate;
+        }
+        let drivers = &self.drivers;
+        let per_token = ratio(drivers.context_cached.dollars(), drivers.context as f64);
+        let tokens = drivers.requests as f64 * MILLION / CHARS_PER_TOKEN;
+        Usd::from_dollars(per_token.unwrap_or(0.0) * tokens)
+    }
+
     /// Where the money went: always the same four parts, which add up to `usd()`.
     pub fn spending(&self) -> Vec<(&'static str, Usd)> {
         vec![
@@ -183,6 +196,12 @@ impl Saving {
     pub fn scaled(self, factor: f64) -> Self {
         let [low, high] =
             [self.low, self.high].map(|usd| Usd::from_dollars(usd.dollars() * factor));
+        Self { low, high }
+    }
+
+    /// A replay of a part of a session can be credited with more than that part cost.
+    pub fn within(self, cost: Usd) -> Self {
+        let [low, high] = [self.low, self.high].map(|usd| usd.min(cost).max(-cost));
         Self { low, high }
     }
 

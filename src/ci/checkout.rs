@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::git::program::{Git, Remote};
 use crate::git::{Repo, Settings};
 use crate::github::{PullRequest, Sha};
+use crate::query;
 
 /// The depths to try in turn. The last is git's word for all of it.
 const DEPTHS: [u32; 5] = [16, 128, 1024, 8192, i32::MAX as u32];
@@ -106,6 +107,39 @@ impl Checkout {
         let changes = git().input(input).run(&args)?.success()?;
         let files = Vec::from_iter(changes.lines().flat_map(files_of_change));
         git().fetch_objects(&Remote::new(remotes::ORIGIN, None), &files)
+    }
+
+    /// Fetches enough history to tell since when the settings that `commits` change were made.
+    pub fn date_settings(&self, commits: &Commits) {
+        let Ok(repo) = self.open() else { return };
+        if let Ok(fork) = repo.raw().merge_base(commits.base, commits.head)
+            && query::changes_settings(&repo, [fork, commits.head])
+        {
+            self.obtain_history(fork);
+        }
+    }
+
+    /// Fetches as much of the history of `tip` as a report looks at. Without it settings seem newer
+    /// than they are and fewer commits seem shipped, so a failure stops nothing.
+    pub fn obtain_history(&self, tip: Oid) {
+        if let Err(error) = self.deepen(tip) {
+            tracing::debug!(%error, "going on with a short history");
+        }
+    }
+
+    fn deepen(&self, tip: Oid) -> Result<()> {
+        for &depth in &DEPTHS[1..] {
+            let repo = self.open()?;
+            let time = |id| Some(repo.raw().find_commit(id).ok()?.time().seconds());
+            let enough = time(tip).map(|newest| newest - query::LONGEST_HISTORY.as_secs());
+            let is_cut_short = |id: Oid| time(id) > enough && repo.is_cut_off(id);
+            if !repo.raw().is_shallow() || !walk(&repo, &[tip], &[])?.into_iter().any(is_cut_short)
+            {
+                break;
+            }
+            self.fetch(&[tip.to_string()], depth)?;
+        }
+        Ok(())
     }
 
     /// Obtains the commit that a pull request gives as its base.

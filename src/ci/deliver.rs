@@ -32,6 +32,7 @@ pub struct Reviewed {
     pub review: PullReview,
     pub applied: Vec<Applied>,
     pub receipt: String,
+    pub complaints: Vec<String>,
 }
 
 pub fn deliver(
@@ -46,10 +47,13 @@ pub fn deliver(
     notices.extend(reviewed.is_unverified.then(|| UNVERIFIED.to_owned()));
     let is_unchecked = pull.is_open() && review.status.is_some() && lacks_ledger(context, report);
     notices.extend(is_unchecked.then(|| UNCHECKED.to_owned()));
-    let sections = [&review.notice, &reviewed.receipt, &review.form].map(String::clone);
+    let mut alerts = vec![review.notice.clone()];
+    alerts.extend(review.urgent_questions());
+    alerts.extend(reviewed.complaints.iter().cloned());
     let mut extras = Extras {
         notices,
-        sections: sections.into(),
+        alerts,
+        folded: vec![reviewed.receipt.clone(), review.form.clone()],
         limit_bytes: Some(Draft::LIMIT_BYTES),
     };
 
@@ -184,7 +188,10 @@ fn comment(
         When::Never => return Ok(()),
         When::Always => true,
         When::Auto => {
-            shows_an_agent(report) || reviewed.review.needs_comment || !reviewed.applied.is_empty()
+            shows_an_agent(report)
+                || report.forecast.matters()
+                || reviewed.review.needs_comment
+                || !reviewed.applied.is_empty()
         }
     };
     let draft = Draft {

@@ -7,12 +7,12 @@ use super::deliver::summarize;
 use super::merge::first_parents;
 use super::pull::visit;
 use super::thread::Writers;
-use super::{Ending, Occasion, Options, failure};
+use super::{Ending, Occasion, Options, failure, team_issue};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, REFUSED, Runner, Sha, Trigger};
 use crate::ledger;
-use crate::query::{self, Scope};
+use crate::query::{self, Report, Scope};
 use crate::report::markdown::Extras;
 use crate::review::Command;
 use crate::ui::Ui;
@@ -134,10 +134,10 @@ fn on_push(context: &Context, branch: &str, before: Option<&Sha>, after: &Sha) -
     }
     match endings.into_iter().max() {
         Some(ending) => Ok(ending),
-        None => report_on(
-            context,
-            Scope::commits(&checkout.open()?, branch, &pushed, None)?,
-        ),
+        None => {
+            let scope = Scope::commits(&checkout.open()?, branch, &pushed, None)?;
+            report_on(context, scope).map(|_| Ending::Done)
+        }
     }
 }
 
@@ -156,7 +156,7 @@ fn pulls_ending_at(context: &Context, commit: Oid) -> Vec<PullRequest> {
 }
 
 /// Catches up on merges that no run saw and on sessions that were synced late, then reports on the
-/// team's last 30 days.
+/// team's last 30 days, in the summary and the pinned issue.
 fn upkeep(context: &Context) -> Result<Ending> {
     let pulls = context.client().and_then(Client::recent_pulls);
     let pulls = pulls
@@ -174,18 +174,23 @@ fn upkeep(context: &Context) -> Result<Ending> {
         }
     }
 
+    if let Some((_, tip)) = context.trunk {
+        context.checkout.obtain_history(tip);
+    }
     let repo = context.checkout.open()?;
     let period = query::recent_period(&context.store.ledger(&repo, &context.config)?)?;
-    report_on(context, Scope::period(period))
+    team_issue::keep(context, &report_on(context, Scope::period(period))?);
+    Ok(Ending::Done)
 }
 
-/// The main job with no pull request: the report goes to the summary alone.
-fn report_on(context: &Context, scope: Scope) -> Result<Ending> {
+/// The main job with no pull request: the report goes to the summary.
+fn report_on(context: &Context, scope: Scope) -> Result<Report> {
     let repo = context.checkout.open()?;
     let ledger = context.store.ledger(&repo, &context.config)?;
     let mut extras = Extras::default();
     let query = context.decide(&repo, &ledger, scope, &mut extras.notices)?;
     context.push(&ledger, &mut extras.notices);
-    summarize(context, &query.report()?, extras, None)?;
-    Ok(Ending::Done)
+    let report = query.report()?;
+    summarize(context, &report, extras, None)?;
+    Ok(report)
 }

@@ -14,6 +14,7 @@ mod outputs;
 mod pull;
 mod remotes;
 mod store;
+mod team_issue;
 mod thread;
 mod workflow;
 
@@ -35,7 +36,7 @@ pub struct Options {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum When {
-    /// Once there is a sign of an agent, or a guardrail has something to say
+    /// Once there is a sign of an agent, a change to what agents will cost, or a guardrail's finding
     Auto,
     /// On every pull request
     Always,

@@ -51,6 +51,7 @@ pub fn visit(context: &Context, pull: &PullRequest, occasion: Occasion) -> Resul
         None => checkout.of_open(pull)?,
     };
     checkout.obtain_changes(&commits.ids);
+    checkout.date_settings(&commits);
     let repo = checkout.open()?;
     let branch = pull.head.branch.clone().filter(|_| !pull.is_from_fork());
     let name = format!("PR {}", pull.number);
@@ -194,9 +195,11 @@ impl Visit<'_> {
                 acknowledgement.note_replaced(&query.state, pull.number, assessment);
             }
         }
-        let receipt = thread.map(|thread| thread.receipt(&query.state, &applied));
+        let receipt = thread.map(|thread| thread.receipt(&query.state));
+        let complaints = thread.map(|thread| thread.complaints(&applied));
         Ok(Reviewed {
             receipt: receipt.unwrap_or_default(),
+            complaints: complaints.unwrap_or_default(),
             report,
             is_unverified,
             is_settled: false,

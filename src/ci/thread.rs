@@ -14,7 +14,7 @@ use crate::ui::Ui;
 
 const UNCHECKED: &str = "A reply does not count for now, because the check of its author's \
                          permission failed. There is no need to answer again: run the job again \
-                         to settle it.\n\n";
+                         to settle it.";
 
 /// The people with write permission. Each login is looked up once, and any doubt is a no.
 pub struct Writers<'a> {
@@ -140,8 +140,8 @@ impl<'a> Thread<'a> {
             .filter(move |comment| comment.speaker().is_some_and(has_failed))
     }
 
-    /// Who has answered what, and why any reply, or part of an `applied` one, did not count.
-    pub fn receipt(&self, state: &State, applied: &[Applied]) -> String {
+    /// Who has answered what.
+    pub fn receipt(&self, state: &State) -> String {
         let mut answered = Vec::new();
         for event in state.events.with_prefix(&format!("{}/", self.number)) {
             if let Happening::Replied { comment, numbers } = &event.happening
@@ -163,18 +163,19 @@ impl<'a> Thread<'a> {
         let lines = last_words
             .iter()
             .map(|(number, login)| format!("Q{number} by {}", text::markdown(login)));
-        let mut receipt = lines.collect::<Vec<_>>().join(", ");
-        if !receipt.is_empty() {
-            receipt = format!("Replies recorded: {receipt}.\n\n");
+        match Vec::from_iter(lines).join(", ") {
+            receipt if receipt.is_empty() => receipt,
+            receipt => format!("Replies recorded: {receipt}."),
         }
-        if self.unchecked().next().is_some() {
-            receipt += UNCHECKED;
-        }
-        let unclear = applied
-            .iter()
-            .filter(|reply| reply.acknowledgement.needs_telling());
-        receipt.extend(unclear.map(|reply| reply.acknowledgement.markdown(&reply.login) + "\n"));
-        receipt
+    }
+
+    /// Why any reply, or part of an `applied` one, did not count.
+    pub fn complaints(&self, applied: &[Applied]) -> Vec<String> {
+        let unchecked = self.unchecked().next().map(|_| UNCHECKED.to_owned());
+        let unclear = applied.iter();
+        let unclear = unclear.filter(|reply| reply.acknowledgement.needs_telling());
+        let unclear = unclear.map(|reply| reply.acknowledgement.markdown(&reply.login));
+        unchecked.into_iter().chain(unclear).collect()
     }
 
     pub fn acknowledge(&self, reply: &Applied) -> Result<()> {

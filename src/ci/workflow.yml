@@ -8,6 +8,9 @@ on:
   merge_group:
   push:
     branches: [main, master]
+  # For a pinned issue with the team's cost, trend and plan, uncomment these and `issues: write`.
+  # schedule: [{cron: "17 6 * * 1"}]
+  # workflow_dispatch:
 
 permissions: {}
 
@@ -22,6 +25,7 @@ jobs:
       contents: write # the ledger
       pull-requests: write # the comment and labels
       statuses: write # guardrails
+      # issues: write # the pinned issue
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

@@ -34,7 +34,11 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         scope.range = Scope::named(&repo, &config, name)?.range;
     }
 
-    let query = Query::open(&repo, &config, scope)?;
+    // The comment must be the same here as in CI, which knows only the ledger's names.
+    let is_comment =
+        args.view.format == Format::Markdown && scope.range.is_some() && scope.by.is_empty();
+    let mut query = Query::open(&repo, &config, scope)?;
+    query.is_published = is_comment;
     let state = &query.state;
     if args.strict && !state.skipped.is_empty() {
         return Err(Error::new(
@@ -45,7 +49,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     let mut report = query.report()?;
     args.view.add_titles(&mut report, &config, ui)?;
-    super::view::note_unread_agents(&mut report, &repo);
+    if !is_comment {
+        super::view::note_unread_agents(&mut report, &repo);
+    }
     let guardrail = review::assess_branch(&query, &report)?;
     args.view.print_judged(&report, guardrail.as_ref(), ui)?;
     if state.sessions.values().next().is_none()

@@ -14,7 +14,6 @@ use crate::query::{GROUPINGS, Grouping, Period, Report, Scope};
 use crate::report::markdown::{self, Extras};
 use crate::report::{csv, html, json, terminal};
 use crate::review::Assessment;
-use crate::text;
 use crate::transcripts;
 use crate::ui::Ui;
 use crate::usage::day_of;
@@ -117,7 +116,6 @@ impl View {
         guardrail: Option<&Assessment>,
         ui: &Ui,
     ) -> Result<()> {
-        let paragraphs = |escape| guardrail.map_or_else(Vec::new, |it| it.paragraphs(escape));
         match self.format {
             Format::Text => {
                 ui.print_styled(&terminal::render(report, ui.width()))?;
@@ -125,7 +123,7 @@ impl View {
             }
             Format::Markdown => {
                 let extras = Extras {
-                    sections: paragraphs(text::markdown),
+                    alerts: guardrail.map_or_else(Vec::new, Assessment::preview),
                     ..Extras::default()
                 };
                 ui.print(markdown::render(report, &extras))
@@ -133,7 +131,10 @@ impl View {
             Format::Json => ui.print_json(&json::document(report).with_guardrail(guardrail)),
             Format::Csv => (report.groups.iter()).try_for_each(|it| ui.print(csv::render(it)?)),
             // The page escapes all text itself.
-            Format::Html => ui.print(html::render(report, &paragraphs(str::to_owned))),
+            Format::Html => {
+                let paragraphs = guardrail.map(|it| it.paragraphs(str::to_owned));
+                ui.print(html::render(report, &paragraphs.unwrap_or_default()))
+            }
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::{http, text};
 
 /// The code of a request that the token may not make.
 pub const REFUSED: &str = "github.refused";
-pub(super) const NOT_FOUND: &str = "github.not_found";
+pub const NOT_FOUND: &str = "github.not_found";
 pub(super) const REJECTED: &str = "github.rejected";
 pub(super) const UNAVAILABLE: &str = "github.unavailable";
 

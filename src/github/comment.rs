@@ -60,6 +60,10 @@ impl Comment {
             .is_some_and(|user| user.login.eq_ignore_ascii_case(login))
     }
 
+    pub(super) fn says(&self, content: &str) -> bool {
+        self.run_and_content().1.replace("\r\n", "\n") == content.trim()
+    }
+
     /// The run that wrote one of our comments, and what it said.
     pub(super) fn run_and_content(&self) -> (Option<u64>, &str) {
         let rest = self.text().strip_prefix(MARKER).unwrap_or_default().trim();

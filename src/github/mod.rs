@@ -7,12 +7,13 @@ mod api;
 mod client;
 mod comment;
 mod event;
+mod issue;
 mod publish;
 mod pull;
 mod retry;
 mod runner;
 
-pub use client::{Client, REFUSED};
+pub use client::{Client, NOT_FOUND, REFUSED};
 pub use comment::Comment;
 pub use event::{Event, Trigger};
 pub use publish::{Draft, Published, Reaction, Replaces};

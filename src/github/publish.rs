@@ -120,13 +120,12 @@ impl Client {
             return Ok(None);
         };
         let (_, content) = ours.run_and_content();
-        let is_same = content.replace("\r\n", "\n") == draft.content.trim();
         let may_replace = match draft.replaces {
             Replaces::Always => true,
             Replaces::UnderOneHeadline => content.lines().next() == draft.content.lines().next(),
             Replaces::Never => false,
         };
-        if is_same || !may_replace || self.is_superseded(comments, draft.run_id)? {
+        if ours.says(draft.content) || !may_replace || self.is_superseded(comments, draft.run_id)? {
             return Ok(Some(Published::Unchanged));
         }
         let edited = self.edit(ours, marked(draft.content, draft.run_id))?;
@@ -178,7 +177,7 @@ impl Client {
         }
     }
 
-    fn login(&self) -> Result<&str> {
+    pub(super) fn login(&self) -> Result<&str> {
         if let Some(login) = self.login.get() {
             return Ok(login);
         }

@@ -30,8 +30,10 @@ pub(super) fn load_since_applied(
     if scope.range.is_none() && scope.period.is_open() {
         return Ok(());
     }
+    let ends = scope.range.as_ref().and_then(|range| range.ends(repo));
     let span = |advice: Advice| {
-        let made = settings::find(repo, &advice, scope.range.is_none())?;
+        let undone = || settings::at(repo, &advice, ends?[0]);
+        let made = settings::find(repo, &advice, scope.range.is_none()).or_else(undone)?;
         Some(day_of(made.since).min(advice.day)..=advice.day)
     };
     let spans = Vec::from_iter(load::team_advice(state).into_iter().filter_map(span));
@@ -65,13 +67,16 @@ pub(super) fn recommendations(
     let recent = load::last_sessions_of(state, scope.period).into_iter();
     let named = Vec::from_iter(recent.map(|session| names.apply(session)));
     let team_advice = analysis::advice(&Vec::from_iter(named.iter().map(AsRef::as_ref)));
+    let tip = scope.range.as_ref().and_then(|range| range.tip);
     let follow = |advice: Advice| {
         let work = by_agent.get(&advice.agent)?;
         let ruling = state.advice_ruling(&advice.subject);
         let adopted = ruling
             .as_ref()
             .filter(|it| it.choice == AdviceChoice::Adopted);
-        let made = settings::find(repo, &advice, scope.range.is_none());
+        // A run that a reply starts has the default branch checked out, and not the range.
+        let in_range = || settings::at(repo, &advice, tip.filter(|_| scope.as_of().is_none())?);
+        let made = settings::find(repo, &advice, scope.range.is_none()).or_else(in_range);
         let progress = match (&made, adopted) {
             (Some(made), _) => advice.progress_of_setting(&all, &made.level, made.since),
             (None, Some(ruling)) if !advice.is_setting => {
@@ -93,7 +98,7 @@ pub(super) fn recommendations(
         };
         let answer = fallback.answer(state, &question).or_else(on_the_spot);
         Some(Recommendation {
-            saving_here: advice.saving_in(work),
+            saving_here: advice.saving_in(work).map(|it| it.within(work.usd())),
             answer,
             effect: adopted.map(|it| analysis::before_and_after(&all, advice.agent, it.day)),
             harm: watched.map(|progress| harm(commits, advice.agent, progress.since)),

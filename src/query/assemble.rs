@@ -13,7 +13,7 @@ use super::{
     BranchCost, Caveats, CommitCost, ExplainedOutlier, Fate, Query, Range, RangeFacts, Report,
     SessionCost, SettledLinks, Weight, advice, load,
 };
-use super::{Completeness, Repository, plans, related};
+use super::{Completeness, Forecast, Repository, plans, related};
 use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
 use crate::ledger::State;
@@ -116,6 +116,7 @@ impl Query<'_> {
                 .unwrap_or_default(),
             outliers: outliers(state, &covered, fallback),
             sources: names.sum_up(state, &in_scope, &sessions, scope),
+            forecast: Forecast::of(self, state),
             caveats: caveats(self, state, &covered),
             plan: advice::plan(state, scope.period, &recommendations),
             recommendations,
@@ -131,6 +132,10 @@ impl Query<'_> {
             plans: Vec::new(),
             limits: Vec::new(),
         };
+        let is_unknown = report.is_mostly_unlinked();
+        if let Some(range) = report.range.as_mut().filter(|_| is_unknown) {
+            range.comparison = None;
+        }
         if range.is_none() {
             let days = Days::of(state, scope, &names);
             let newest = load::newest_day(state);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use git2::{ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
+use git2::{Blob, ObjectType, Oid, Tree, TreeWalkMode, TreeWalkResult};
 use regex::Regex;
 
 use crate::git::Repo;
@@ -61,17 +61,28 @@ pub fn opening_instructions(repo: &Repo, commit: Oid, agent: AgentId) -> Vec<(St
     files
 }
 
+/// The path of the file that `path` links to, or `path` itself.
+pub fn link_target(repo: &Repo, commit: Oid, path: &str) -> Option<String> {
+    let tree = repo.raw().find_commit(commit).and_then(|it| it.tree());
+    Some(follow(repo, &tree.ok()?, path)?.0)
+}
+
 /// The text of a file, or of the one that it links to.
 fn read(repo: &Repo, tree: &Tree, path: &str) -> Option<String> {
+    let (_, blob) = follow(repo, tree, path)?;
+    Some(text::strip_bom(&String::from_utf8_lossy(blob.content())).to_owned())
+}
+
+fn follow<'r>(repo: &'r Repo, tree: &Tree, path: &str) -> Option<(String, Blob<'r>)> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let entry = tree.get_path(Path::new(&path)).ok()?;
         let blob = repo.raw().find_blob(entry.id()).ok()?;
-        let content = String::from_utf8_lossy(blob.content());
         if entry.filemode() != LINK_MODE {
-            return Some(text::strip_bom(&content).to_owned());
+            return Some((path, blob));
         }
-        path = join_path(&join_path(&path, ".."), &content);
+        let target = String::from_utf8_lossy(blob.content());
+        path = join_path(&join_path(&path, ".."), &target);
     }
     None
 }

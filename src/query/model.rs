@@ -43,6 +43,8 @@ pub struct Report {
     pub sources: super::Sources,
     /// What the suggestions save together.
     pub plan: Option<analysis::Plan>,
+    /// Empty unless the report is on a range.
+    pub forecast: super::Forecast,
     pub caveats: Caveats,
     pub repository: Repository,
     /// One for each grouping of the scope.
@@ -70,7 +72,7 @@ pub struct RangeFacts {
     pub ambiguous: Vec<String>,
     /// Rows from the days of its commits or sessions were skipped, so it may have cost more.
     pub lacks_rows: bool,
-    /// `None` with too little history.
+    /// `None` with too little history, or where most of the cost is unknown.
     pub comparison: Option<Comparison>,
     /// The cost if every unsure link were false.
     pub low: Usd,
@@ -235,6 +237,12 @@ impl Report {
         (self.range.as_ref()).is_some_and(|it| it.unrecorded.len() + it.ambiguous.len() > 0)
     }
 
+    /// Whether those commits outnumber the ones whose cost is known.
+    pub fn is_mostly_unlinked(&self) -> bool {
+        let unlinked = |it: &RangeFacts| it.unrecorded.len() + it.ambiguous.len();
+        self.range.as_ref().map_or(0, unlinked) > self.commits.len()
+    }
+
     pub fn usd_of(&self, fate: Fate) -> Usd {
         let commits = self.commits.iter().filter(|commit| commit.fate == fate);
         commits.map(|commit| commit.work.usd()).sum()
@@ -277,6 +285,17 @@ impl Comparison {
             causes: outlier.causes.clone(),
         };
         comparison.sorted(outlier.usd)
+    }
+
+    /// The causes that raised a cost of `usd`, with those that lowered it taken off them in
+    /// proportion. They add up to the gap, largest first. There are none at or below the usual.
+    pub fn netted(&self, usd: Usd) -> Vec<(Cause, Usd)> {
+        let raising = self.causes.iter().filter(|(_, part)| *part > Usd::ZERO);
+        let raising = raising.filter(|_| usd > self.usual);
+        let weight = |&(cause, part): &(Cause, Usd)| (cause, (part.dollars() * 1e9) as u64);
+        let (causes, weights): (Vec<_>, Vec<_>) = raising.map(weight).unzip();
+        let parts = (usd - self.usual).split(&weights);
+        causes.into_iter().zip(parts).collect()
     }
 
     fn sorted(mut self, usd: Usd) -> Self {

@@ -34,6 +34,10 @@ pub struct Range {
     pub pull: Option<u64>,
     /// What they would be merged into, if the range says.
     pub base: Option<Oid>,
+    /// The newest of them, which may be a merge.
+    pub tip: Option<Oid>,
+    /// The newest commit under them that another pull request has merged as a copy.
+    pub stacked_on: Option<Oid>,
     /// The branch that they were made on, if the range says.
     pub branch: Option<String>,
     /// The day on which they were merged, if the range says.
@@ -89,6 +93,8 @@ impl Scope {
             name: name.to_owned(),
             pull,
             base: None,
+            tip: ids.first().copied(),
+            stacked_on: None,
             branch: None,
             landed: None,
             note: None,
@@ -116,6 +122,23 @@ impl Range {
         self.commits
             .iter()
             .map(|commit| day_of(commit.keys.authored))
+    }
+
+    /// The two commits between which its whole change lies. A whole history has none.
+    pub fn ends(&self, repo: &Repo) -> Option<[Oid; 2]> {
+        let tip = self.tip.filter(|_| self.note.is_none())?;
+        let git = repo.raw();
+        let fork = self.base.and_then(|base| git.merge_base(base, tip).ok());
+        let start = match (fork.filter(|&fork| fork != tip), self.stacked_on) {
+            (Some(fork), Some(under)) if git.graph_descendant_of(under, fork) == Ok(true) => under,
+            (Some(fork), _) => fork,
+            (None, _) => git
+                .find_commit(self.commits.last()?.id)
+                .ok()?
+                .parent_id(0)
+                .ok()?,
+        };
+        Some([start, tip])
     }
 
     /// Drops the merges that no session resolved, and the commits that another pull request has
@@ -149,8 +172,9 @@ impl Range {
             .collect();
         // With nothing else in it, the range is that pull request itself, or lands it again.
         if !changes.is_subset(&paid) {
-            self.commits
-                .retain(|commit| !paid.contains(&change(&commit.keys)));
+            let is_paid = |commit: &Commit| paid.contains(&change(&commit.keys));
+            self.stacked_on = self.commits.iter().find(|it| is_paid(it)).map(|it| it.id);
+            self.commits.retain(|commit| !is_paid(commit));
         }
     }
 }

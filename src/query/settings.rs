@@ -11,7 +11,7 @@ use crate::settings::Editor;
 use crate::{applied, files};
 
 /// History is followed back no further than this from a branch's tip.
-const LONGEST_HISTORY: SignedDuration = SignedDuration::from_hours(24 * 365);
+pub const LONGEST_HISTORY: SignedDuration = SignedDuration::from_hours(24 * 365);
 
 #[derive(Debug, Clone)]
 pub struct MadeSetting {
@@ -25,13 +25,7 @@ pub struct MadeSetting {
 /// The work tree decides. A branch that was cut before the setting was made still counts the
 /// default branch's. `is_whole_tree` is false where a checkout may lack files, as in CI.
 pub fn find(repo: &Repo, advice: &Advice, is_whole_tree: bool) -> Option<MadeSetting> {
-    let (file, setting) = advice.agent.profile().setting(advice.lever?)?;
-    let finder = Finder {
-        repo,
-        advice,
-        file,
-        setting,
-    };
+    let finder = Finder::of(repo, advice)?;
     let head = repo.resolve("HEAD");
     let committed = head.and_then(|head| finder.in_history(head));
     let committed = committed.map(|(made, _)| made);
@@ -53,6 +47,11 @@ pub fn find(repo: &Repo, advice: &Advice, is_whole_tree: bool) -> Option<MadeSet
     }
 }
 
+/// The setting as one commit has it.
+pub fn at(repo: &Repo, advice: &Advice, commit: Oid) -> Option<MadeSetting> {
+    Some(Finder::of(repo, advice)?.in_history(commit)?.0)
+}
+
 struct Finder<'a> {
     repo: &'a Repo,
     advice: &'a Advice,
@@ -60,7 +59,17 @@ struct Finder<'a> {
     setting: &'static Setting,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    fn of(repo: &'a Repo, advice: &'a Advice) -> Option<Self> {
+        let (file, setting) = advice.agent.profile().setting(advice.lever?)?;
+        Some(Self {
+            repo,
+            advice,
+            file,
+            setting,
+        })
+    }
+
     fn read(&self, path: &'static str, text: &str, since: Timestamp) -> Option<MadeSetting> {
         let editor = Editor {
             file: path.as_ref(),

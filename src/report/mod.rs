@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod csv;
 pub mod explain;
+mod forecast;
 pub mod gaps;
 mod groups;
 pub mod html;

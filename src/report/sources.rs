@@ -6,7 +6,7 @@ use super::screen::Row;
 use super::words;
 use crate::analysis::{self, Moment, MomentKind, Work};
 use crate::query::SourceCost;
-use crate::text::count;
+use crate::text::{code_span, count};
 use crate::usage::{SourceId, SourceKind, Usd};
 
 const NAMES_IN_A_LINE: usize = 3;
@@ -133,6 +133,14 @@ pub fn larger_than_usual(work: &Work, usual: &Work) -> Option<String> {
 /// A source where nothing beside it says what kind it is.
 pub fn label(id: &SourceId) -> String {
     labelled(id, short_name(id))
+}
+
+/// The same in Markdown, for a source with a name.
+pub fn code_label(id: &SourceId) -> String {
+    match id.kind {
+        SourceKind::Instructions if id.path().is_none() => id.to_string(),
+        _ => labelled(id, code_span(&short_name(id))),
+    }
 }
 
 pub fn full_label(id: &SourceId) -> String {

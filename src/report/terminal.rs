@@ -26,6 +26,7 @@ pub fn render(report: &Report, width: usize) -> String {
     for sentence in words::related(report)
         .into_iter()
         .chain(period::sentences(report))
+        .chain(super::forecast::plain(report))
     {
         screen.paragraph(Style::new(), &sentence);
     }
@@ -243,8 +244,8 @@ fn outliers(report: &Report) -> impl Iterator<Item = Row> {
 
 fn small_print(report: &Report) -> String {
     let mut notes = Vec::new();
-    if let Some(range) = report.range.as_ref().filter(|it| it.note.is_none()) {
-        notes.push(words::usual_basis(range.comparison.as_ref(), &report.work));
+    if report.range.as_ref().is_some_and(|it| it.note.is_none()) {
+        notes.push(words::range_basis(report));
     }
     if report
         .recommendations

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::gaps;
-use crate::analysis::{self, Cause, Saving, WINDOW_DAYS, Work};
+use crate::analysis::{self, AdviceState, Cause, Saving, WINDOW_DAYS, Work};
 use crate::ledger::AdviceChoice;
 use crate::link::MatchedBy;
 use crate::points::{UNSURE, Verdict};
@@ -13,6 +13,7 @@ use crate::usage::Usd;
 
 pub const ADVICE_CAVEAT: &str =
     "Savings overlap, so do not add them. The effect on the work's quality is not measured.";
+const MOSTLY_UNKNOWN: &str = "Too much of its cost is unknown to compare it with the usual.";
 
 /// The news, in one line.
 pub fn headline(report: &Report) -> String {
@@ -100,11 +101,19 @@ pub fn times(usd: Usd, usual: Usd) -> String {
 }
 
 /// What "the usual" is for a range, or why there is none.
+pub fn range_basis(report: &Report) -> String {
+    match report.is_mostly_unlinked() {
+        true => MOSTLY_UNKNOWN.into(),
+        false => usual_basis(report.comparison(), &report.work),
+    }
+}
+
+/// The same for any work.
 pub fn usual_basis(comparison: Option<&Comparison>, work: &Work) -> String {
     let Some(Comparison { basis, peers, .. }) = comparison else {
         return match work.is_priced() {
             true => "The ledger has too little history to say what is usual.".into(),
-            false => "Too much of its cost is unknown to compare it with the usual.".into(),
+            false => MOSTLY_UNKNOWN.into(),
         };
     };
     match basis {
@@ -225,12 +234,9 @@ pub fn saving_here(one: &Recommendation) -> String {
 
 /// "suggest (0.93)", or what a person made of it.
 pub fn verdict(recommendation: &Recommendation) -> String {
-    if let Some(progress) = recommendation
-        .made
-        .as_ref()
-        .and(recommendation.progress.as_ref())
-    {
-        return super::advice::state(progress.state).into();
+    if recommendation.made.is_some() {
+        let state = recommendation.progress.as_ref().map(|it| it.state);
+        return super::advice::state(state.unwrap_or(AdviceState::Set)).into();
     }
     if let Some(ruling) = recommendation
         .ruling

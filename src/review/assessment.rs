@@ -189,6 +189,12 @@ impl Assessment {
             .collect()
     }
 
+    /// What a pull request would hear, as Markdown.
+    pub fn preview(&self) -> Vec<String> {
+        let news = self.decisions.iter().filter(|decision| decision.is_news());
+        Vec::from_iter(news.map(|decision| self.sentence(decision, false, text::markdown)))
+    }
+
     /// The news on a closed pull request, where nothing is left to block or to decide.
     pub(super) fn markdown_in_hindsight(&self) -> String {
         let paragraph = |decision: &Decision| {

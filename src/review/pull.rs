@@ -54,6 +54,17 @@ pub struct PullReview {
 }
 
 impl PullReview {
+    /// A line for each of the guardrail's open questions, which must be seen with the form folded.
+    pub fn urgent_questions(&self) -> impl Iterator<Item = String> {
+        let decisions = self.assessment.iter().flat_map(|it| &it.decisions);
+        let numbers = decisions
+            .filter(|it| it.asks())
+            .filter_map(|it| it.question);
+        let asked =
+            numbers.filter_map(|number| self.questions.iter().find(|it| it.number == number));
+        asked.map(Asked::in_brief)
+    }
+
     /// Puts `why` in place of the form and hides the questions' numbers, which no reply could find.
     pub fn withhold_numbers(&mut self, why: &str) {
         self.form = why.into();

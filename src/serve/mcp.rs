@@ -11,8 +11,10 @@ use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Engine;
+use super::abridge::{abridge, size};
 use crate::config::Config;
 use crate::decide::{Policy, Request};
 use crate::error::{Error, Result};
@@ -30,6 +32,12 @@ const INSTRUCTIONS: &str = "Call `cost` for what coding agents have spent on thi
                             and `abstain` mean that the evidence is thin: do not present them as \
                             findings.";
 
+/// What an agent reads stays in its context, and is paid for in every later request. So a summary's
+/// text and JSON together take at most this, which leaves room for the protocol's own fields.
+const SUMMARY_BYTES: usize = 3800;
+const TEXT_BYTES: usize = 1100;
+const MORE: &str = "This is a summary. `detail: \"full\"` gives all, at far greater length.\n";
+
 /// Finds the repository anew for each call, so that a change of settings or branch is seen.
 type Open = dyn Fn() -> Result<(Config, Repo)> + Send + Sync;
 
@@ -42,12 +50,25 @@ struct Server {
     recording: Arc<Mutex<()>>,
 }
 
+#[derive(Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum Detail {
+    #[default]
+    Summary,
+    Full,
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CostArguments {
     /// Commits, as git log takes them, such as `main..HEAD`; or `all` for everything, uncommitted
     /// work included. Default: what this branch adds to the default branch, or else everything.
     range: Option<String>,
+    /// A `summary` is at most 4 KB: lists are cut to their dearest items, and `omitted` counts the
+    /// rest. `full` can be fifty times that.
+    #[serde(default)]
+    detail: Detail,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,6 +76,10 @@ struct CostArguments {
 struct ExplainArguments {
     /// A session id, a commit, a range of commits, or a recommendation's id.
     subject: String,
+    /// A `summary` is at most 4 KB: lists are cut to their dearest items, and `omitted` counts the
+    /// rest. `full` can be fifty times that.
+    #[serde(default)]
+    detail: Detail,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -125,8 +150,14 @@ impl Server {
                 };
                 run::record_and_report(&repo, &config, &options, &scope, &Ui::new(true))?.1
             };
-            let text = report::markdown::render(&report, &Default::default());
-            structured(&report::json::document(&report), Some(text))
+            let document = json(&report::json::document(&report))?;
+            if arguments.detail == Detail::Full {
+                let text = report::markdown::render(&report, &Default::default());
+                return Ok(result(document, text));
+            }
+            let text = report::markdown::brief(&report, TEXT_BYTES - MORE.len()) + "\n" + MORE;
+            let chief = ["sessions", "commits", "recommendations", "forecast"];
+            Ok(summary(&document, &chief, text))
         })
         .await
     }
@@ -142,10 +173,14 @@ impl Server {
         self.call(move |server| {
             let (config, repo) = (server.open)()?;
             server.record(&repo, &config)?;
-            structured(
-                &report::explain::explain(&repo, &config, &arguments.subject)?,
-                None,
-            )
+            let explanation = report::explain::explain(&repo, &config, &arguments.subject)?;
+            let document = json(&explanation)?;
+            if arguments.detail == Detail::Full {
+                return Ok(CallToolResult::structured(document));
+            }
+            // Clients that know no structured content parse the text, so it stays JSON too.
+            let text = abridge(&document, TEXT_BYTES, &["summary", "sources"]).to_string();
+            Ok(summary(&document, &["decisions", "summary"], text))
         })
         .await
     }
@@ -166,7 +201,7 @@ impl Server {
                 ..Request::simple(&state, &question, &options)
             };
             let engine = (*server.engine).as_ref().map_err(Error::clone)?;
-            structured(&engine.decide(request, false)?.0.response, None)
+            json(&engine.decide(request, false)?.0.response).map(CallToolResult::structured)
         })
         .await
     }
@@ -229,12 +264,19 @@ fn this_branch(repo: &Repo) -> Result<Scope> {
     }
 }
 
-/// `value` for programs, and for the model either `text` or the same JSON.
-fn structured(value: &impl Serialize, text: Option<String>) -> Result<CallToolResult> {
-    let value = serde_json::to_value(value).map_err(|cause| Error::new("io.output", cause))?;
+fn json(value: &impl Serialize) -> Result<Value> {
+    serde_json::to_value(value).map_err(|cause| Error::new("io.output", cause))
+}
+
+/// `text`, and as much of `document` as there is room for beside it.
+fn summary(document: &Value, chief: &[&str], text: String) -> CallToolResult {
+    let room = SUMMARY_BYTES.saturating_sub(size(&text.as_str().into()));
+    result(abridge(document, room, chief), text)
+}
+
+/// `value` is for programs, and `text` for the model.
+fn result(value: Value, text: String) -> CallToolResult {
     let mut result = CallToolResult::structured(value);
-    if let Some(text) = text {
-        result.content = vec![ContentBlock::text(text)];
-    }
-    Ok(result)
+    result.content = vec![ContentBlock::text(text)];
+    result
 }

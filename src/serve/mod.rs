@@ -1,5 +1,6 @@
 //! The engine for other programs: over HTTP, and over MCP for agents.
 
+mod abridge;
 mod connections;
 mod engine;
 mod failure;

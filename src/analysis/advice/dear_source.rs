@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::recommendation::{Finding, How, Recommendation, Replay, code_span};
+use super::recommendation::{Finding, How, Recommendation, Replay};
 use crate::analysis::{Saving, Snapshot, is_file_key};
-use crate::text::count;
+use crate::text::{code_span, count};
 use crate::usage::{SourceId, SourceKind, Usd};
 
 /// How much less of it might come into the context.

@@ -9,6 +9,7 @@ mod observed;
 mod plan;
 mod progress;
 mod recommendation;
+mod worth;
 
 mod cache_lifetime;
 mod cap_tool_results;

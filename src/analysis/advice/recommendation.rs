@@ -7,7 +7,6 @@ use crate::agents::{Level, Lever};
 use crate::analysis::stats::{ratio, round};
 use crate::analysis::trace::{MILLION, Step, Trace};
 use crate::analysis::{Saving, Snapshot, Work};
-use crate::text;
 use crate::usage::{AgentId, Prices, Summary, Usd};
 
 pub struct Recommendation {
@@ -56,16 +55,6 @@ pub struct Finding {
     pub action: String,
     /// One for each session.
     pub savings: Vec<Saving>,
-}
-
-/// A name from a transcript or a ledger row, as Markdown that it cannot break out of.
-pub fn code_span(name: &str) -> String {
-    let is_safe = |it: char| it.is_alphanumeric() || " ._-+/:@()[]".contains(it);
-    let safe = |it| if is_safe(it) { it } else { '?' };
-    format!(
-        "`{}`",
-        String::from_iter(text::shorten(name, 100).chars().map(safe))
-    )
 }
 
 /// Savings, each at the time of the request where it would have been made.

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::recommendation::{Finding, How, Recommendation, Replay, code_span};
+use super::recommendation::{Finding, How, Recommendation, Replay};
 use crate::analysis::{Saving, Snapshot};
+use crate::text::code_span;
 use crate::usage::SourceKind;
 
 /// The most that one server's tools are taken to add.

@@ -107,7 +107,7 @@ pub fn explain(repo: &Repo, config: &Config, subject: &str) -> Result<Explanatio
             Ok(of_session(&query, &session))
         }
         Subject::Commits(scope) => {
-            let query = Query::over(repo, config, scope, state);
+            let query = Query::over(repo, config, *scope, state);
             Ok(of_commits(&query, query.report()?))
         }
         Subject::Advice(name) => {
@@ -245,11 +245,11 @@ pub fn of_commits(query: &Query, report: Report) -> Explanation {
     let sources = &report.sources;
     let bill = Bill::new(&report.work, &sources.rows, &sources.usual, Vec::new());
     let usd = report.has_cost().then(|| report.usd());
+    summary.extend(usd.map(|_| words::range_basis(&report)));
     let (subject, usual) = report
         .range
         .map(|range| (range.name, range.comparison))
         .unwrap_or_default();
-    summary.extend(usd.map(|_| words::usual_basis(usual.as_ref(), &report.work)));
     Explanation {
         v: 1,
         kind: "commits",

@@ -14,7 +14,7 @@ const MIN_PARTIAL_ID: usize = 4;
 
 pub enum Subject {
     Session(Box<Snapshot>),
-    Commits(Scope),
+    Commits(Box<Scope>),
     Advice(String),
 }
 
@@ -32,7 +32,7 @@ impl Subject {
         };
         if let Some(scope) = scope {
             query::load(&ledger, &mut state, &scope)?;
-            return Ok((Self::Commits(scope), state));
+            return Ok((Self::Commits(Box::new(scope)), state));
         }
         let lower = name.to_ascii_lowercase();
         if lower.starts_with("rec-") {

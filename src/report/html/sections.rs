@@ -8,7 +8,7 @@ use super::chart::{self, Part};
 use super::layout::{folded, prose, row, rows, section, top_rows};
 use crate::analysis::Cause;
 use crate::query::{BranchCost, CommitCost, Comparison, ExplainedOutlier, Report};
-use crate::report::{period, words};
+use crate::report::{forecast, period, words};
 use crate::text::count;
 use crate::usage::Usd;
 
@@ -33,6 +33,7 @@ pub fn header(report: &Report, guardrail: &[String]) -> Markup {
             @for sentence in words::related(report).into_iter().chain(period::sentences(report)) {
                 p { (prose(&sentence)) }
             }
+            @for sentence in forecast::plain(report) { p { (prose(&sentence)) } }
             @for warning in words::warnings(report) { p.warning { (prose(&warning)) } }
             @for sentence in guardrail { p.warning { (sentence) } }
             @if !report.usd().is_zero() { (chart::bar(&fates, report.usd())) (chart::legend(&fates)) }
@@ -130,7 +131,7 @@ pub fn commits(report: &Report) -> Markup {
 }
 
 pub fn footer(report: &Report) -> Markup {
-    let usual = |_| words::usual_basis(report.comparison(), &report.work);
+    let usual = |_| words::range_basis(report);
     let mut notes = Vec::from_iter(
         report
             .range

@@ -67,6 +67,8 @@ pub struct Document {
     recommendations: Vec<Recommendation>,
     /// The suggestions, replayed together. Null if there are none.
     plan: Option<Plan>,
+    /// What a range's changes to the agents' instructions and settings will cost the team.
+    forecast: Vec<Forecast>,
     /// For a range, where the team has set limits: what they make of it. It has the form of
     /// `guardrail` in the schema of `explain`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -223,6 +225,35 @@ struct Plan {
     spent_usd: Usd,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+struct Forecast {
+    path: String,
+    /// At the pace of the team's last 30 days. A saving is negative.
+    usd_per_30_days: Usd,
+    /// For a setting: the recommendation that it applies or undoes. Savings overlap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<&'static str>,
+    /// For a setting: the range whose middle `usd_per_30_days` is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range_usd: Option<Saving>,
+}
+
+fn forecast(forecast: &query::Forecast) -> Vec<Forecast> {
+    let instructions = forecast.instructions.iter().map(|change| Forecast {
+        path: change.path.clone(),
+        usd_per_30_days: change.usd,
+        advice: None,
+        range_usd: None,
+    });
+    let settings = forecast.settings.iter().map(|change| Forecast {
+        path: change.path.into(),
+        usd_per_30_days: -change.expected(),
+        advice: Some(change.advice.id),
+        range_usd: Some(change.saving.scaled(-1.0).ordered()),
+    });
+    instructions.chain(settings).collect()
+}
+
 pub fn document(report: &Report) -> Document {
     let caveats = &report.caveats;
     Document {
@@ -270,6 +301,7 @@ pub fn document(report: &Report) -> Document {
             .collect(),
         outliers: report.outliers.iter().map(outlier).collect(),
         recommendations: report.recommendations.iter().map(recommendation).collect(),
+        forecast: forecast(&report.forecast),
         plan: report.plan.map(|plan| Plan {
             saving_usd: plan.saving,
             spent_usd: plan.spent,

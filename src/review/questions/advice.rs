@@ -13,7 +13,7 @@ use crate::points;
 use crate::points::SUGGEST_FROM;
 use crate::policy::{Check, Graph, Verdict};
 use crate::query::{Recommendation, Report};
-use crate::report::words;
+use crate::report::{advice, words};
 use crate::text;
 use crate::usage::Usd;
 
@@ -68,10 +68,11 @@ impl Asking<'_> {
                 state,
                 recommendation,
             )?;
-            // A comment has said how already.
-            if pull.is_none() {
-                asked.facts = format!("{} {}", asked.facts, escape(&recommendation.advice.action));
-            }
+            let how = match pull {
+                Some(_) => advice::how(report, recommendation),
+                None => escape(&recommendation.advice.action),
+            };
+            asked.facts = format!("{} {how}", asked.facts);
             Ok(asked)
         })
         .collect()

@@ -18,8 +18,22 @@ impl Asked {
             .find(|offer| Some(offer.letter) == self.recommended)
         {
             Some(offer) => format!("Recommended answer: {} ({})", offer.letter, offer.approach),
+            None if self.is_optional => "Optional; no answer is recommended".into(),
             None => "Input needed".into(),
         }
+    }
+
+    /// The question and how to answer it, in one line of Markdown.
+    pub fn in_brief(&self) -> String {
+        let Self {
+            number, question, ..
+        } = self;
+        let reply = |offer: &Offer| {
+            let approach = offer.approach.to_lowercase();
+            format!("`/decide Q{number}: {}` to {approach}", offer.letter)
+        };
+        let replies = Vec::from_iter(self.options.iter().map(reply)).join(", ");
+        format!("💬 **Q{number}. {question}** A maintainer can reply {replies}.")
     }
 }
 

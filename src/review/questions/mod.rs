@@ -37,6 +37,9 @@ pub struct Asked {
     /// The letter of an option. Absent when the evidence is too thin; it never answers by itself.
     pub recommended: Option<char>,
     pub reason: String,
+    /// Nothing waits on its answer.
+    #[serde(skip)]
+    is_optional: bool,
     /// The evidence checks behind the recommendation, or behind its absence.
     pub checks: Vec<Check>,
 }
@@ -72,6 +75,7 @@ impl Asked {
             options: offers.map(offer).collect(),
             recommended: None,
             reason: String::new(),
+            is_optional: matches!(topic, Topic::Advice { .. }),
             checks: Vec::new(),
         }
     }

@@ -13,6 +13,7 @@ pub const MARKER: &str = "<!-- git-decide -->";
 /// Served under a path, as Enterprise Server is.
 const PREFIX: &str = "/api/v3";
 const PAGE: usize = 100;
+const FIRST_ISSUE: usize = 50;
 
 pub struct Forge {
     server: MockServer,
@@ -23,6 +24,7 @@ pub struct Forge {
 pub struct State {
     pub pulls: BTreeMap<u64, Value>,
     pub comments: Vec<Value>,
+    pub issues: Vec<Value>,
     /// The commit and the status.
     pub statuses: Vec<(String, Value)>,
     pub labels: Vec<Value>,
@@ -119,7 +121,9 @@ impl Forge {
 
 impl State {
     fn respond(&mut self, request: &Request) -> ResponseTemplate {
-        let Some(route) = request.url.path().strip_prefix(PREFIX) else {
+        let path = request.url.path();
+        let graphql = (path == "/api/graphql").then_some("/graphql");
+        let Some(route) = path.strip_prefix(PREFIX).or(graphql) else {
             return ResponseTemplate::new(404);
         };
         let route = route.strip_prefix("/repos/owner/app").unwrap_or(route);
@@ -179,6 +183,18 @@ impl State {
                 ok(&json!([]))
             }
             ("DELETE", ["issues", _, "labels", _]) => ok(&json!([])),
+            ("GET", ["issues"]) => ok(&self.issues.clone().into()),
+            ("POST", ["issues"]) => ok(&self.add_issue(BOT, body["body"].as_str().unwrap())),
+            ("PATCH", ["issues", number]) => {
+                let issue = &mut self.issues[id(number) as usize - FIRST_ISSUE];
+                issue["body"] = body["body"].clone();
+                ok(issue)
+            }
+            ("POST", ["graphql"]) => {
+                let is_named = |it: &&mut Value| it["node_id"] == body["variables"]["id"];
+                self.issues.iter_mut().find(is_named).unwrap()["pinned"] = true.into();
+                ok(&json!({"data": {}}))
+            }
             ("POST", ["statuses", sha]) => {
                 self.statuses.push(((*sha).to_owned(), body.clone()));
                 ok(&body)
@@ -199,6 +215,16 @@ impl State {
         let comments = format!("{}/repos/owner/app/issues/{number}/comments", self.url);
         let link = format!("<{comments}?page={}>; rel=\"next\"", page + 1);
         reply.insert_header("link", link)
+    }
+
+    pub fn add_issue(&mut self, login: &str, body: &str) -> Value {
+        let number = FIRST_ISSUE + self.issues.len();
+        let issue = json!({
+            "id": number, "number": number, "node_id": format!("I_{number}"), "state": "open",
+            "body": body, "user": {"login": login},
+        });
+        self.issues.push(issue.clone());
+        issue
     }
 
     fn add_comment(&mut self, number: u64, login: &str, body: &str) -> Value {

@@ -3,9 +3,12 @@
 mod comment;
 mod commits;
 mod faults;
+mod forecast;
 mod forge;
 mod forks;
+mod lines;
 mod merges;
 mod project;
 mod replies;
 mod runners;
+mod team_issue;

@@ -1,13 +1,16 @@
 //! A repository on a forge, a developer's clone of it, and jobs that run on its events.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::forge::Forge;
-use crate::support::{LEDGER, Output, Repo, Run, Sandbox, rows, write};
+use crate::support::{LEDGER, Output, Repo, Run, Sandbox, Transcript, rows, write};
 
+pub const OPUS: &str = "claude-opus-4-6";
+pub const SONNET: &str = "claude-sonnet-4-6";
 pub const TOKEN: &str = "token-of-the-job";
 
 pub struct Project {
@@ -41,6 +44,41 @@ impl Project {
         project.share();
         let pull = project.push_pull(1, "main");
         (project, pull)
+    }
+
+    /// One session a day in March, with a commit. Each costs $5.20 with its subagent on Opus, and
+    /// $3.20 with it on Sonnet.
+    pub fn delegate(&self, days: RangeInclusive<u32>, subagent_model: &str) {
+        for day in days {
+            let file = format!("day{day}.rs");
+            let lines = (0..12).map(|line| format!("const VALUE_{line}: u32 = {day};\n"));
+            let code = String::from_iter(lines);
+            let start = format!("2026-03-{day:02}T09:00:00Z");
+            let usage = json!({"input_tokens": 100_000, "output_tokens": 180_000});
+            let reply = json!({"id": file, "model": subagent_model, "content": [], "usage": usage});
+            Transcript::new(&format!("day-{day}"), &self.dev.path, &start)
+                .prompt("Go on")
+                .replies(1)
+                .record(json!({
+                    "type": "assistant", "isSidechain": true, "agentId": file, "message": reply,
+                }))
+                .write(&file, &code)
+                .save(&self.dev.sandbox);
+            let time = format!("2026-03-{day:02}T09:30:00Z");
+            self.dev.commit(&time, "Work", &[(&file, &code)]);
+        }
+    }
+
+    /// Makes all that the developer has done so far the default branch.
+    pub fn land(&self) {
+        self.dev.git(&["push", "-q", "origin", "HEAD:main"]);
+        self.dev.git(&["branch", "-f", "main"]);
+    }
+
+    /// The comment on the developer's branch, as their own machine prints it.
+    pub fn preview(&self) -> String {
+        let args = ["report", "main..HEAD", "--format", "markdown"];
+        self.dev.decide(&args).success().stdout
     }
 
     /// Records the developer's sessions and sends them to the team's ledger.
@@ -183,6 +221,13 @@ impl Finished {
     pub fn cost(&self) -> &str {
         &self.outputs["cost"]
     }
+}
+
+/// The lines of a comment that show while its fold is shut, the fold's own last.
+pub fn visible(comment: &str) -> Vec<&str> {
+    let shown = comment.split_inclusive("</summary>").next().unwrap();
+    let is_text = |line: &&str| !line.is_empty() && !line.starts_with("<!--");
+    shown.lines().filter(is_text).collect()
 }
 
 #[track_caller]

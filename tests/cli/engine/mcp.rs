@@ -70,6 +70,51 @@ fn an_agent_learns_what_its_branch_cost_and_no_vendor_is_paid() {
 }
 
 #[test]
+fn a_summary_is_small_and_has_the_shape_of_the_whole() {
+    let repo = Sandbox::new().repo("shop");
+    let first = repo.commit("2026-03-01T08:00:00Z", "Start", &[("a", "a")]);
+    for day in 1..=14 {
+        repo.agent_commit(&format!("day{day}"), &format!("2026-03-{day:02}T09"), day);
+    }
+    let range = format!("{first}..HEAD");
+    let [cost, whole_cost, explained, whole_explained] = call(
+        &mut repo.command(&["mcp"]),
+        [
+            ("cost", json!({})),
+            ("cost", json!({"detail": "full"})),
+            ("explain", json!({"subject": range})),
+            ("explain", json!({"subject": range, "detail": "full"})),
+        ],
+    );
+    for (summary, whole, list) in [
+        (&cost, &whole_cost, "sessions"),
+        (&explained, &whole_explained, "decisions"),
+    ] {
+        assert!(summary.to_string().len() <= 4000, "{summary}");
+        let [summary, whole] = [summary, whole].map(|it| &it["structuredContent"]);
+        for (field, value) in whole.as_object().unwrap() {
+            let is_plain = !value.is_array() && !value.is_object();
+            assert!(
+                summary
+                    .get(field)
+                    .is_some_and(|it| !is_plain || it == value),
+                "{field}"
+            );
+        }
+        let kept = summary[list].as_array().unwrap().len();
+        assert!(kept > 0, "{summary}");
+        assert_eq!(summary["omitted"][list], 14 - kept);
+    }
+    assert_eq!(cost["structuredContent"]["commits"][0]["usd"], 1.4);
+    let text = |result: &Value| result["content"][0]["text"].as_str().unwrap().to_owned();
+    assert!(text(&cost).starts_with("### Agent cost: $10.50"));
+    assert_eq!(
+        serde_json::from_str::<Value>(&text(&explained)).unwrap()["usd"],
+        10.5
+    );
+}
+
+#[test]
 fn outside_a_repository_it_can_still_ask() {
     let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
     let [cost, asked] = call(

@@ -101,7 +101,7 @@ fn the_comment_leads_with_the_figure_and_keeps_commit_text_as_text() {
         "1 session behind 1 of 2 commits",
         "Above the usual",
         "git decide init",
-        "<summary>How this",
+        "<summary>Sources, verdicts",
     ] {
         assert!(comment.contains(expected), "{expected} in {comment}");
     }
