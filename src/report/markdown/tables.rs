@@ -59,7 +59,7 @@ pub fn verdicts<'a>(report: &Report, advice: impl Iterator<Item = &'a Recommenda
         format!("{sign} {verdict} | {title} | {saving}")
     };
     let header = match is_range {
-        true => "Verdict for the team | Advice | Saving here",
+        true => "Verdict | Advice | Saving here",
         false => "Verdict | Advice | Saving a month",
     };
     table(header, "---|---|--:", advice.map(row))

@@ -95,7 +95,7 @@ fn a_schedule_catches_up_and_the_usual_cost_is_learnt_from_merges() {
     let finished = project.job("schedule", "main", json!({})).run();
     assert_eq!(project.rows("merged").len(), 5);
     assert_says(&project.forge.comment(), "3.0× the usual PR");
-    assert_eq!(project.forge.count("POST /issues"), 1);
+    assert_eq!(project.forge.count("POST /issues/"), 1);
     assert_eq!(finished.cost(), "8.00");
 }
 
