@@ -12,13 +12,16 @@ from harness import TOOLS, expect
 MODULES = TOOLS / "prism/node_modules"
 REPO = "/repos/{owner}/{repo}"
 
-# Every call that git-decide makes to GitHub.
+# Every call that git-decide makes to GitHub's REST API.
 CALLS = [
     ("GET", "/user"),
     ("GET", f"{REPO}/pulls"),
     ("GET", f"{REPO}/pulls/{{pull_number}}"),
     ("GET", f"{REPO}/commits/{{commit_sha}}/pulls"),
     ("GET", f"{REPO}/collaborators/{{username}}/permission"),
+    ("GET", f"{REPO}/issues"),
+    ("POST", f"{REPO}/issues"),
+    ("PATCH", f"{REPO}/issues/{{issue_number}}"),
     ("GET", f"{REPO}/issues/{{issue_number}}/comments"),
     ("POST", f"{REPO}/issues/{{issue_number}}/comments"),
     ("PATCH", f"{REPO}/issues/comments/{{comment_id}}"),

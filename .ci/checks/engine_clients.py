@@ -94,6 +94,8 @@ async def check_mcp(machine: Machine) -> None:
         expect(tools == {"ask", "cost", "explain"}, f"tools: {tools}")
         cost = await client.call_tool("cost", {})
         expect(not cost.is_error and cost.structured_content["sessions"] == [], f"cost: {cost}")
+        whole = await client.call_tool("cost", {"detail": "full"})
+        expect(whole.structured_content == cost.structured_content, f"in full: {whole}")
         asked = await client.call_tool("ask", {"state": "s", "question": "Which?", "options": ["x", "y"]})
         expect(asked.structured_content["outcome"] == "abstain", f"ask: {asked}")
         explained = await client.call_tool("explain", {"subject": "no-such-thing"})

@@ -187,6 +187,26 @@ def guardrail_story(team: Team, ann: Developer) -> None:
     print("ok: a schema file ends a file-count ruling")
 
 
+def forecast_story(team: Team, bob: Developer) -> None:
+    """The team has made 50 requests, so 400,000 more characters would have cost it $2.50."""
+    bob.start("rules", "main")
+    bob.commit("CLAUDE.md", "Use tabs!\n" * 40_000)
+    head = bob.push()
+    number = team.open_pull("bob", "rules")
+    team.on_pull(number, head)
+    team.expect_comment(number, "This adds 400 KB to `CLAUDE.md`: about **$2.50 a month**")
+    print("ok: a change to the instructions, by hand, gets its price")
+
+
+def issue_story(team: Team) -> None:
+    team.run("schedule", "main", {})
+    issues = team.forge.api("owner", "GET", f"{REPO}/issues?type=issues&state=all")
+    expect(len(issues) == 1 and "Agent cost: $5.00" in issues[0]["body"], f"the issues: {issues}")
+    pinned = team.forge.api("owner", "GET", f"{REPO}/issues/pinned")
+    expect([it["number"] for it in pinned] == [issues[0]["number"]], f"pinned: {pinned}")
+    print("ok: the schedule keeps one pinned issue up to date")
+
+
 def open_question(team: Team, number: int) -> str:
     return team.comment(number)[1].partition("｜")[0].rpartition("*")[2]
 
@@ -214,10 +234,12 @@ def main(folder: Path, forge: Gitea) -> None:
         team = Team(folder, forge, origin)
         cost_story(team, ann, bob)
         guardrail_story(team, ann)
+        forecast_story(team, bob)
+        issue_story(team)
 
-    # `/commits/SHA/pull` is Gitea's own, and is tried only where GitHub's route is not found.
+    # `/commits/SHA/pull` and `/issues/N/pin` are Gitea's own routes.
     requests = [
-        replace(it, path=it.path.removeprefix("/api/v1")) for it in seen if not it.path.endswith("/pull")
+        replace(it, path=it.path.removeprefix("/api/v1")) for it in seen if not it.path.endswith(("/pull", "/pin"))
     ]
     prism.check(requests, folder)
     print(f"ok: Prism accepts all {len(requests)} requests")

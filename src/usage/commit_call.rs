@@ -33,8 +33,9 @@ static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"[;\n][ \t]*do[ \t\n]|\
 
 /// What git prints for a new commit: `[main (root-commit) 1a2b3c4] Subject`. Some agents put a
 /// label before a command's first line.
-static ANNOUNCEMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?m)(?:^|\\n|"|Output: )\[[^\[\]\n]+ ([0-9a-f]{7,64})\] ([^\n]*)"#));
+static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?m)(?:^|\\n|"|Output: )\[[^\[\]\n]+ ([0-9a-f]{7,64})\] ([^\n]*)"#)
+});
 
 /// What moves a shell to another folder, or back: `cd` and its kin, and a subshell's brackets.
 static MOVE: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,19 +2,18 @@
 //! all is usual, and each further line must give them something to do.
 
 use super::blocks::{folded, lines, quote, table};
-use super::{Extras, tables};
+use super::{Extras, largest, tables};
 use crate::points::Verdict;
-use crate::query::{Recommendation, Report, SourceCost};
-use crate::report::{advice, forecast, gaps, sources, words};
-use crate::text::{self, code_span, count};
-use crate::usage::{SourceKind, Usd};
+use crate::query::{Recommendation, Report};
+use crate::report::{advice, forecast, gaps, words};
+use crate::text::{code_span, count};
+use crate::usage::Usd;
 
 const FOLD: &str = "Sources, verdicts and questions";
 /// The most lines outside the fold, counting the fold's own. Only alerts and notices can exceed it.
 const MOST_LINES: usize = 14;
 const MOST_ADVICE: usize = 2;
 const SOURCE_ROWS: usize = 4;
-const NAMED_ROWS: usize = 3;
 /// A table's header, and the rule under it.
 const TABLE_HEAD: usize = 2;
 
@@ -27,8 +26,6 @@ const DEAR_ALONE: Usd = Usd::from_cents(2000);
 const WORTH_A_LINE: Usd = Usd::from_cents(100);
 /// Advice is shown if it surely saves this share of the cost.
 const ADVICE_SHARE: f64 = 0.1;
-/// A source is named if it has this share of the cost.
-const NAMED_SHARE: f64 = 0.01;
 
 /// `rows` limits the long tables in the fold.
 pub fn blocks(report: &Report, extras: &Extras, rows: usize) -> Vec<String> {
@@ -45,12 +42,16 @@ pub fn blocks(report: &Report, extras: &Extras, rows: usize) -> Vec<String> {
     changes.truncate(room.min(MOST_ADVICE));
     if is_dear(report) {
         if changes.is_empty() && room > 0 {
-            changes.extend(where_to_look(report));
+            changes.extend(largest::where_to_look(report));
         }
         let room = room.saturating_sub(changes.len() + TABLE_HEAD);
-        top.push(largest_sources(report, room.min(SOURCE_ROWS)));
+        top.push(largest::sources(report, room.min(SOURCE_ROWS)));
     }
     [top, changes, forecast, vec![fold(report, extras, rows)]].concat()
+}
+
+fn multiple(report: &Report) -> Option<f64> {
+    Some(report.usd().dollars() / report.comparison()?.usual.dollars())
 }
 
 fn is_dear(report: &Report) -> bool {
@@ -73,7 +74,7 @@ fn opening(report: &Report, has_forecast: bool) -> String {
     }
     let remark = match is_dear(report) {
         true => chief_cause(report),
-        false => dearest_source(report),
+        false => largest::file_or_command(report),
     };
     let line = Vec::from_iter([basis(report)].into_iter().chain(remark)).join(" ");
     format!("### {}\n{line}", heading(report))
@@ -86,12 +87,10 @@ fn heading(report: &Report) -> String {
     let is_mostly_recorded = 2 * report.commits.len() >= all_commits(report);
     let comparison = report.comparison();
     let comparison = comparison.filter(|_| is_mostly_recorded || is_dear(report));
-    let beside_usual = comparison.map(|it| {
-        let multiple = usd.dollars() / it.usual.dollars();
-        match (1.0 / USUAL_WITHIN..=USUAL_WITHIN).contains(&multiple) {
-            true => "about the usual".into(),
-            false => words::multiple(usd, it),
-        }
+    let is_usual = |multiple| (1.0 / USUAL_WITHIN..=USUAL_WITHIN).contains(&multiple);
+    let beside_usual = comparison.map(|it| match multiple(report).is_some_and(is_usual) {
+        true => "about the usual".into(),
+        false => words::multiple(usd, it),
     });
     let parts = [Some(format!("Agent cost: {usd}")), estimate, beside_usual];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
@@ -136,71 +135,12 @@ fn chief_cause(report: &Report) -> Option<String> {
     ))
 }
 
-fn dearest_source(report: &Report) -> Option<String> {
-    let is_file_or_command = |row: &&SourceCost| {
-        matches!(row.id.kind, SourceKind::File | SourceKind::Command) || row.id.path().is_some()
-    };
-    let dearest = named_sources(report).find(is_file_or_command)?;
-    Some(format!(
-        "Dearest file or command: {}, {}.",
-        sources::code_label(&dearest.id),
-        dearest.usd
-    ))
-}
-
-/// The sources that someone could shorten, quieten or drop, dearest first.
-fn named_sources(report: &Report) -> impl Iterator<Item = &SourceCost> {
-    use SourceKind::{Command, File, Instructions, Mcp, Tool};
-    let least = Usd::from_dollars(NAMED_SHARE * report.usd().dollars()).max(Usd::from_cents(1));
-    report.sources.rows.iter().filter(move |row| {
-        let is_choice = matches!(row.id.kind, Command | File | Instructions | Mcp | Tool);
-        is_choice && row.id.is_named() && row.usd >= least
-    })
-}
-
-/// The dearest names, and beside them the largest of all else, so that they are seen in proportion.
-fn largest_sources(report: &Report, rows: usize) -> String {
-    let named = Vec::from_iter(named_sources(report).take(NAMED_ROWS.min(rows)));
-    let mut shown = Vec::from_iter(named.iter().map(|row| (named_row(row), row.usd)));
-    let kinds = sources::by_kind(&report.work).into_iter();
-    let kinds = kinds.filter(|it| it.kind != SourceKind::Other);
-    let mut rests = Vec::from_iter(kinds.map(|it| {
-        let own = named.iter().filter(|row| row.id.kind == it.kind);
-        let taken: Usd = own.map(|row| row.usd).sum();
-        let title = match (taken.is_zero(), it.kind) {
-            (true, kind) => kind.title().to_owned(),
-            (false, SourceKind::Mcp) => "Other MCP results".to_owned(),
-            (false, kind) => format!("Other {}", kind.title().to_lowercase()),
-        };
-        (title, it.usd - taken)
-    }));
-    rests.retain(|(_, usd)| usd.dollars() >= ADVICE_SHARE * report.usd().dollars());
-    rests.sort_by_key(|&(_, usd)| -usd);
-    shown.extend(rests.into_iter().take(rows - named.len()));
-    shown.sort_by_key(|&(_, usd)| -usd);
-    let rows = shown.iter().map(|(name, usd)| format!("{name} | {usd}"));
-    table("Largest sources |", "---|--:", rows)
-}
-
-/// A session's count of uses may include other pull requests', so only their size is given.
-fn named_row(row: &SourceCost) -> String {
-    let label = sources::code_label(&row.id);
-    let each = match row.id.kind {
-        SourceKind::Instructions if row.id.is_instruction_file() => "in every request",
-        SourceKind::File => "a read",
-        SourceKind::Command => "a run",
-        SourceKind::Tool | SourceKind::Mcp => "a call",
-        _ => return label,
-    };
-    match row.usual_tokens() {
-        Some(size) => format!("{label}, {} tokens {each}", sources::tokens(size)),
-        None => label,
-    }
-}
-
 /// The advice that would have paid on this very work, surest saving first. A setting is made once
 /// and then falls silent. A habit would come up for ever, so it waits for a dear pull request.
 fn changes(report: &Report) -> Vec<String> {
+    if multiple(report).is_some_and(|multiple| multiple < 1.0 / USUAL_WITHIN) {
+        return Vec::new();
+    }
     let least = Usd::from_dollars(ADVICE_SHARE * report.usd().dollars()).max(WORTH_A_LINE);
     let is_apt = |one: &&Recommendation| {
         one.verdict() == Some(Verdict::Suggest)
@@ -228,25 +168,6 @@ fn changes(report: &Report) -> Vec<String> {
     paying.iter().map(line).collect()
 }
 
-/// For a dear pull request that no advice would have helped. The ledger holds less than the
-/// author's machine, which has the files' names and the moments at which the context jumped.
-fn where_to_look(report: &Report) -> Option<String> {
-    let dearest = report.sessions.first()?;
-    let session = words::short_session(&dearest.key.id);
-    let share = match report.sessions.len() {
-        1 => String::new(),
-        _ => format!(
-            "Session {} spent {} of it. ",
-            text::markdown(session),
-            dearest.work.usd()
-        ),
-    };
-    sources::is_itemised(&dearest.work).then(|| {
-        let command = code_span(&format!("git decide explain {session}"));
-        format!("🔎 {share}For its files and dearest moments, the author can run {command}.")
-    })
-}
-
 fn fold(report: &Report, extras: &Extras, rows: usize) -> String {
     let mut blocks = Vec::new();
     if report.has_cost() {
@@ -255,6 +176,7 @@ fn fold(report: &Report, extras: &Extras, rows: usize) -> String {
     blocks.extend(words::related(report));
     blocks.extend([
         tables::where_it_went(report),
+        largest::unnamed_files(report),
         tables::causes(report),
         forecast_rows(report),
         tables::verdicts(report, report.recommendations.iter()),

@@ -3,6 +3,7 @@
 mod blocks;
 mod brief;
 mod comment;
+mod largest;
 mod overview;
 mod tables;
 
