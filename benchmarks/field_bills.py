@@ -26,6 +26,9 @@ def compare_tokens(machine: Machine) -> None:
     for agent, sums in sorted(ours.items()):
         peer = [harness.TOOLS / "ccusage/node_modules/.bin/ccusage", agent, "daily", "--offline", "--json"]
         totals = json.loads(machine.run(peer).stdout)["totals"] or {}
+        # For some agents ccusage leaves reasoning out of the output, but not out of the total.
+        rest = sum(totals.get(f"{name}Tokens", 0) for name in BUCKETS.values() if name != "output")
+        totals["outputTokens"] = totals.get("totalTokens", 0) - rest
         gaps = {bucket: sums[bucket] - totals.get(f"{name}Tokens", 0) for bucket, name in BUCKETS.items()}
         words = ", ".join(f"{bucket} {gap:+,}" for bucket, gap in gaps.items() if gap)
         print(f"  {agent}: {sum(sums.values()):,} tokens; beside ccusage: {words or 'equal'}")
@@ -48,11 +51,12 @@ def session_rows(machine: Machine, clone: Path) -> list[str]:
     return machine.git("grep", "-h", '"kind":"session"', LEDGER, cwd=clone).splitlines()
 
 
-def check_privacy(machine: Machine, clone: Path, rows: list[Any]) -> None:
-    """Each path and script that the local report names must be absent from the ledger."""
+def check_privacy(machine: Machine, clone: Path, rows: list[Any], tracked: set[str]) -> None:
+    """Each path of the repository, and each script that the local report names, must be absent from the ledger."""
     ledger = machine.git("grep", "-h", "", LEDGER, cwd=clone)
     words = set(re.findall(r"[\w./-]+", ledger))
-    private = {row["name"] for row in rows if row["kind"] in ("file", "command") and re.search("[./]", row["name"])}
+    named = {row["name"] for row in rows if row["kind"] in ("file", "command")}
+    private = {name for name in named | tracked if re.search("[./]", name)}
     leaked = {name for name in private if name in words} - {"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
     harness.expect(not leaked, f"the ledger names {leaked}")
     print(f"  none of {len(private)} paths and scripts is in the ledger")
@@ -80,9 +84,10 @@ def examine(machine: Machine, clone: Path) -> None:
     print(f"  ${report['total_usd']:,.2f}; unpriced: {', '.join(report['unpriced_models']) or 'none'}")
     other = sum(row["usd"] for row in rows if row["kind"] == "other")
     harness.figure("  other", 100 * other / report["total_usd"], 15, "%")
-    tracked = machine.git("log", "--all", "--name-only", "--no-renames", "--format=", cwd=clone)
-    compare_files(machine, rows, set(tracked.splitlines()))
-    check_privacy(machine, clone, rows)
+    changed = machine.git("log", "--remotes", "--name-only", "--no-renames", "--format=", cwd=clone)
+    tracked = set(changed.splitlines())
+    compare_files(machine, rows, tracked)
+    check_privacy(machine, clone, rows, tracked)
     plan = report["plan"]
     print(f"  the plan's cautious saving: {plan['saving_usd']['low'] / plan['spent_usd'] if plan else 0:.0%}")
     if released := os.environ.get("RELEASED"):

@@ -16,7 +16,7 @@ const MODEL: &str = "claude-opus-4-6";
 const SMALLER_MODEL: &str = "claude-sonnet-4-6";
 const CACHE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 const OPENING_TOKENS: u64 = 24_000;
-const COMPACTS_AT: u64 = 165_000;
+const COMPACTS_AT: u64 = 380_000;
 const COMPACTED_TOKENS: u64 = 50_000;
 const INSTRUCTION_CHARS: u32 = 14_000;
 const FILES: [&str; 6] = [
@@ -107,9 +107,9 @@ impl Agent {
                 main.cached = 0;
             }
             session.prompts.push(self.clock);
-            if prompt == 0 && habit != Habit::Quick && self.random.bool() {
+            if prompt == 0 && habit != Habit::Quick {
                 let mut subagent = start(Thread::Subagent(prompt));
-                for _ in 0..self.random.u8(10..24) {
+                for _ in 0..self.random.u8(25..50) {
                     self.request(&mut session, &mut subagent);
                 }
             }

@@ -3,9 +3,18 @@
 use jiff::civil::Date;
 
 use super::{sources, words};
-use crate::query::{LimitUse, Report, Stretch, Trend};
+use crate::query::{Groups, LimitUse, Report, Stretch, Trend};
 use crate::text::count;
 use crate::usage::Usd;
+
+/// What belongs above a table of groups: how far its total can be trusted, and for time, the trend.
+pub fn sentences_for(report: &Report, groups: &Groups) -> Vec<String> {
+    if groups.by.is_time {
+        return sentences(report);
+    }
+    let all = [completeness(report)].into_iter().chain(plans(report));
+    all.filter(|sentence| !sentence.is_empty()).collect()
+}
 
 /// All that there is to say, a paragraph each. It is empty for a range.
 pub fn sentences(report: &Report) -> Vec<String> {

@@ -75,9 +75,12 @@ pub fn where_it_went(work: &Work, rows: usize) -> Vec<(String, Usd)> {
     let mut amounts = Vec::from_iter(kinds.iter().map(|kind| kind.usd));
     amounts.push(work.usd() - amounts.iter().copied().sum());
     let percents = words::percents(&amounts);
-    let line = |(kind, percent): (&KindCost, &i64)| {
+    let amounts = Usd::round_together(&amounts);
+    let line = |((kind, percent), &shown): ((&KindCost, &i64), &Usd)| {
         let names = kind.sources.iter().filter(is_notable).take(NAMES_IN_A_LINE);
-        let names = Vec::from_iter(names.map(|(id, usd)| format!("{} {usd}", short_name(id))));
+        // Rounding may take a cent from the row, and no name may then outgrow it.
+        let name = |&(id, usd): &(&SourceId, Usd)| format!("{} {}", short_name(id), usd.min(shown));
+        let names = Vec::from_iter(names.map(name));
         let colon = if names.is_empty() { "" } else { ": " };
         format!(
             "{} ({percent}%){colon}{}",
@@ -86,8 +89,8 @@ pub fn where_it_went(work: &Work, rows: usize) -> Vec<(String, Usd)> {
         )
     };
     let rest = format!("Everything else ({}%)", percents[kinds.len()]);
-    let lines = kinds.iter().zip(&percents).map(line).chain([rest]);
-    let rows = lines.zip(Usd::round_together(&amounts));
+    let lines = kinds.iter().zip(&percents).zip(&amounts).map(line);
+    let rows = lines.chain([rest]).zip(amounts.iter().copied());
     rows.filter(|(_, usd)| !usd.is_zero()).collect()
 }
 
@@ -125,7 +128,8 @@ pub fn larger_than_usual(work: &Work, usual: &Work) -> Option<String> {
             ..0.005 => String::new(),
             share => format!(", usually {:.0}%", 100.0 * share),
         };
-        format!("{title} {} ({:.0}%{beside})", it.usd, 100.0 * it.share)
+        let share = words::percent(it.usd, work.usd());
+        format!("{title} {} ({share}{beside})", it.usd)
     }));
     (!phrases.is_empty()).then(|| format!("Larger than usual: {}", phrases.join("; ")))
 }

@@ -4,6 +4,7 @@ use anstyle::Style;
 
 use super::screen::{Row, Screen};
 use super::{groups, period, sources, words};
+use crate::analysis::Advice;
 use crate::points::Verdict;
 use crate::query::{BranchCost, CommitCost, Comparison, Groups, Report, SessionCost};
 use crate::text::{self, count};
@@ -23,11 +24,12 @@ pub fn render(report: &Report, width: usize) -> String {
     if report.range.is_none() && report.has_cost() {
         screen.paragraph(Style::new(), &fates(report));
     }
-    for sentence in words::related(report)
-        .into_iter()
-        .chain(period::sentences(report))
-        .chain(super::forecast::plain(report))
-    {
+    let about_period = match report.groups.first() {
+        Some(groups) => period::sentences_for(report, groups),
+        None => period::sentences(report),
+    };
+    let sentences = words::related(report).into_iter().chain(about_period);
+    for sentence in sentences.chain(super::forecast::plain(report)) {
         screen.paragraph(Style::new(), &sentence);
     }
     for warning in words::warnings(report) {
@@ -49,19 +51,23 @@ pub fn render(report: &Report, width: usize) -> String {
         }
     }
     advice(&mut screen, report);
-    if report.range.is_some() || report.branches.len() < 2 {
-        screen.section("Dearest commits", commits(report));
+    let (title, dearest) = if report.range.is_some() || report.branches.len() < 2 {
+        ("Dearest commits", commits(report))
     } else {
-        screen.section(
-            "Dearest branches",
-            report
-                .branches
-                .iter()
-                .take(TOP_ROWS)
-                .map(|it| branch(report, it)),
-        );
-    }
-    screen.section("Unusually dear sessions", outliers(report));
+        let branches = report.branches.iter().take(TOP_ROWS);
+        let rows = branches.map(|it| branch(report, it));
+        ("Dearest branches", rows.collect())
+    };
+    let outliers = Vec::from_iter(outliers(report).map(|row| {
+        // A branch of one session has said it already.
+        let is_said = dearest.iter().any(|said| said.detail == row.detail);
+        Row {
+            detail: row.detail.filter(|_| !is_said),
+            ..row
+        }
+    }));
+    screen.section(title, dearest);
+    screen.section("Unusually dear sessions", outliers);
     screen.gap();
     screen.paragraph(FAINT, &small_print(report));
     screen.finish()
@@ -132,13 +138,24 @@ fn advice(screen: &mut Screen, report: &Report) {
                 words::advice_title(report, one),
                 words::verdict(one)
             );
-            if report.range.is_some() {
+            if report.range.is_some() && one.saving_here.is_some() {
                 line += &format!("; here {}", words::saving_here(one));
             }
             Row {
                 style: if suggest { GOOD } else { Style::new() },
-                detail: suggest
-                    .then(|| format!("{} {}", super::advice::how(report, one), one.advice.trade)),
+                detail: match (suggest, &one.advice) {
+                    (
+                        true,
+                        Advice {
+                            is_setting: true,
+                            trade,
+                            ..
+                        },
+                    ) => Some(format!("Run {}. {trade}", super::advice::how(report, one))),
+                    (true, advice) => Some(format!("{} {}", advice.action, advice.trade)),
+                    // The title alone does not say which file, command or server is meant.
+                    (false, advice) => advice.names_source.then(|| advice.action.clone()),
+                },
                 ..Row::new(words::saving(one.advice.saving, one.advice.ceiling), line)
             }
         })

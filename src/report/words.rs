@@ -78,15 +78,16 @@ pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
     format!("{} {usual}", times(usd, comparison.usual))
 }
 
-/// "2.6× the usual: more prompts (+$4.10)".
+/// "2.6× the usual $3.10: more prompts (+$4.10)". Views differ in what is usual, so it is named.
 pub fn beside_usual(usd: Usd, comparison: &Comparison) -> String {
-    let times = format!("{} the usual", times(usd, comparison.usual));
-    match comparison.causes.first().filter(|_| usd > comparison.usual) {
+    let usual = comparison.usual;
+    let times = format!("{} the usual {usual}", times(usd, usual));
+    match comparison.causes.first().filter(|_| usd > usual) {
         // Other causes may offset this one, which can then be larger than the whole gap.
         Some(&(cause, part)) => format!(
             "{times}: {} ({:+})",
             cause.title().to_lowercase(),
-            part.min(usd - comparison.usual)
+            part.min(usd - usual)
         ),
         None => times,
     }
@@ -347,7 +348,7 @@ pub fn footnotes(report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     if report.work.unrecorded_output >= Usd::from_cents(1) {
         notes.push(format!(
-            "The total is a floor: output that the harness did not record would add about {}.",
+            "The total is a floor: output that the agent did not record would add about {}.",
             report.work.unrecorded_output
         ));
     }

@@ -1,6 +1,6 @@
 //! Adds to a session what only the repository knows: its files' names, and its instruction files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use git2::{Commit, ObjectType, Oid, Tree};
@@ -14,6 +14,9 @@ use crate::query::{self, LocalBills};
 use crate::usage::{
     AgentId, Passage, RequestKind, Session, SourceId, SourceKind, Thread, join_path,
 };
+
+/// Another project may share a path or two with this one, such as `src/lib.rs`.
+const FILES_OF_A_COPY: usize = 4;
 
 pub struct Itemiser<'a> {
     repo: &'a Repo,
@@ -53,6 +56,24 @@ impl Tracked<'_> {
 
     fn has(&self, path: &str) -> bool {
         self.kind(path).is_some()
+    }
+
+    /// Folders that are laid out as the repository is, as far as the files read in them show.
+    /// An agent may work in a work tree that it never starts in, and that is gone by now.
+    fn copies<'p>(&self, paths: &BTreeSet<&'p str>) -> Vec<&'p str> {
+        let mut matches: BTreeMap<&str, usize> = BTreeMap::new();
+        for path in paths {
+            // A bare name, such as `README.md`, is in any repository.
+            let slashes = Vec::from_iter(path.rmatch_indices('/').skip(1).map(|(at, _)| at));
+            if let Some(&at) = slashes.iter().rfind(|&&at| self.has(&path[at + 1..])) {
+                *matches.entry(&path[..at]).or_default() += 1;
+            }
+        }
+        matches.retain(|root, &mut tracked| {
+            let read = paths.iter().filter(|path| inside(root, path).is_some());
+            tracked >= FILES_OF_A_COPY && 2 * tracked > read.count()
+        });
+        matches.into_keys().collect()
     }
 }
 
@@ -134,7 +155,12 @@ impl<'a> Itemiser<'a> {
     }
 
     fn name_files(&self, session: &mut Session, tracked: &Tracked) {
-        let likely_roots = self.likely_roots(session, tracked);
+        let read = BTreeSet::from_iter(sources_of(session).map(|source| source.clone()));
+        let paths = read.iter().filter_map(SourceId::path);
+        let elsewhere = paths.filter(|path| self.within_checkout(path).is_none());
+        let elsewhere = BTreeSet::from_iter(elsewhere.filter(|path| !tracked.has(path)));
+        let mut likely_roots = self.likely_roots(session, tracked);
+        likely_roots.extend(tracked.copies(&elsewhere).into_iter().map(str::to_owned));
         let name = |path: &str| {
             let within = self.within_checkout(path);
             let guesses = likely_roots.iter().filter_map(|root| inside(root, path));

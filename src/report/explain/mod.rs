@@ -184,10 +184,10 @@ fn of_session(query: &Query, session: &Snapshot) -> Explanation {
             session.start.strftime("%Y-%m-%d %H:%M UTC"),
             models.join(", "),
         ),
-        format!(
-            "Behind {}; {unattributed} is unattributed.",
-            count(attribution.changes.len(), "commit")
-        ),
+        match count(attribution.changes.len(), "commit") {
+            commits if unattributed.is_zero() => format!("Behind {commits}."),
+            commits => format!("Behind {commits}; {unattributed} is unattributed."),
+        },
         words::usual_basis(usual.as_ref(), &work),
     ];
     let names = query.source_names();

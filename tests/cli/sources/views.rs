@@ -119,3 +119,32 @@ fn a_period_pays_only_for_what_its_own_requests_carried() {
     let file = usd(rows, "file", "src/schema.rs").unwrap();
     assert!((file - 0.1).abs() < 1e-6, "{rows:#?}");
 }
+
+#[test]
+fn a_file_read_in_a_work_tree_that_is_gone_has_its_name_in_the_repository() {
+    let repo = project();
+    let files = ["src/a.rs", "src/b.rs", "src/c.rs", "src/schema.rs"];
+    repo.commit(
+        "2026-02-02T08:00:00Z",
+        "More",
+        &files.map(|name| (name, "//\n")),
+    );
+    let mut transcript = Transcript::new("elsewhere", &repo.path, "2026-03-02T09:00:00Z");
+    let gone = files.map(|name| format!("/gone/feature/{name}"));
+    let reads = gone
+        .iter()
+        .map(String::as_str)
+        .chain(["/gone/other-project/src/a.rs"]);
+    for (step, path) in reads.chain(["/last"]).enumerate() {
+        let usage = json!({"input_tokens": 10_000 + 1000 * step, "output_tokens": 10});
+        transcript
+            .usage(usage)
+            .shell(&format!("cat {path}"), &"word".repeat(990));
+    }
+    transcript.save(&repo.sandbox);
+    repo.decide(&[]).success();
+    let rows = sources(&repo, "elsewhere");
+    for name in files.into_iter().chain(["/gone/other-project/src/a.rs"]) {
+        assert!(usd(&rows, "file", name).is_some(), "{name}: {rows:?}");
+    }
+}
