@@ -4,7 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::analysis::Snapshot;
+use crate::agents::{Syntax, lookup};
+use crate::analysis::{Itemised, Snapshot};
 use crate::config::{self, Config, RepositoryFile};
 use crate::git::Repo;
 use crate::issue::{IssueFile, Job, Task};
@@ -13,9 +14,10 @@ use crate::policy::Policy;
 use crate::query::{Query, Scope};
 use crate::report;
 use crate::review::{self, Command, Guardrail, Reply};
+use crate::settings::Editor;
 use crate::transcripts;
 use crate::ui::Ui;
-use crate::usage::{Prices, Summary};
+use crate::usage::{CommitCall, Prices, Summary, shell};
 
 pub fn transcript(bytes: &[u8], folder: &Path) {
     let path = folder.join("transcript.jsonl");
@@ -28,7 +30,8 @@ pub fn transcript(bytes: &[u8], folder: &Path) {
     static PRICES: std::sync::LazyLock<Prices> = std::sync::LazyLock::new(Prices::builtin);
     for session in transcripts::read(&options, &PRICES, &Ui::new(true)).sessions {
         Summary::of(&session);
-        let snapshot = Snapshot::of(&session, &[session.start()], &PRICES, None, 1);
+        let mut snapshot = Snapshot::of(&session, &[session.start()], &PRICES, None, 1);
+        snapshot.record_sources(&Itemised::of(&session, &snapshot), |_| true);
         State::default().add(snapshot);
     }
 }
@@ -59,10 +62,8 @@ pub fn reply(bytes: &[u8], folder: &Path) {
         return;
     };
     let repo = ledger_holding(include_bytes!("../tests/fuzz/questions.jsonl"), folder);
-    let (ledger, mut state) = (
-        Ledger::open(&repo, &Config::default()).unwrap(),
-        State::default(),
-    );
+    let ledger = Ledger::open(&repo, &Config::default()).unwrap();
+    let mut state = State::default();
     ledger.load_all(&mut state).unwrap();
     let today = jiff::civil::date(2026, 3, 2);
     let reply = Reply {
@@ -73,6 +74,35 @@ pub fn reply(bytes: &[u8], folder: &Path) {
         today,
     };
     review::apply_reply(&ledger, &mut state, &reply).unwrap();
+}
+
+/// Also holds the editor to its promise that every other key stays as it is.
+pub fn settings(bytes: &[u8], file: &Path) {
+    let text = String::from_utf8_lossy(bytes);
+    let path = ["env", "MODEL"].map(str::to_owned);
+    let value = serde_json::json!("small");
+    for syntax in [Syntax::Json, Syntax::Toml] {
+        let editor = Editor { file, syntax };
+        editor.unaccepted(&text);
+        let Ok(edited) = editor.edit(&text, &path, Some(&value)) else {
+            continue;
+        };
+        let mut expected = editor.parse(&text).unwrap();
+        expected["env"]["MODEL"] = value.clone();
+        assert_eq!(editor.parse(&edited).unwrap(), expected);
+        if let Ok(undone) = editor.edit(&edited, &path, None) {
+            assert_eq!(lookup(&editor.parse(&undone).unwrap(), &path), None);
+        }
+    }
+}
+
+pub fn shell(bytes: &[u8], _: &Path) {
+    let line = String::from_utf8_lossy(bytes);
+    let time = jiff::Timestamp::UNIX_EPOCH;
+    shell::outputs(&line, "/shop");
+    if let Some(mut call) = CommitCall::from_command(time, &line) {
+        call.record_output(time, &line, false);
+    }
 }
 
 pub fn policy(bytes: &[u8], _: &Path) {
@@ -112,10 +142,8 @@ fn ledger_holding(rows: &[u8], folder: &Path) -> Repo {
     let git = git2::Repository::open(&path)
         .or_else(|_| git2::Repository::init_bare(&path))
         .unwrap();
-    let (mut files, blob) = (
-        git2::build::TreeUpdateBuilder::new(),
-        git.blob(rows).unwrap(),
-    );
+    let mut files = git2::build::TreeUpdateBuilder::new();
+    let blob = git.blob(rows).unwrap();
     for partition in ["v1/2026/03/02", "v1/pr/0/7"] {
         files.upsert(
             format!("{partition}/{}.jsonl", crate::digest::sha256_hex(rows, 32)),

@@ -141,7 +141,8 @@ pub fn causes(work: &Work, usual: &Usual) -> Vec<(Cause, Usd)> {
     let fill = |own: &[Option<f64>; COUNT], other: &[Option<f64>; COUNT]| {
         std::array::from_fn(|index| own[index].or(other[index]).unwrap_or(0.0))
     };
-    let (to, mut from) = (fill(&actual, &typical), fill(&typical, &actual));
+    let to = fill(&actual, &typical);
+    let mut from = fill(&typical, &actual);
     from[Cause::Prompts as usize] *= ratio(usual.usd.dollars(), cost(from)).unwrap_or(0.0);
 
     let amounts = shapley(from, to).map(Usd::from_dollars);

@@ -108,7 +108,8 @@ fn is_pseudonym(user: &str) -> bool {
 }
 
 fn totals(summary: &Summary) -> Work {
-    let (tokens, cost) = (summary.tokens, summary.cost);
+    let tokens = summary.tokens;
+    let cost = summary.cost;
     let long_writes = tokens.cache_write_1h.unwrap_or(0).min(tokens.cache_write);
     let mut parts = Cost {
         input: cost.input,
@@ -175,7 +176,8 @@ fn drivers(summary: &Summary, work: &Work, prices: &Prices) -> Drivers {
 
 /// The mean over tokens, taking each model's tokens to be its cost over its price.
 fn input_price(summary: &Summary, prices: &Prices) -> Option<f64> {
-    let (mut cost, mut tokens) = (0.0, 0.0);
+    let mut cost = 0.0;
+    let mut tokens = 0.0;
     for (model, usd) in &summary.models {
         if let Some(share) = prices
             .rates(model)
@@ -191,7 +193,8 @@ fn input_price(summary: &Summary, prices: &Prices) -> Option<f64> {
 /// A context that grows evenly ends at no more than twice its mean, and is sent fresh once.
 /// Whatever was sent fresh beyond that is taken to have been sent again.
 fn rewrites(work: &Work) -> Option<f64> {
-    let (tokens, cost) = (work.tokens, work.cost);
+    let tokens = work.tokens;
+    let cost = work.cost;
     let fresh = tokens.input.saturating_add(tokens.cache_write()) as f64;
     let needed = 2.0 * ratio(tokens.context() as f64, work.requests as f64)?;
     let fresh_rate = ratio((cost.input + cost.cache_write).dollars(), fresh)?;

@@ -41,7 +41,8 @@ pub struct Change {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (before, after) = (self.sessions_before, self.sessions_after);
+        let before = self.sessions_before;
+        let after = self.sessions_after;
         let Some(change) = self.change else {
             let needed = self.sessions_needed;
             return write!(
@@ -84,7 +85,8 @@ pub fn before_and_after(sessions: &[&Snapshot], agent: AgentId, adopted: Date) -
         costs.sort_by(f64::total_cmp);
         costs
     };
-    let (before, after) = (costs(-1), costs(1));
+    let before = costs(-1);
+    let after = costs(1);
     Comparison {
         sessions_before: before.len(),
         sessions_after: after.len(),
@@ -118,10 +120,13 @@ fn change(mut before: Vec<f64>, mut after: Vec<f64>) -> Option<Change> {
 /// Exact for two sorted samples: both quantile functions are steps, so walk from step to step.
 /// Positions are whole multiples of `1 / (a.len() * b.len())`.
 fn wasserstein(a: &[f64], b: &[f64]) -> f64 {
-    let (a_step, b_step) = (b.len() as u64, a.len() as u64);
-    let (mut position, mut sum) = (0, 0.0);
+    let a_step = b.len() as u64;
+    let b_step = a.len() as u64;
+    let mut position = 0;
+    let mut sum = 0.0;
     while position < a_step * b_step {
-        let (i, j) = (position / a_step, position / b_step);
+        let i = position / a_step;
+        let j = position / b_step;
         let next = ((i + 1) * a_step).min((j + 1) * b_step);
         sum += (a[i as usize] - b[j as usize]).powi(2) * (next - position) as f64;
         position = next;

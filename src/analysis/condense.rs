@@ -226,7 +226,8 @@ fn marks(session: &Session) -> Vec<String> {
 }
 
 fn handover(main: &[Step<'_>]) -> Option<Handover> {
-    let (first, last) = (main.first()?, main.last()?);
+    let first = main.first()?;
+    let last = main.last()?;
     let stretch = main.chunk_by(|_, next| !next.restart).next()?;
     let carry: f64 = stretch.iter().map(Step::inherited_rate).sum();
     let uncached = first.context - first.request.tokens.cache_read as f64;

@@ -119,7 +119,8 @@ impl<'a> Step<'a> {
     }
 
     fn follow(&mut self, previous: &Self, prompts: &[Timestamp], compactions: &[Timestamp]) {
-        let (then, now) = (previous.request.time, self.request.time);
+        let then = previous.request.time;
+        let now = self.request.time;
         let any_since = |times: &[Timestamp]| {
             let next = times.get(times.partition_point(|&time| time <= then));
             next.is_some_and(|&time| time <= now)
@@ -167,7 +168,8 @@ impl<'a> Step<'a> {
 /// A new token is sent fresh once, and then inherited by every later request.
 fn price_carrying(steps: &mut [Step<'_>]) {
     for stretch in steps.chunk_by_mut(|_, next| !next.restart) {
-        let (mut added, mut inherited) = (0.0, 0.0);
+        let mut added = 0.0;
+        let mut inherited = 0.0;
         for step in stretch.iter_mut().rev() {
             step.carry_rate = added;
             added = step.fresh_rate + inherited;

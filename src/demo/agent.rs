@@ -166,7 +166,8 @@ impl Agent {
 
     fn request(&mut self, session: &mut Session, conversation: &mut Conversation) {
         self.clock += SignedDuration::from_secs(self.random.i64(4..25));
-        let (time, thread) = (self.clock, conversation.thread);
+        let time = self.clock;
+        let thread = conversation.thread;
         if conversation.context > COMPACTS_AT {
             session.compactions.push(Compaction { time, thread });
             conversation.cached = conversation.cached.min(OPENING_TOKENS);

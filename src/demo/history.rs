@@ -63,7 +63,8 @@ impl History {
 
     /// The main branch has not moved since `branch` left it.
     pub fn merge(&self, branch: &str, time: Timestamp) -> Result<Oid> {
-        let (main, side) = (self.tip(MAIN)?, self.tip(branch)?);
+        let main = self.tip(MAIN)?;
+        let side = self.tip(branch)?;
         self.write(
             MAIN,
             time,

@@ -31,7 +31,9 @@ pub fn run(folder: &Path, scope: &Scope, ui: &Ui) -> Result<Report> {
     }
     history.check_out()?;
 
-    let (repo, config, options) = (Repo::open(folder)?, Config::default(), Options::default());
+    let repo = Repo::open(folder)?;
+    let config = Config::default();
+    let options = Options::default();
     let ledger = Ledger::open(&repo, &config)?;
     let mut job = Job::new(&repo, &config, &ledger, &options, ui)?;
     job.add_sessions(sessions)?;

@@ -52,7 +52,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn resume(path: &'a Path, log: Log, bookmark: Bookmark) -> Self {
-        let (mut requests, mut tools) = (HashMap::default(), HashMap::default());
+        let mut requests = HashMap::default();
+        let mut tools = HashMap::default();
         for (index, request) in log.requests.iter().enumerate() {
             let place = request.place;
             requests.insert((request.key, place.conversation, place.subagent), index);

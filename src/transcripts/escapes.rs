@@ -76,7 +76,8 @@ pub fn decode(mut raw: &str) -> Cow<'_, str> {
 #[multiversion(targets("x86_64+avx2"))]
 pub fn decoded_chars(raw: &str) -> usize {
     let bytes = raw.as_bytes();
-    let (mut chars, mut at) = (0, 0);
+    let mut chars = 0;
+    let mut at = 0;
     while at < bytes.len() {
         if let Some(block) = bytes[at..].first_chunk()
             && let Some(simple) = simple_chars(block)
@@ -102,9 +103,11 @@ pub fn decoded_chars(raw: &str) -> usize {
 /// byte too many. It has no branch, so that the compiler can take the block in a few steps.
 #[inline(always)]
 fn simple_chars(block: &[u8; BLOCK + 1]) -> Option<usize> {
-    let (mut chars, mut hard) = (0u8, 0u8);
+    let mut chars = 0u8;
+    let mut hard = 0u8;
     for (&byte, &next) in block[..BLOCK].iter().zip(&block[1..]) {
-        let (starts_char, is_backslash) = (byte as i8 >= -0x40, byte == b'\\');
+        let starts_char = byte as i8 >= -0x40;
+        let is_backslash = byte == b'\\';
         chars += u8::from(starts_char & !is_backslash);
         hard |= u8::from(is_backslash & ((next == b'\\') | (next == b'u')));
     }

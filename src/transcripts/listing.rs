@@ -15,7 +15,7 @@ use super::log::Depth;
 use super::merge::{self, File, ShortKey};
 use super::sources::{Source, Sources};
 use super::stamp::Stamp;
-use super::{Found, faults, load};
+use super::{Found, load, warnings};
 use crate::error::Error;
 use crate::usage::{Gaps, Prices, Session, Summary, Tokens};
 
@@ -128,7 +128,7 @@ pub fn list(
     });
     Found {
         sessions,
-        warnings: faults::abridge(warnings),
+        warnings: warnings::abridge(warnings),
         searched,
     }
 }

@@ -29,6 +29,7 @@ pub mod passages;
 pub mod records;
 pub mod sqlite;
 pub mod time;
+pub mod warnings;
 
 use std::path::PathBuf;
 
@@ -147,7 +148,7 @@ fn read_sources(sources: Sources, cache: &Cache, options: &Options, prices: &Pri
     sessions.sort_by_cached_key(|it| (it.agent, it.start(), it.id.clone()));
     Found {
         sessions,
-        warnings: faults::abridge(warnings),
+        warnings: warnings::abridge(warnings),
         searched,
     }
 }

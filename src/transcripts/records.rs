@@ -115,7 +115,9 @@ impl<R: RecordReader> Feed<'_, '_, R> {
     /// Returns the bytes taken, and whether they end in the middle of a line.
     fn lines(&mut self, mut source: impl Read) -> io::Result<(u64, bool)> {
         let mut buffer = vec![0; CHUNK_BYTES];
-        let (mut read, mut filled, mut discarding) = (0, 0, false);
+        let mut read = 0;
+        let mut filled = 0;
+        let mut discarding = false;
         loop {
             if buffer.len() - filled < CHUNK_BYTES / 2 {
                 buffer.resize(filled + CHUNK_BYTES, 0);

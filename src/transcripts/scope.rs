@@ -58,7 +58,8 @@ impl Scope {
     /// Which files to read: those that worked here, those that could hold the originals of their
     /// copied records (a copy keeps its folder), and every relative of either.
     pub fn select(&self, outlines: &[Outline]) -> Vec<bool> {
-        let (mut folders, mut verdicts) = (HashSet::new(), HashMap::new());
+        let mut folders = HashSet::new();
+        let mut verdicts = HashMap::new();
         let mut files_by_id: HashMap<Key, Vec<usize>> = HashMap::new();
         for (file, outline) in outlines.iter().enumerate() {
             let mut own = outline.folders.iter();

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 
-use super::faults::CHANGED_FORMAT;
 use super::json::Parser;
+use super::warnings::CHANGED_FORMAT;
 use crate::error::{Error, Result};
 
 const LOCK_WAIT: Duration = Duration::from_millis(500);

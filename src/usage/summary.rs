@@ -49,7 +49,8 @@ pub struct Summary {
 impl Summary {
     /// `repo` and `user` are left for the caller, who can look at the disk.
     pub fn of(session: &Session) -> Self {
-        let (mut tokens, mut cost) = (Tokens::default(), Cost::default());
+        let mut tokens = Tokens::default();
+        let mut cost = Cost::default();
         let mut models: IndexMap<&str, Usd> = IndexMap::new();
         let mut tools: IndexMap<&str, u64> = IndexMap::new();
         let mut mcp: IndexMap<&str, McpUse> = IndexMap::new();

@@ -55,7 +55,8 @@ impl RecordReader for Reader {
         if !std::mem::replace(&mut self.started, true) {
             start(record, draft);
         }
-        let (set, patch) = (record.get("$set"), record.get("$patch"));
+        let set = record.get("$set");
+        let patch = record.get("$patch");
         if record.get("$rewindTo").exists() {
             self.latest = None;
         } else if record.get("sessionId").or(set).or(patch).exists() {
@@ -213,7 +214,8 @@ fn tokens(usage: Json) -> Tokens {
 }
 
 fn tool_call(request: usize, record: Json, draft: &mut Draft) {
-    let (name, input) = (record.get("name").text(), record.get("args"));
+    let name = record.get("name").text();
+    let input = record.get("args");
     let call = draft.call(request, record.get("id").word(), &name, input);
     draft.subagent_started(record.get("agentId").word());
     let prefixed = name

@@ -24,7 +24,8 @@ pub const RECOMMENDATION: Recommendation = Recommendation {
 
 fn replay(trace: &Trace<'_>, _: &Prices, tally: &mut Tally) {
     for pair in trace.threads().flat_map(|steps| steps.windows(2)) {
-        let (step, next) = (&pair[0], &pair[1]);
+        let step = &pair[0];
+        let next = &pair[1];
         let tools = &step.request.tools;
         for (tool, tokens) in tools.iter().zip(result_tokens(step, next)) {
             if tool.failed && tool.mcp_server.is_some() {

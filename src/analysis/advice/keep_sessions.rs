@@ -60,7 +60,8 @@ fn joined(previous: &Snapshot, before: u64, next: &Snapshot) -> Option<(Usd, u64
         let first = session.segments.first()?;
         (session.source == Source::Transcript).then_some(first.work.handover)
     };
-    let (left, next) = (handover(previous)?.left, handover(next)?);
+    let left = handover(previous)?.left;
+    let next = handover(next)?;
     let inherited = before.saturating_add(left);
     let carrying = Usd::from_dollars(next.carry.dollars() * inherited as f64 / MILLION);
     (before <= MOST_INHERITED).then(|| (next.startup - carrying, inherited))

@@ -6,6 +6,7 @@ mod compaction;
 mod confidence;
 mod lifetime;
 mod observed;
+mod observing;
 mod plan;
 mod progress;
 mod recommendation;
@@ -290,7 +291,8 @@ fn price(
     if proven != savings && !recommendation.ceiling && resamples.beats_any_ceiling(&proven) {
         savings = proven;
     }
-    let (mut saving, mut from_totals) = (Saving::default(), Usd::ZERO);
+    let mut saving = Saving::default();
+    let mut from_totals = Usd::ZERO;
     for (sample, &own) in team.iter().zip(&savings) {
         saving += own;
         from_totals += if coarse(sample) { own.high } else { Usd::ZERO };

@@ -53,7 +53,8 @@ const SHARPNESS: i32 = 2;
 
 /// Every figure that depends on the peers is rounded, so that a peer synced late seldom moves it.
 pub fn facts(session: &Snapshot, work: &Work, usual: Usd, causes: &[(Cause, Usd)]) -> Value {
-    let (usd, usual) = (work.usd().dollars(), usual.dollars());
+    let usd = work.usd().dollars();
+    let usual = usual.dollars();
     let shares: Map<String, Value> = causes
         .iter()
         .filter_map(|(cause, amount)| Some((cause, ratio(amount.dollars(), usd - usual)?)))

@@ -104,7 +104,8 @@ fn beyond_limit(metric: &Metric, own: f64, mut peers: Vec<f64>) -> Option<Standi
     peers.iter_mut().for_each(|x| *x = (*x - middle).abs());
     let spread = (median(&mut peers)? / NORMAL_MAD).max(upper_spread);
     let z = (own - middle) / spread.max(metric.min_spread);
-    let (value, median) = ((metric.unscale)(own), (metric.unscale)(middle));
+    let value = (metric.unscale)(own);
+    let median = (metric.unscale)(middle);
     (z >= LIMIT).then(|| Standing {
         metric: metric.id,
         value: round(value, 1e6),

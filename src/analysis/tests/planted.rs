@@ -102,7 +102,8 @@ impl Score {
 fn the_planted_cause_is_named() {
     let mut random = Rng::with_seed(1);
     let mut score = Score::default();
-    let (mut usual_sessions, mut false_alarms) = (0, 0);
+    let mut usual_sessions = 0;
+    let mut false_alarms = 0;
     for noise in [0.1, 0.2, 0.3] {
         for sessions in [12, 30, 80] {
             for times in [3.0, 5.0, 10.0] {

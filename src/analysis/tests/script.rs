@@ -62,7 +62,8 @@ impl Script {
     }
 
     pub fn compact(&mut self) -> &mut Self {
-        let (time, thread) = (self.clock + SignedDuration::from_secs(1), self.thread);
+        let time = self.clock + SignedDuration::from_secs(1);
+        let thread = self.thread;
         self.session.compactions.push(Compaction { time, thread });
         self
     }

@@ -57,8 +57,10 @@ impl Habits {
         let mut random = Rng::with_seed(seed);
         let mut script = Script::new(id, march(minute));
         script.model = self.model;
-        let (opening, growth) = (self.opening as u64, self.growth as u64);
-        let (mut cached, mut context) = (0, opening);
+        let opening = self.opening as u64;
+        let growth = self.growth as u64;
+        let mut cached = 0;
+        let mut context = opening;
         for prompt in 0..(self.prompts.round() as u64).max(1) {
             if prompt > 0 {
                 script.prompt_after(self.pause_minutes);
@@ -95,7 +97,8 @@ impl Habits {
     pub fn team(self, sessions: i64, noise: f64, seed: u64) -> Vec<Snapshot> {
         let mut random = Rng::with_seed(seed);
         let session = |index| {
-            let (id, minute) = (format!("{seed}-{index}"), index * FOUR_WEEKS / sessions);
+            let id = format!("{seed}-{index}");
+            let minute = index * FOUR_WEEKS / sessions;
             let habits = self.varied(noise, &mut random);
             habits.session(&id, minute, random.u64(..)).snapshot()
         };

@@ -185,7 +185,8 @@ fn each_key_finds_a_rewritten_commit() {
         link(0, commit("a", "1", 10), 5, 0.9),
         link(0, commit("b", "2", 20), 5, 0.9),
     ];
-    let (squash, moved) = (commit("s", "3", 90), commit("t", "4", 95));
+    let squash = commit("s", "3", 90);
+    let moved = commit("t", "4", 95);
     let rewrites = [
         &Rewrite::between(&links[0].commit, &squash),
         &Rewrite::between(&links[1].commit, &squash),

@@ -220,7 +220,8 @@ fn resolve(folder: &Path, path: &Path) -> PathBuf {
 fn add_marks(session: &mut Session, share: &Share, family: &Family) {
     let mut title_rank = 0;
     for mark in &share.marks {
-        let (time, thread) = (timestamp(mark.time()), family.thread(mark));
+        let time = timestamp(mark.time());
+        let thread = family.thread(mark);
         match mark.item.kind {
             MarkKind::Prompt if thread == Thread::Main => session.prompts.push(time),
             MarkKind::Title { name, rank } if thread == Thread::Main && rank >= title_rank => {

@@ -190,7 +190,8 @@ fn merge<'a>(group: &[Held<'a, Request>], family: &Family) -> Option<Merged<'a>>
     others.sort_by_key(|it| claim(it, family));
     // Output grows while a reply streams, so the most is the latest.
     let counts = *others.iter().rev().max_by_key(|it| {
-        let (request, is_main) = (it.item, family.thread(it) == Thread::Main);
+        let request = it.item;
+        let is_main = family.thread(it) == Thread::Main;
         let size = (request.tokens.output, request.tokens.context());
         (request.is_billed(), !it.file.log.superseded, is_main, size)
     })?;
@@ -243,7 +244,8 @@ fn leading_runs<'a>(
     }
     let mut ends = HashMap::new();
     for run in requests.chunk_by(|a, b| std::ptr::eq(a.file, b.file) && a.member == b.member) {
-        let (file, index) = (run[0].file, run[0].member);
+        let file = run[0].file;
+        let index = run[0].member;
         let member = &family.members[index];
         let (Some(source), Copies::LeadingRun) = (member.source, member.copies) else {
             continue;

@@ -21,9 +21,9 @@ use jiff::Timestamp;
 
 use self::family::Family;
 pub use self::groups::{ShortKey, independent};
-use super::faults;
 use super::log::{Key, Log, Millis, Name, Place};
 use super::sources::Source;
+use super::warnings;
 use crate::error::Error;
 use crate::usage::{AgentId, Prices, Session};
 
@@ -110,7 +110,7 @@ impl<T> Held<'_, T> {
 
 /// The sessions in one of the `independent` groups, and all warnings about its files.
 pub fn sessions(files: &[File], prices: &Prices, evidence: bool) -> (Vec<Session>, Vec<Error>) {
-    let faults = |file: &File| Vec::from_iter(faults::warnings(&file.source.path, &file.log));
+    let faults = |file: &File| Vec::from_iter(warnings::of(&file.source.path, &file.log));
     let mut warnings = files.iter().flat_map(faults).collect();
     let family = Family::of(files);
     let shares = copies::share_out(files, &family, &mut warnings).into_iter();

@@ -30,7 +30,8 @@ fn count(second: i64, total: u64, last: Option<u64>) -> Value {
 }
 
 fn call(second: i64, name: &str, arguments: Value) -> Value {
-    let (id, arguments) = (format!("k{second}"), arguments.to_string());
+    let id = format!("k{second}");
+    let arguments = arguments.to_string();
     record(
         second,
         "response_item",
@@ -237,7 +238,8 @@ fn a_script_gives_its_evidence_once_with_or_without_reports() {
 #[test]
 fn a_compressed_file_is_read_to_its_last_frame() {
     use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-    let (store, records) = (store(), sample());
+    let store = store();
+    let records = sample();
     let frames = records
         .chunks(8)
         .flat_map(|it| compress_to_vec(lines(it).as_bytes(), CompressionLevel::Fastest));

@@ -70,7 +70,8 @@ fn store() -> Store {
 
 #[test]
 fn a_whole_session_is_read() {
-    let (store, mut inside) = (store(), reply(3, 20));
+    let store = store();
+    let mut inside = reply(3, 20);
     inside["tokens"]["total"] = (3 + 20 + 60 + 10).into();
     let database = Database::version_1(&store);
     database

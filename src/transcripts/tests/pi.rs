@@ -112,7 +112,8 @@ fn a_nested_session_is_a_subagent_and_its_headerless_copy_is_not_read() {
 fn a_fork_that_gives_ids_to_a_first_version_file_owns_only_its_new_requests() {
     let name = "2026-03-02T09-00-00-000Z_a.jsonl";
     let copy = reply(1, "01", 10, json!([]));
-    let (mut original, mut fork) = (copy.clone(), header(9, "b"));
+    let mut original = copy.clone();
+    let mut fork = header(9, "b");
     original.as_object_mut().unwrap().remove("id");
     fork["parentSession"] = name.into();
     let sessions = Store::of(AgentId::PI)

@@ -99,7 +99,8 @@ proptest! {
         let mut shuffled = sources();
         shuffled.list.reverse();
         shuffled.list.rotate_left(turn.index(files.len()));
-        let (first, second) = (read_with(sources(), None), read_with(shuffled, None));
+        let first = read_with(sources(), None);
+        let second = read_with(shuffled, None);
         prop_assert_eq!(outputs(&first.sessions), outputs(&second.sessions));
     }
 
@@ -117,7 +118,8 @@ proptest! {
             if records == 0 {
                 fs::remove_file(path).unwrap();
             }
-            let (listed, fresh) = (store.list_cached(), store.read());
+            let listed = store.list_cached();
+            let fresh = store.read();
             let rows = Vec::from_iter(fresh.sessions.iter().map(|it| Listed::of(it, None)));
             prop_assert_eq!((listed.sessions, listed.warnings), (rows, fresh.warnings));
         }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agents::claude_code;
-use super::{project, usd};
+use super::{project, sources, usd};
 use crate::support::{Transcript, report};
 
 #[test]

@@ -146,7 +146,8 @@ fn identity(record: Json) -> Key {
 
 fn assistant(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
     let message = record.get("message");
-    let (model, usage) = (message.get("model").text(), message.get("usage"));
+    let model = message.get("model").text();
+    let usage = message.get("usage");
     let failed = record.get("isApiErrorMessage").is_true();
     if model == NO_MODEL {
         if failed {
@@ -178,7 +179,8 @@ fn assistant(record: Json, ids: &mut ReplyIds, draft: &mut Draft) {
 }
 
 fn tool_use(request: usize, block: Json, draft: &mut Draft) {
-    let (name, input) = (block.get("name").text(), block.get("input"));
+    let name = block.get("name").text();
+    let input = block.get("input");
     let call = draft.call(request, block.get("id").word(), &name, input);
     if !draft.wants_evidence() {
         return;
@@ -284,7 +286,8 @@ fn applied_patch(detail: Json) -> Option<Change> {
 /// Returns a subagent's record that is quoted in its parent's file. It may be the only copy.
 fn enter_subagent<'a>(record: Json<'a>, draft: &mut Draft) -> Json<'a> {
     let data = record.get("data");
-    let (inner, agent) = (data.get("message"), data.get("agentId"));
+    let inner = data.get("message");
+    let agent = data.get("agentId");
     let place = draft.place_mut();
     place.subagent = Some(key(&[agent.or(record.get("parentToolUseID")).word()]));
     place.quoted = true;
@@ -307,9 +310,11 @@ fn failed_attempt(record: Json, draft: &mut Draft) {
 }
 
 fn pull_request(record: Json, draft: &mut Draft) {
-    let (number, repository) = (record.get("prNumber"), record.get("prRepository"));
+    let number = record.get("prNumber");
+    let repository = record.get("prRepository");
     let id = key(&[&draft.conversation().id, repository.raw(), number.raw()]);
-    let (number, repository) = (number.count(), draft.name(&repository.text()));
+    let number = number.count();
+    let repository = draft.name(&repository.text());
     if number > 0 {
         draft.mark(id, MarkKind::PullRequest { number, repository });
     }

@@ -121,7 +121,8 @@ struct HalfTold {
 
 impl RecordReader for Reader {
     fn read(&mut self, record: Json, draft: &mut Draft) {
-        let (kind, payload) = (record.get("type").word(), record.get("payload"));
+        let kind = record.get("type").word();
+        let payload = record.get("payload");
         match kind {
             "session_meta" => self.header(record, draft),
             "thread.started" => draft.enter(record.get("thread_id").word()),
@@ -329,7 +330,8 @@ impl Reader {
     }
 
     fn token_count(&mut self, info: Json, draft: &mut Draft) {
-        let (total, last) = (info.get("total_token_usage"), info.get("last_token_usage"));
+        let total = info.get("total_token_usage");
+        let last = info.get("last_token_usage");
         let usage = total.or(last);
         if !usage
             .get("input_tokens")
@@ -341,7 +343,8 @@ impl Reader {
             }
             return;
         }
-        let (now, before) = (Counts::of(usage), self.total);
+        let now = Counts::of(usage);
+        let before = self.total;
         // Only a running total is sent again unchanged; two requests may well be of one size.
         if now == before && total.exists() {
             return;

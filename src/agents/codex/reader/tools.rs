@@ -53,7 +53,8 @@ impl Tools {
         }
 
         // Arguments are JSON inside a string; a custom tool's input is plain text.
-        let (text, mut parser) = (written.text(), Parser::default());
+        let text = written.text();
+        let mut parser = Parser::default();
         let arguments = parser.parse(&text).unwrap_or(written);
         let folder = arguments
             .get("workdir")
@@ -104,17 +105,16 @@ impl Tools {
     }
 
     pub fn output(&mut self, item: Json, draft: &mut Draft) {
-        let (call, written) = (key(&[item.get("call_id").word()]), item.get("output"));
+        let call = key(&[item.get("call_id").word()]);
+        let written = item.get("output");
         let mut content = written.get("content").or(written);
         let is_wrapped = written.word().starts_with(r#"{\"output\""#);
-        let (text, mut parser) = (
-            if is_wrapped {
-                written.text()
-            } else {
-                "".into()
-            },
-            Parser::default(),
-        );
+        let text = if is_wrapped {
+            written.text()
+        } else {
+            "".into()
+        };
+        let mut parser = Parser::default();
         let wrapper = parser.parse(&text).unwrap_or_default();
         content = wrapper.get("output").or(content);
 
@@ -164,7 +164,8 @@ impl Tools {
             _ => return,
         };
         let id = report.get("call_id").or(report.get("id")).word();
-        let (call, invocation) = (key(&[id]), report.get("invocation").or(report));
+        let call = key(&[id]);
+        let invocation = report.get("invocation").or(report);
         if draft.tool(call).is_none() {
             let Some((script, request)) = self.script else {
                 return;
@@ -182,7 +183,8 @@ impl Tools {
             );
             draft.command(call, &command_line(report.get("command")));
         }
-        let (status, result) = (report.get("status").word(), report.get("result"));
+        let status = report.get("status").word();
+        let result = report.get("result");
         let answer = result.get("Ok").or(result);
         let failed = status == "failed"
             || report.get("success").raw() == "false"

@@ -7,11 +7,12 @@ use rusqlite::Row;
 use super::{Reader, SessionInfo};
 use crate::error::{Error, Result};
 use crate::transcripts::draft::Draft;
-use crate::transcripts::faults::{CHANGED_FORMAT, Fault};
+use crate::transcripts::faults::Fault;
 use crate::transcripts::json::{Json, Parser};
 use crate::transcripts::log::{Depth, Key, Millis, key};
 use crate::transcripts::records;
 use crate::transcripts::sqlite::{self, Database, number, text};
+use crate::transcripts::warnings::CHANGED_FORMAT;
 
 const MESSAGE_TABLES: [&str; 2] = ["message", "session_message"];
 
@@ -52,7 +53,8 @@ impl Store<'_> {
         // older ends.
         let mut ends: HashMap<Key, Option<Millis>> = HashMap::new();
         self.0.each("message", |row, parser| {
-            let (session, created) = (text(row, "session_id"), number(row, "time_created"));
+            let session = text(row, "session_id");
+            let created = number(row, "time_created");
             let end = ends.entry(key(&[session])).or_default();
             *end = number(row, "time_updated").max(created).max(*end);
             reader.enter(session, created, draft);
@@ -70,7 +72,8 @@ impl Store<'_> {
 
         let originals = self.originals(&forks)?;
         self.0.each("session_message", |row, parser| {
-            let (session, created) = (text(row, "session_id"), number(row, "time_created"));
+            let session = text(row, "session_id");
+            let created = number(row, "time_created");
             if ends
                 .get(&key(&[session]))
                 .is_some_and(|&end| created <= end)

@@ -154,7 +154,8 @@ impl Reader {
         }
         let request = draft.reply(key(&[id]), &model);
         self.messages.insert(key(&[id]), Taken::Request(request));
-        let (tokens, error) = (tokens(message.get("tokens")), message.get("error"));
+        let tokens = tokens(message.get("tokens"));
+        let error = message.get("error");
         draft.bill(request, tokens, message, "tokens");
         let known = &mut draft.log.requests[request];
         let completed = message.get("time").get("completed").raw();
@@ -256,11 +257,10 @@ fn tokens(usage: Json) -> Tokens {
 }
 
 fn tool_call(request: usize, part: Json, draft: &mut Draft) {
-    let (name, state) = (
-        part.get("tool").or(part.get("name")).text(),
-        part.get("state"),
-    );
-    let (input, times) = (state.get("input"), state.get("time").or(part.get("time")));
+    let name = part.get("tool").or(part.get("name")).text();
+    let state = part.get("state");
+    let input = state.get("input");
+    let times = state.get("time").or(part.get("time"));
     draft.set_time(times.get("start").or(times.get("created")));
     let call = draft.call(
         request,
