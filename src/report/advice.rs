@@ -57,15 +57,6 @@ pub fn saved(report: &Report) -> Option<String> {
     Some(format!("Applied advice has {outcome} so far (modelled)."))
 }
 
-pub fn state(state: AdviceState) -> &'static str {
-    match state {
-        AdviceState::Open => "open",
-        AdviceState::Set => "set",
-        AdviceState::InForce => "in force",
-        AdviceState::NotInForce => "not in force",
-    }
-}
-
 /// Whether someone should look into advice that was taken.
 pub fn needs_attention(one: &Recommendation) -> bool {
     let is_unread = one.made.as_ref().is_some_and(|it| it.unaccepted.is_some());

@@ -237,7 +237,7 @@ pub fn saving_here(one: &Recommendation) -> String {
 pub fn verdict(recommendation: &Recommendation) -> String {
     if recommendation.made.is_some() {
         let state = recommendation.progress.as_ref().map(|it| it.state);
-        return super::advice::state(state.unwrap_or(AdviceState::Set)).into();
+        return state_of_setting(state.unwrap_or(AdviceState::Set)).into();
     }
     if let Some(ruling) = recommendation
         .ruling
@@ -255,6 +255,15 @@ pub fn verdict(recommendation: &Recommendation) -> String {
         Some((Verdict::Unsure, p)) => format!("unsure ({})", probability(p)),
         Some((Verdict::Skip, p)) => format!("skip ({})", probability(p)),
         None => "not asked".into(),
+    }
+}
+
+fn state_of_setting(state: AdviceState) -> &'static str {
+    match state {
+        AdviceState::Open => "open",
+        AdviceState::Set => "set",
+        AdviceState::InForce => "in force",
+        AdviceState::NotInForce => "not in force",
     }
 }
 
