@@ -92,8 +92,16 @@ impl Snapshot {
             segment.work.handover = Handover::default();
         }
         let used = self.models.iter().chain(&later.models);
+        let observed = [self.observed.clone(), later.observed.take()].into_iter();
+        let mut limits = BTreeMap::from_iter(self.limits.iter().copied());
+        for &(minutes, percent) in &later.limits {
+            let highest = limits.entry(minutes).or_default();
+            *highest = highest.max(percent);
+        }
         let mut whole = Self {
             start: self.start,
+            observed: observed.flatten().reduce(advice::Observed::followed_by),
+            limits: limits.into_iter().collect(),
             marks: [&self.marks[..], &later.marks].concat(),
             active_minutes: self.active_minutes + later.active_minutes,
             errors: self.errors + later.errors,

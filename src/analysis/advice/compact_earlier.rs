@@ -91,9 +91,7 @@ fn saved(session: &Snapshot, _: &Level, earlier: &[&Snapshot]) -> Option<Saving>
         None => OLD_THRESHOLDS.into_iter().find(|&it| it >= largest()),
     };
     let old = old.unwrap_or(OLD_THRESHOLDS[OLD_THRESHOLDS.len() - 1]);
-    let saved = &session.observed.as_ref()?.compactions_saved;
-    let known = saved.iter().rfind(|(threshold, _)| *threshold <= old);
-    Some(known.map(|&(_, saving)| saving.into()).unwrap_or_default())
+    Some(session.observed.as_ref()?.saved_over(old).into())
 }
 
 /// A context that grows evenly can only have passed the threshold if its mean is over half of it.

@@ -1,6 +1,7 @@
 //! What a whole session shows of its agent's settings, and the replays that need all of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Add;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,14 @@ impl Range {
     }
 }
 
+impl Add for Range {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self([self.0[0] + other.0[0], self.0[1] + other.0[1]])
+    }
+}
+
 impl From<Range> for Saving {
     fn from(Range([low, high]): Range) -> Self {
         Self { low, high }
@@ -62,6 +71,47 @@ impl From<Range> for Saving {
 }
 
 impl Observed {
+    /// What its compactions saved over waiting for `threshold`.
+    pub(super) fn saved_over(&self, threshold: u64) -> Range {
+        let mut listed = self.compactions_saved.iter();
+        let known = listed.rfind(|(from, _)| *from <= threshold);
+        known.map(|&(_, saved)| saved).unwrap_or_default()
+    }
+
+    /// Joins two parts of one session. Savings add up, and the later part shows the settings.
+    pub(in crate::analysis) fn followed_by(self, later: Self) -> Self {
+        let listed = self
+            .compactions_saved
+            .iter()
+            .chain(&later.compactions_saved);
+        let thresholds = BTreeSet::from_iter(listed.map(|&(threshold, _)| threshold));
+        let saved = |old| (old, self.saved_over(old) + later.saved_over(old));
+        let compactions_saved = thresholds.into_iter().map(saved).collect();
+        let mut models = BTreeMap::from_iter(self.subagent_models);
+        for (model, saved) in later.subagent_models {
+            let known = models.entry(model).or_default();
+            *known = sum(*known, saved);
+        }
+        let mut overlaps = self.overlaps;
+        for (mix, overlap) in later.overlaps {
+            let known = overlaps.entry(mix).or_default();
+            *known = *known + overlap;
+        }
+        Self {
+            opening: self.opening,
+            largest_kept: self.largest_kept.max(later.largest_kept),
+            compacted_at: self.compacted_at.max(later.compacted_at),
+            largest_result: self.largest_result.max(later.largest_result),
+            long_cache: later.long_cache.or(self.long_cache),
+            low_effort: later.low_effort.or(self.low_effort),
+            effort_saved: sum(self.effort_saved, later.effort_saved),
+            idle_servers: later.idle_servers,
+            subagent_models: models.into_iter().collect(),
+            compactions_saved,
+            overlaps,
+        }
+    }
+
     /// Every name and amount, for the ledger to check against its bounds.
     pub fn amounts(&self) -> impl Iterator<Item = (&str, Usd)> {
         let saved = self.compactions_saved.iter().map(|(_, range)| range);
@@ -82,6 +132,30 @@ impl Observed {
     }
 }
 
+fn sum<T: Add<Output = T>>(one: Option<T>, other: Option<T>) -> Option<T> {
+    one.into_iter().chain(other).reduce(T::add)
+}
+
 fn is_zero(tokens: &u64) -> bool {
     *tokens == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parts_of_a_session_keep_what_each_saved() {
+        let part = |threshold, dollars| Observed {
+            compacted_at: threshold / 2,
+            compactions_saved: vec![(threshold, Range::of([dollars; 2]))],
+            subagent_models: vec![("small".into(), Some(Usd::from_dollars(dollars)))],
+            ..Observed::default()
+        };
+        let whole = part(380_000, 2.0).followed_by(part(165_000, 1.0));
+        assert_eq!(whole.saved_over(240_000), Range::of([1.0; 2]));
+        assert_eq!(whole.saved_over(950_000), Range::of([3.0; 2]));
+        assert_eq!(whole.subagent_models[0].1, Some(Usd::from_cents(300)));
+        assert_eq!(whole.compacted_at, 190_000);
+    }
 }

@@ -52,7 +52,10 @@ fn find(sessions: &[&Snapshot]) -> Option<Finding> {
     };
     let names = Vec::from_iter(unused.keys().take(MOST_NAMED).map(|name| code_span(name)));
     (!names.is_empty()).then(|| Finding {
-        action: format!("Disable {}, which no session called.", names.join(", ")),
+        action: format!(
+            "Disable {}, which no session called, in `/mcp`.",
+            names.join(", ")
+        ),
         savings: sessions.iter().map(saving).collect(),
     })
 }

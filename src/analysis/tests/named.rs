@@ -72,7 +72,10 @@ fn a_server_is_unused_only_if_no_session_called_it() {
         script.tool((day == 0).then_some("docs"), false).snapshot()
     };
     let advice = find(&Vec::from_iter((0..6).map(session)), "rec-unused-mcp").unwrap();
-    assert_eq!(advice.action, "Disable `idle`, which no session called.");
+    assert_eq!(
+        advice.action,
+        "Disable `idle`, which no session called, in `/mcp`."
+    );
 }
 
 #[test]

@@ -7,13 +7,13 @@ use super::layout::{folded, prose, row, rows, section};
 use crate::analysis::WINDOW_DAYS;
 use crate::points::Verdict;
 use crate::query::{Recommendation, Report};
-use crate::report::words;
+use crate::report::{advice as sentences, words};
 use crate::usage::Usd;
 
 pub fn advice(report: &Report) -> Markup {
-    let is_shown =
-        |one: &&Recommendation| one.verdict() != Some(Verdict::Skip) || one.effect.is_some();
-    let (shown, skipped): (Vec<_>, Vec<_>) = report.recommendations.iter().partition(is_shown);
+    let open = report.recommendations.iter().filter(|one| !is_taken(one));
+    let is_shown = |one: &&Recommendation| one.verdict() != Some(Verdict::Skip);
+    let (shown, skipped): (Vec<_>, Vec<_>) = open.partition(is_shown);
     if report.recommendations.is_empty() {
         return html! {};
     }
@@ -35,11 +35,40 @@ pub fn advice(report: &Report) -> Markup {
         row(words::advice_title(report, one), saving, verdict)
     };
     let body = html! {
+        @if let Some(plan) = sentences::plan(report) { p { b { (plan) } } }
         p.faint { (note) }
         (rows(shown.into_iter().map(|one| recommendation(report, one, most))))
         (folded("Advice to skip", rows(skipped.into_iter().map(skipped_row))))
     };
     section("What to change", body)
+}
+
+/// What has become of the advice that was taken.
+pub fn taken(report: &Report) -> Markup {
+    let taken = Vec::from_iter(report.recommendations.iter().filter(|one| is_taken(one)));
+    if taken.is_empty() {
+        return html! {};
+    }
+    let taken_row = |one: &Recommendation| {
+        let detail = html! {
+            @if let Some(progress) = sentences::progress(report, one) { p { (prose(&progress)) } }
+            @if let Some(effect) = &one.effect { p.faint { (effect) } }
+        };
+        row(
+            words::advice_title(report, one),
+            words::verdict(one),
+            detail,
+        )
+    };
+    let body = html! {
+        @if let Some(saved) = sentences::saved(report) { p { b { (saved) } } }
+        (rows(taken.into_iter().map(taken_row)))
+    };
+    section("Advice that was taken", body)
+}
+
+fn is_taken(one: &Recommendation) -> bool {
+    one.is_settled() && (one.progress.is_some() || one.effect.is_some())
 }
 
 fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Markup {
@@ -60,7 +89,8 @@ fn recommendation(report: &Report, one: &Recommendation, most: Usd) -> Markup {
     };
     let detail = html! {
         (chart::bar(&parts, most))
-        p { (prose(&advice.action)) }
+        p { (prose(&advice.action)) " " (advice.trade) }
+        @if advice.is_setting { p { code { (sentences::command(report, one)) } } }
         @if report.range.is_some() { p.faint { "On these commits: " (words::saving_here(one)) "." } }
         @if let Some(effect) = &one.effect { p.faint { (effect) } }
     };

@@ -43,8 +43,10 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
                     (sources::bill(report))
                     (sections::over_time(report))
                     (advice::advice(report))
+                    (advice::taken(report))
                     @if has_pulls { (groups::table(report, "pr")) }
                     (groups::table(report, "session"))
+                    (sources::contexts(report))
                 }
                 div.pane {
                     (sections::gap(report))
@@ -52,7 +54,6 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
                     (groups::table(report, "week"))
                     (groups::table(report, "model"))
                     (sections::outliers(report))
-                    (sources::contexts(report))
                     @if !has_pulls && !groups::has_rows(report, "branch") {
                         (sections::branches(report))
                     }

@@ -34,7 +34,12 @@ pub fn cents(usd: &Value) -> i64 {
 
 /// A repository with one commit, and the ledger that the first release wrote.
 pub fn frozen_ledger() -> Repo {
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ledger-v1");
+    fixture_ledger("ledger-v1")
+}
+
+/// The same with any ledger of `tests/fixtures`.
+pub fn fixture_ledger(name: &str) -> Repo {
+    let fixture = &format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
     let repo = Sandbox::new().repo("shop");
     let readme = [("README.md", "A shop\n")];
     repo.commit("2026-02-01T08:00:00Z", "Start", &readme);

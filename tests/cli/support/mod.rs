@@ -5,7 +5,7 @@ mod output;
 mod sandbox;
 mod transcript;
 
-pub use ledger::{LEDGER, cents, frozen_ledger, lines_at, report, rows};
+pub use ledger::{LEDGER, cents, fixture_ledger, frozen_ledger, lines_at, report, rows};
 pub use output::{Output, Run};
 pub use sandbox::{AUTOSQUASH, Repo, Sandbox, write};
 pub use transcript::Transcript;
