@@ -7,17 +7,27 @@ use std::fmt;
 use std::io;
 use std::path::Path;
 
+use serde::{Deserialize, Deserializer, Serialize};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error(Box<Detail>);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Detail {
-    code: &'static str,
+    #[serde(deserialize_with = "stored_code")]
+    code: Code,
     cause: String,
     place: Option<String>,
     hint: Option<String>,
+}
+
+type Code = &'static str;
+
+/// A cache holds a few warnings, whose codes are kept until the process ends.
+fn stored_code<'de, D: Deserializer<'de>>(source: D) -> Result<Code, D::Error> {
+    Ok(String::deserialize(source)?.leak())
 }
 
 impl Error {
@@ -78,6 +88,12 @@ impl Error {
 
     pub fn code(&self) -> &'static str {
         self.0.code
+    }
+
+    /// Its place without the line.
+    pub fn file(&self) -> Option<&str> {
+        let is_of_line = |it: char| it == ':' || it.is_ascii_digit();
+        Some(self.0.place.as_deref()?.trim_end_matches(is_of_line))
     }
 
     pub fn hint(&self) -> Option<&str> {

@@ -36,6 +36,7 @@ mod transcripts;
 mod vendors;
 
 // Shared edges
+mod cache;
 mod config;
 mod files;
 mod http;

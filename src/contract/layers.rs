@@ -13,6 +13,7 @@ const LOGIC: &[&str] = &[
 ];
 const EDGES: &[&str] = &[
     "applied",
+    "cache",
     "config",
     "files",
     "git",
@@ -30,7 +31,7 @@ const JOBS: &[&str] = &[
 const COMMANDS: &[&str] = &["cli", "serve", "fuzzing"];
 
 /// Edges that any other edge may use. Of the rest, only `ledger` may use `git`.
-const SHARED_EDGES: &[&str] = &["config", "files", "http", "process", "ui"];
+const SHARED_EDGES: &[&str] = &["cache", "config", "files", "http", "process", "ui"];
 
 /// An agent's reader lies in the agent's folder, and is a part of `transcripts`.
 fn module_of(path: &Path) -> String {

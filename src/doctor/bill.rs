@@ -43,7 +43,7 @@ pub fn unread(repo: &Repo, notes: &mut Notes<'_>) -> Result<()> {
     let credited = repo
         .recently_credited()
         .into_iter()
-        .filter_map(unread_title);
+        .filter_map(|id| unread_title(&id));
     let mut agents =
         BTreeSet::from_iter(credited.chain(cursor::unrecorded_agents(repo.work_tree())));
     let lacks_cursor = agents.remove(CURSOR.title);

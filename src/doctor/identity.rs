@@ -9,7 +9,7 @@ use super::Notes;
 use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
-use crate::git::{Identity, Repo, Settings};
+use crate::git::{Identity, Node, Repo, Settings};
 use crate::linker::claim;
 use crate::text::count;
 use crate::transcripts;
@@ -95,7 +95,7 @@ pub fn addresses(repo: &Repo, config: &Config, notes: &mut Notes<'_>) -> Result<
     let commits = history.take(COMMITS_SEARCHED).flatten();
     let commits = commits.filter_map(|id| repo.raw().find_commit(id).ok());
     let lookalikes = commits
-        .filter(|commit| !identity.made(commit))
+        .filter(|commit| !identity.made(&Node::of(commit)))
         .filter_map(|commit| {
             let author = commit.author();
             let address = String::from_utf8_lossy(author.email_bytes()).to_lowercase();

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::diff::{self, Diff, FileLines};
-use super::diff_cache::DiffCache;
-use super::{Repo, message};
+use super::lines::Compared;
+use super::paths::PathKey;
+use super::{Node, Repo};
 use crate::digest::{pseudonym, sha256_hex};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::link::CommitKeys;
 
 /// Fewer commits than this are not worth opening the repository again on another thread.
@@ -35,54 +36,66 @@ pub struct Commit {
     pub deleted: u64,
 }
 
-impl Repo {
-    /// A merge, and a commit at a shallow clone's boundary, are described as changing nothing.
-    /// Lines that a partial clone lacks are not counted. In all three cases there is no patch id.
-    pub fn describe(&self, id: Oid) -> Result<Commit> {
-        self.describe_with(id, |commit| self.diff_of(commit))
-    }
-
-    fn diff_of(&self, commit: &git2::Commit<'_>) -> Option<Diff> {
-        diff::between(self.raw(), base_tree(commit)?, commit.tree_id())
-    }
-
-    fn describe_with(
-        &self,
-        id: Oid,
-        diff: impl FnOnce(&git2::Commit<'_>) -> Option<Diff>,
-    ) -> Result<Commit> {
-        let commit = self.raw().find_commit(id)?;
-        let diff = diff(&commit).unwrap_or_default();
-        let text = text_of(&commit);
-        Ok(Commit {
-            id,
+impl Commit {
+    fn new(node: &Node, diff: Diff) -> Self {
+        Self {
+            id: node.id(),
             keys: CommitKeys {
                 patch_id: diff.patch_id,
-                ..keys_without_patch(&commit)
+                ..node.keys()
             },
-            subject: subject_of(&commit),
-            author: pseudonym(&String::from_utf8_lossy(commit.author().email_bytes())),
-            committed: timestamp(commit.time()),
-            is_merge: commit.parent_count() > 1,
-            agent_trailer: message::agent(&text).map(str::to_owned),
+            subject: node.subject.clone(),
+            author: pseudonym(&node.author.email),
+            committed: node.committed(),
+            is_merge: node.is_merge(),
+            agent_trailer: node.agent_trailer.clone(),
             paths: diff.files.iter().map(|file| file.path.clone()).collect(),
             files: diff.files.len() as u64,
             lines: diff.files,
             added: diff.added,
             deleted: diff.deleted,
-        })
+        }
+    }
+}
+
+impl Repo {
+    /// A merge, and a commit at a shallow clone's boundary, are described as changing nothing.
+    /// Lines that a partial clone lacks are not counted. In all three cases there is no patch id.
+    pub fn describe(&self, id: Oid) -> Result<Commit> {
+        let commit = self.raw().find_commit(id)?;
+        let diff = self
+            .diff_of(&commit, &Compared::default())
+            .unwrap_or_default();
+        Ok(Commit::new(&Node::of(&commit), diff))
     }
 
-    /// The commits that `git commit` made in one work tree, as far as its reflog goes back.
-    pub fn committed_in(work_tree: &Path, since: Timestamp) -> Vec<CommitKeys> {
-        let Ok(repo) = Self::open(work_tree) else {
-            return Vec::new();
-        };
-        let made = repo.head_log().into_iter().filter(|entry| {
+    pub(super) fn diff_of(&self, commit: &git2::Commit<'_>, compared: &Compared) -> Option<Diff> {
+        diff::between(self.raw(), compared, base_tree(commit)?, commit.tree_id())
+    }
+
+    /// The keys that `describe` gives. The diff is made only the first time.
+    pub fn keys_of(&self, commit: &Node) -> CommitKeys {
+        let mut patch_id = commit.patch_id.borrow_mut();
+        if patch_id.is_none() && !commit.is_merge() {
+            let stored = self.raw().find_commit(commit.id()).ok();
+            *patch_id = stored.and_then(|it| self.diff_of(&it, &Compared::default())?.patch_id);
+            self.graph.note_learnt(usize::from(patch_id.is_some()));
+        }
+        CommitKeys {
+            patch_id: patch_id.clone(),
+            ..commit.keys()
+        }
+    }
+
+    /// The author keys of the commits that `git commit` made in one work tree, as far as its
+    /// reflog goes back.
+    pub fn committed_in(&self, work_tree: &Path, since: Timestamp) -> Vec<String> {
+        let log = Self::open(work_tree).map(|repo| repo.head_log());
+        let made = log.into_iter().flatten().filter(|entry| {
             entry.time.as_second() >= since.as_second() && entry.message.starts_with("commit")
         });
-        let commits = made.filter_map(|entry| repo.raw().find_commit(entry.new).ok());
-        commits.map(|commit| keys_without_patch(&commit)).collect()
+        let commits = made.filter_map(|entry| self.node(entry.new));
+        commits.map(|commit| commit.author_key.clone()).collect()
     }
 
     /// `describe` for many commits, on all cores.
@@ -92,34 +105,34 @@ impl Repo {
 
     /// Like `describe_all`, but a merge changes the files that had conflicts, and the
     /// diffs are cached.
-    pub fn describe_for_linking(&self, ids: &[Oid]) -> Result<Vec<Commit>> {
-        let cache = DiffCache::of(self);
-        self.on_all_cores(ids, |repo, id| {
-            repo.describe_with(id, |commit| {
-                cache.get_or(id, || match commit.parent_count() {
-                    2 => diff::resolved(repo.raw(), commit),
-                    _ => repo.diff_of(commit),
-                })
-            })
-        })
+    pub fn describe_for_linking(&self, commits: &[&Node]) -> Result<Vec<Commit>> {
+        let describe = |(commit, diff): (&&Node, Diff)| {
+            if !commit.is_merge() && diff.patch_id.is_some() && commit.patch_id.borrow().is_none() {
+                let files = diff.files.iter();
+                let paths = files.flat_map(|file| file.renamed_from.iter().chain([&file.path]));
+                commit.paths.replace(Some(PathKey::all(paths)));
+                commit.patch_id.replace(diff.patch_id.clone());
+                self.graph.note_learnt(1);
+            }
+            Commit::new(commit, diff)
+        };
+        let diffs = self.diffs(commits)?;
+        Ok(commits.iter().zip(diffs).map(describe).collect())
     }
 
-    fn on_all_cores(
+    pub(super) fn on_all_cores<T: Send>(
         &self,
         ids: &[Oid],
-        describe: impl Fn(&Self, Oid) -> Result<Commit> + Sync,
-    ) -> Result<Vec<Commit>> {
-        let each = |repo: &Self, ids: &[Oid]| -> Result<Vec<Commit>> {
-            ids.iter().map(|&id| describe(repo, id)).collect()
-        };
+        work: impl Fn(&Self, Oid) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         if ids.len() <= MIN_PER_THREAD {
-            return each(self, ids);
+            return ids.iter().map(|&id| work(self, id)).collect();
         }
         let folder = self.raw().path();
-        let share = ids.len().div_ceil(rayon::current_num_threads());
-        let parts = ids.par_chunks(share.max(MIN_PER_THREAD));
-        let parts: Result<Vec<_>> = parts.map(|ids| each(&Self::open(folder)?, ids)).collect();
-        Ok(parts?.into_iter().flatten().collect())
+        let each =
+            |repo: &mut Result<Self>, &id: &Oid| work(repo.as_ref().map_err(Error::clone)?, id);
+        let ids = ids.par_iter().with_min_len(MIN_PER_THREAD / 2);
+        ids.map_init(|| Self::open(folder), each).collect()
     }
 
     /// Whether the commit lies at a shallow clone's boundary, where its diff is unknown.
@@ -129,26 +142,25 @@ impl Repo {
             .is_ok_and(|c| c.parent_count() == 0 && base_tree(&c).is_none())
     }
 
-    /// The paths that a commit changes, old and new. It reads no file, so it is quick.
-    pub fn changed_paths(&self, commit: &git2::Commit<'_>) -> Vec<String> {
-        let paths =
-            base_tree(commit).and_then(|old| diff::paths(self.raw(), old, commit.tree_id()));
-        paths.unwrap_or_default()
-    }
-
     /// The patch id that a squash merge of `head` into `base` would have.
     pub fn combined_patch_id(&self, base: Oid, head: Oid) -> Option<String> {
         let fork = self.raw().merge_base(base, head).ok()?;
-        diff::between(self.raw(), Some(self.tree_of(fork)?), self.tree_of(head)?)?.patch_id
+        diff::between(
+            self.raw(),
+            &Compared::default(),
+            Some(self.tree_of(fork)?),
+            self.tree_of(head)?,
+        )?
+        .patch_id
     }
 
-    pub(super) fn tree_of(&self, commit: Oid) -> Option<Oid> {
+    fn tree_of(&self, commit: Oid) -> Option<Oid> {
         Some(self.raw().find_commit(commit).ok()?.tree_id())
     }
 }
 
 /// The tree that a commit's diff starts from: `Some(None)` for a true root.
-fn base_tree(commit: &git2::Commit<'_>) -> Option<Option<Oid>> {
+pub(super) fn base_tree(commit: &git2::Commit<'_>) -> Option<Option<Oid>> {
     match commit.parent_count() {
         // A shallow clone hides the parents, but the object itself still names them.
         0 => commit.header_field_bytes("parent").is_err().then_some(None),
@@ -157,15 +169,10 @@ fn base_tree(commit: &git2::Commit<'_>) -> Option<Option<Oid>> {
     }
 }
 
-pub fn keys_without_patch(commit: &git2::Commit<'_>) -> CommitKeys {
+pub(super) fn author_key(commit: &git2::Commit<'_>) -> String {
     let author = commit.author();
     let email = String::from_utf8_lossy(author.email_bytes()).to_lowercase();
-    CommitKeys {
-        sha: commit.id().to_string(),
-        authored: timestamp(author.when()),
-        patch_id: None,
-        author_key: sha256_hex(format!("{email} {}", author.when().seconds()), 16),
-    }
+    sha256_hex(format!("{email} {}", author.when().seconds()), 16)
 }
 
 pub(super) fn text_of<'a>(commit: &'a git2::Commit<'_>) -> std::borrow::Cow<'a, str> {

@@ -7,9 +7,10 @@ const MAX_COMMITS: usize = 500;
 
 impl Repo {
     /// An agent's id for each commit that credits one, in the 30 days up to HEAD.
-    pub fn recently_credited(&self) -> Vec<&'static str> {
+    pub fn recently_credited(&self) -> Vec<String> {
+        let head = self.resolve("HEAD");
         let find = || {
-            let head = self.raw().find_commit(self.resolve("HEAD")?).ok()?;
+            let head = self.raw().find_commit(head?).ok()?;
             let since = head.time().seconds() - RECENT_SECONDS;
             let mut walk = self.raw().revwalk().ok()?;
             walk.push(head.id()).ok()?;
@@ -18,8 +19,9 @@ impl Repo {
             let recent = commits.filter(|commit| commit.time().seconds() >= since);
             let credit =
                 |it: git2::Commit| message::agent(&String::from_utf8_lossy(it.message_bytes()));
-            Some(recent.filter_map(credit).collect())
+            Some(recent.filter_map(credit).map(str::to_owned).collect())
         };
-        find().unwrap_or_default()
+        let entry = self.cached("credited", (head, self.boundary()));
+        entry.get_or(|| find().ok_or(())).unwrap_or_default()
     }
 }

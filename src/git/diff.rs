@@ -3,29 +3,18 @@
 //! libgit2's own tree diff visits every file of both trees and obeys the work tree's attributes.
 //! This one skips equal subtrees, and gives the same patch id on every machine.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use git2::{Delta, DiffOptions, MergeFileInput, ObjectType, Oid, Patch, Repository, Tree};
+use git2::{Delta, DiffOptions, MergeFileInput, ObjectType, Oid, Repository, Tree, TreeEntry};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::lines::{Compared, Lines};
 use crate::digest::sha256_hex;
-use crate::usage::fingerprint;
 
-/// Raise it whenever the same commit would give another `Diff`: the cache holds them.
-pub(super) const VERSION: u32 = 1;
-
-/// A file with more changed lines than this was generated. They are counted, but not compared.
-const MAX_COMPARED_LINES: usize = 10_000;
-/// A larger file counts as binary: one file of no lines.
-const MAX_TEXT_BYTES: usize = 8 << 20;
 /// Renames are not looked for among more added and deleted files than this.
 const MAX_RENAME_FILES: usize = 2000;
-/// Git calls a file binary if this many bytes at its start hold a zero.
-const SNIFFED_BYTES: usize = 8000;
-/// Texts are compared this many bytes at a time.
-const BLOCK: usize = 128;
 
 /// One file's changed lines, as `fingerprint::line` hashes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,9 +24,12 @@ pub struct FileLines {
     pub is_new: bool,
     /// The number of lines added or removed, even those that are too short to hash.
     pub changed: u64,
+    #[serde(with = "crate::cache::packed")]
     pub added: Vec<u64>,
+    #[serde(with = "crate::cache::packed")]
     pub removed: Vec<u64>,
     /// Added lines as they may have been before a formatter wrapped them.
+    #[serde(with = "crate::cache::packed")]
     pub unwrapped: Vec<u64>,
 }
 
@@ -66,7 +58,12 @@ pub(super) fn paths(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<Vec
 }
 
 /// Compares two trees. `None` when a partial clone lacks one of them.
-pub(super) fn between(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<Diff> {
+pub(super) fn between(
+    repo: &Repository,
+    compared: &Compared,
+    old: Option<Oid>,
+    new: Oid,
+) -> Option<Diff> {
     let mut changed = changed(repo, old, new).ok()?;
     let mut renamed_from = BTreeMap::new();
     for (from, to) in renames(repo, old, new, &changed).unwrap_or_default() {
@@ -75,12 +72,16 @@ pub(super) fn between(repo: &Repository, old: Option<Oid>, new: Oid) -> Option<D
             renamed_from.insert(to, from);
         }
     }
-    Some(read(repo, changed, renamed_from))
+    Some(read(repo, compared, changed, renamed_from))
 }
 
 /// How a merge changes its first parent, in the files that had conflicts.
 /// `None` when the clone lacks the history or the files to tell.
-pub(super) fn resolved(repo: &Repository, merge: &git2::Commit<'_>) -> Option<Diff> {
+pub(super) fn resolved(
+    repo: &Repository,
+    compared: &Compared,
+    merge: &git2::Commit<'_>,
+) -> Option<Diff> {
     let parents = [merge.parent(0).ok()?, merge.parent(1).ok()?];
     let mut files = changed(repo, Some(parents[0].tree_id()), merge.tree_id()).ok()?;
     let theirs = parents[1].tree().ok()?;
@@ -105,7 +106,7 @@ pub(super) fn resolved(repo: &Repository, merge: &git2::Commit<'_>) -> Option<Di
             conflicted.insert(path, entries);
         }
     }
-    Some(read(repo, conflicted, BTreeMap::new()))
+    Some(read(repo, compared, conflicted, BTreeMap::new()))
 }
 
 /// Whether git cannot merge these versions of a file: the base, ours and theirs.
@@ -124,111 +125,40 @@ fn conflicts(repo: &Repository, versions: [Option<Oid>; 3]) -> Result<bool, git2
     Ok(!git2::merge_file(&base, &ours, &theirs, None)?.is_automergeable())
 }
 
-fn read(repo: &Repository, changed: Changed, mut renamed_from: BTreeMap<String, String>) -> Diff {
+fn read(
+    repo: &Repository,
+    compared: &Compared,
+    changed: Changed,
+    mut renamed_from: BTreeMap<String, String>,
+) -> Diff {
     let mut diff = Diff::default();
     let mut summary = String::new();
     let mut complete = true;
     for (path, entries) in changed {
-        let mut file = FileLines {
+        let ids = entries.map(|entry| entry.map(|entry| entry.id));
+        let lines = match ids[0] == ids[1] || entries.iter().flatten().any(|it| it.is_submodule) {
+            true => Some(Lines::opaque(ids[1])),
+            false => compared.lines(repo, ids).ok(),
+        };
+        complete &= lines.is_some();
+        let lines = lines.unwrap_or_default();
+        let mode = entries[1].map_or(0, |entry| entry.mode);
+        let _ = writeln!(summary, "{path}\0{mode:o}\0{}", lines.summary);
+        diff.deleted += lines.counts[0];
+        diff.added += lines.counts[1];
+        let [removed, added] = lines.hashes;
+        diff.files.push(FileLines {
             renamed_from: renamed_from.remove(&path),
             is_new: entries[0].is_none(),
             path,
-            ..FileLines::default()
-        };
-        let content = diff.read_lines(repo, entries, &mut file).ok();
-        complete &= content.is_some();
-        let mode = entries[1].map_or(0, |entry| entry.mode);
-        let _ = writeln!(
-            summary,
-            "{}\0{mode:o}\0{}",
-            file.path,
-            content.unwrap_or_default()
-        );
-        diff.files.push(file);
+            changed: lines.counts.iter().sum(),
+            added,
+            removed,
+            unwrapped: lines.unwrapped,
+        });
     }
     diff.patch_id = (complete && !summary.is_empty()).then(|| sha256_hex(summary, 32));
     diff
-}
-
-impl Diff {
-    /// Counts and hashes one file's changed lines, and returns its part of the patch id.
-    fn read_lines(
-        &mut self,
-        repo: &Repository,
-        entries: [Option<Entry>; 2],
-        file: &mut FileLines,
-    ) -> Result<String, git2::Error> {
-        let [old, new] = entries.map(|entry| entry.map(|entry| entry.id));
-        let opaque = || Ok(new.map(|id| id.to_string()).unwrap_or_default());
-        let mut blobs = [None, None];
-        for (blob, entry) in blobs.iter_mut().zip(entries) {
-            let Some(entry) = entry else { continue };
-            if old == new
-                || entry.is_submodule
-                || repo.odb()?.read_header(entry.id)?.0 > MAX_TEXT_BYTES
-            {
-                return opaque();
-            }
-            *blob = Some(repo.find_blob(entry.id)?);
-        }
-        let [old, new] = blobs
-            .each_ref()
-            .map(|blob| blob.as_ref().map_or(&[][..], |b| b.content()));
-        if [old, new]
-            .iter()
-            .any(|text| text[..text.len().min(SNIFFED_BYTES)].contains(&0))
-        {
-            return opaque();
-        }
-
-        // Sums, because the same insertion may be shown at several places in similar lines.
-        let (mut added_sum, mut removed_sum) = (0u64, 0u64);
-        let (old, new) = without_common_ends(old, new);
-        let mut options = DiffOptions::new();
-        options.context_lines(0).force_text(true);
-        let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
-        let (_, insertions, deletions) = patch.line_stats()?;
-        let is_compared = insertions + deletions <= MAX_COMPARED_LINES;
-        for hunk in 0..patch.num_hunks() {
-            let mut added = Vec::new();
-            for line in 0..patch.num_lines_in_hunk(hunk)? {
-                let line = patch.line_in_hunk(hunk, line)?;
-                let (count, sum, hashes) = match line.origin() {
-                    '+' => (&mut self.added, &mut added_sum, &mut file.added),
-                    '-' => (&mut self.deleted, &mut removed_sum, &mut file.removed),
-                    _ => continue,
-                };
-                *count += 1;
-                file.changed += 1;
-                *sum = sum.wrapping_add(xxh3_64(line.content().trim_ascii_end()));
-                if is_compared {
-                    hashes.extend(fingerprint::line(line.content()));
-                    added.extend((line.origin() == '+').then_some(line.content()));
-                }
-            }
-            file.unwrapped.extend(fingerprint::unwrapped(&added));
-        }
-        Ok(format!("+{added_sum:x}-{removed_sum:x}"))
-    }
-}
-
-/// Drops the whole lines that both texts begin and end with, which spares hashing them.
-fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-    let same = equal_bytes(old.chunks_exact(BLOCK), new.chunks_exact(BLOCK));
-    let same = same + equal_bytes(old[same..].chunks(1), new[same..].chunks(1));
-    let head = memchr::memrchr(b'\n', &old[..same]).map_or(0, |newline| newline + 1);
-    let (old, new) = (&old[head..], &new[head..]);
-    let same = equal_bytes(old.rchunks_exact(BLOCK), new.rchunks_exact(BLOCK));
-    let [old_rest, new_rest] = [old, new].map(|text| text[..text.len() - same].rchunks(1));
-    let same = same + equal_bytes(old_rest, new_rest);
-    let tail = memchr::memchr(b'\n', &old[old.len() - same..]).map_or(0, |at| same - at - 1);
-    (&old[..old.len() - tail], &new[..new.len() - tail])
-}
-
-/// The length of the blocks that come before the first two that differ.
-fn equal_bytes<'a, Blocks: Iterator<Item = &'a [u8]>>(old: Blocks, new: Blocks) -> usize {
-    let equal = old.zip(new).take_while(|(old, new)| old == new);
-    equal.map(|(block, _)| block.len()).sum()
 }
 
 fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git2::Error> {
@@ -236,15 +166,12 @@ fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git
     let mut open = vec![(String::new(), [old, Some(new)])];
     while let Some((folder, [old, new])) = open.pop() {
         let trees = [find_tree(repo, old)?, find_tree(repo, new)?];
+        let differing = differing(&trees);
         let mut subtrees: BTreeMap<String, [Option<Oid>; 2]> = BTreeMap::new();
         for side in 0..2 {
-            for entry in trees[side].iter().flatten() {
-                let other = trees[1 - side].as_ref();
-                let twin = other.and_then(|tree| tree.get_name_bytes(entry.name_bytes()));
-                let (id, mode) = (entry.id(), entry.filemode());
-                if twin.is_some_and(|twin| (twin.id(), twin.filemode()) == (id, mode)) {
-                    continue;
-                }
+            for entry in &differing[side] {
+                let id = entry.id();
+                let mode = entry.filemode();
                 let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
                 if entry.kind() == Some(ObjectType::Tree) {
                     subtrees.entry(path + "/").or_default()[side] = Some(id);
@@ -261,6 +188,26 @@ fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git
         open.extend(subtrees);
     }
     Ok(changed)
+}
+
+/// For each of two trees, the entries that the other lacks. Both are in git's order.
+fn differing<'t>(trees: &'t [Option<Tree<'_>>; 2]) -> [Vec<TreeEntry<'t>>; 2] {
+    let [mut old, mut new] = (trees.each_ref()).map(|tree| tree.iter().flatten().peekable());
+    let mut differing = [Vec::new(), Vec::new()];
+    while let (Some(one), Some(other)) = (old.peek(), new.peek()) {
+        match one.cmp(other) {
+            Ordering::Less => differing[0].extend(old.next()),
+            Ordering::Greater => differing[1].extend(new.next()),
+            Ordering::Equal => {
+                let is_same = one.id() == other.id() && one.filemode() == other.filemode();
+                differing[0].extend(old.next().filter(|_| !is_same));
+                differing[1].extend(new.next().filter(|_| !is_same));
+            }
+        }
+    }
+    differing[0].extend(old);
+    differing[1].extend(new);
+    differing
 }
 
 fn find_tree(repo: &Repository, id: Option<Oid>) -> Result<Option<Tree<'_>>, git2::Error> {
@@ -300,30 +247,4 @@ fn renames(
     Ok(renamed
         .map(|delta| (path(delta.old_file()), path(delta.new_file())))
         .collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::without_common_ends;
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn only_whole_equal_lines_are_dropped(old in "[ab\n]{0,12}", new in "[ab\n]{0,12}", ends in "[ab\n]{0,300}") {
-            let [old, new] = [old, new].map(|middle| format!("{ends}{middle}{ends}"));
-            let dropped = |whole: &str, kept: &[u8]| {
-                let mut lines: Vec<&[u8]> = whole.as_bytes().split_inclusive(|&b| b == b'\n').collect();
-                for line in kept.split_inclusive(|&b| b == b'\n') {
-                    lines.remove(lines.iter().position(|&l| l == line).expect("a whole line"));
-                }
-                lines.sort_unstable();
-                lines.concat()
-            };
-            let (old_kept, new_kept) = without_common_ends(old.as_bytes(), new.as_bytes());
-            prop_assert_eq!(dropped(&old, old_kept), dropped(&new, new_kept));
-        }
-    }
 }

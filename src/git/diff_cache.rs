@@ -1,70 +1,84 @@
-//! Keeps each commit's diff in a file of its own, so that it is computed once.
-//!
-//! A commit never changes, so an entry is never stale. The folder may be deleted at any time, and
-//! a failure to read or write it only costs time.
+//! Keeps each commit's diff, so that it is computed once. The commits of a day share a file.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::Once;
 use std::time::Duration;
 
 use git2::Oid;
+use jiff::civil::Date;
+use rayon::prelude::*;
 
-use super::Repo;
 use super::diff::{self, Diff};
-use crate::usage::fingerprint;
+use super::lines::Compared;
+use super::{Node, Repo, StoredId};
+use crate::cache::Entry;
+use crate::error::Result;
+use crate::usage::day_of;
 
+const FOLDER: &str = "diffs";
 /// Agents delete their transcripts long before this, and a commit is then not compared any more.
 const KEPT_FOR: Duration = Duration::from_hours(90 * 24);
 
-pub(super) struct DiffCache {
-    folder: PathBuf,
-    prepared: Once,
-}
+type Diffs = BTreeMap<StoredId, Diff>;
 
-impl DiffCache {
-    pub fn of(repo: &Repo) -> Self {
-        Self {
-            folder: repo.state_folder().join("diffs"),
-            prepared: Once::new(),
+impl Repo {
+    /// One for each commit, which are all different. A merge changes the files that had conflicts.
+    pub(super) fn diffs(&self, commits: &[&Node]) -> Result<Vec<Diff>> {
+        let day = |commit: &Node| day_of(commit.committed());
+        let boundary = self.boundary();
+        let entry = |day: Date| {
+            let path = self.state_folder().join(FOLDER).join(day.to_string());
+            (day, Entry::new(path, boundary))
+        };
+        let entries = BTreeMap::from_iter(commits.iter().map(|commit| entry(day(commit))));
+        let read = |(&day, entry): (&Date, &Entry)| (day, entry.read().unwrap_or_default());
+        let mut days: BTreeMap<Date, Diffs> = entries.par_iter().map(read).collect();
+
+        let is_known = |commit: &Node| days[&day(commit)].contains_key(&commit.id().into());
+        let new = Vec::from_iter(commits.iter().copied().filter(|commit| !is_known(commit)));
+        tracing::debug!(commits = commits.len(), new = new.len(), "diffing");
+        let ids = Vec::from_iter(new.iter().map(|commit| commit.id()));
+        let compared = Compared::default();
+        let diffs = self.on_all_cores(&ids, |repo, id| diff_for_linking(repo, id, &compared))?;
+        drop(compared);
+        let mut incomplete = Diffs::new();
+        let mut changed = BTreeMap::new();
+        for (commit, diff) in new.iter().zip(diffs) {
+            // A partial clone may yet fetch the files that it lacks.
+            let place = match &diff {
+                Some(diff) if diff.patch_id.is_some() || diff.files.is_empty() => {
+                    changed.insert(day(commit), &entries[&day(commit)]);
+                    days.entry(day(commit)).or_default()
+                }
+                _ => &mut incomplete,
+            };
+            place.insert(commit.id().into(), diff.unwrap_or_default());
         }
+        if !changed.is_empty() {
+            (changed.par_iter()).for_each(|(day, entry)| entry.write(&days[day]));
+            self.prune_diffs();
+        }
+        let mut all = incomplete;
+        all.extend(days.into_values().flatten());
+        let take = |commit: &&Node| all.remove(&commit.id().into()).unwrap_or_default();
+        Ok(commits.iter().map(take).collect())
     }
 
-    pub fn get_or(&self, commit: Oid, compute: impl FnOnce() -> Option<Diff>) -> Option<Diff> {
-        let name = format!("{commit}-{}-{}", diff::VERSION, fingerprint::VERSION);
-        let path = self.folder.join(name);
-        if let Some(diff) = fs::read(&path)
-            .ok()
-            .and_then(|it| postcard::from_bytes(&it).ok())
-        {
-            return Some(diff);
-        }
-        let diff = compute()?;
-        // A partial clone may yet fetch the files that it lacks.
-        if diff.patch_id.is_some() || diff.files.is_empty() {
-            self.store(path, &diff);
-        }
-        Some(diff)
-    }
-
-    fn store(&self, path: PathBuf, diff: &Diff) -> Option<()> {
-        self.prepared.call_once(|| {
-            // This fails where nothing was ever recorded, so a dry run leaves no trace there.
-            let _ = fs::create_dir(&self.folder);
-            self.prune();
-        });
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder).ok()?;
-        file.write_all(&postcard::to_stdvec(diff).ok()?).ok()?;
-        file.persist(path).ok().map(drop)
-    }
-
-    fn prune(&self) {
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+    fn prune_diffs(&self) {
+        let entries = fs::read_dir(self.state_folder().join(FOLDER));
+        for entry in entries.into_iter().flatten().flatten() {
             let written = entry.metadata().and_then(|file| file.modified());
             if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
                 let _ = fs::remove_file(entry.path());
             }
         }
     }
+}
+
+fn diff_for_linking(repo: &Repo, id: Oid, compared: &Compared) -> Result<Option<Diff>> {
+    let commit = repo.raw().find_commit(id)?;
+    Ok(match commit.parent_count() {
+        2 => diff::resolved(repo.raw(), compared, &commit),
+        _ => repo.diff_of(&commit, compared),
+    })
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use git2::{Mailmap, Signature};
 
-use super::{Repo, Settings};
+use super::{Node, Person, Repo, Settings};
+use crate::cache::Stamp;
 
 pub struct Identity {
     mailmap: Option<Mailmap>,
@@ -33,6 +34,7 @@ impl Identity {
         };
         for email in configured.iter().flatten().chain(extra_emails) {
             if let Ok(signature) = Signature::new(&name, email, &git2::Time::new(0, 0)) {
+                let signature = Person::from(signature);
                 let canonical = identity.canonical(&signature);
                 identity.primary.get_or_insert(canonical);
                 identity.adopt(&signature);
@@ -46,34 +48,47 @@ impl Identity {
         self.primary.as_deref()
     }
 
-    /// Counts another signature as the user's.
-    pub fn adopt(&mut self, signature: &Signature<'_>) {
-        self.addresses
-            .extend([address(signature), self.canonical(signature)]);
+    pub fn addresses(&self) -> &BTreeSet<String> {
+        &self.addresses
+    }
+
+    /// Counts another name and address as the user's.
+    pub fn adopt(&mut self, person: &Person) {
+        let addresses = [address(person), self.canonical(person)];
+        self.addresses.extend(addresses);
     }
 
     /// Whether the user wrote the commit, or made it afresh in another's name.
-    pub fn made(&self, commit: &git2::Commit<'_>) -> bool {
-        let author = commit.author();
-        let committer = commit.committer();
-        let afresh = author.when().seconds() == committer.when().seconds();
-        self.signed(&author) || (afresh && self.signed(&committer))
+    pub fn made(&self, commit: &Node) -> bool {
+        let afresh = commit.author_seconds == commit.seconds;
+        self.is(&commit.author) || (afresh && self.is(&commit.committer))
     }
 
-    pub fn signed(&self, signature: &Signature<'_>) -> bool {
-        self.addresses.contains(&address(signature))
-            || self.addresses.contains(&self.canonical(signature))
+    pub fn is(&self, person: &Person) -> bool {
+        self.addresses.contains(&address(person))
+            || self.addresses.contains(&self.canonical(person))
     }
 
-    fn canonical(&self, signature: &Signature<'_>) -> String {
-        let mapped = self
-            .mailmap
-            .as_ref()
-            .and_then(|map| map.resolve_signature(signature).ok());
-        address(mapped.as_ref().unwrap_or(signature))
+    /// Anyone's address, after `.mailmap`.
+    pub fn canonical(&self, person: &Person) -> String {
+        let mapped = self.mailmap.as_ref().and_then(|map| {
+            let signature = Signature::new(&person.name, &person.email, &git2::Time::new(0, 0));
+            Some(Person::from(map.resolve_signature(&signature.ok()?).ok()?))
+        });
+        address(mapped.as_ref().unwrap_or(person))
     }
 }
 
-fn address(signature: &Signature<'_>) -> String {
-    String::from_utf8_lossy(signature.email_bytes()).to_lowercase()
+impl Repo {
+    /// Changes whenever `.mailmap` may have. One in a commit is covered by `history_stamp`.
+    pub fn mailmap_stamp(&self) -> [Option<Stamp>; 2] {
+        let config = self.raw().config();
+        let named = config.and_then(|it| it.get_path("mailmap.file")).ok();
+        let root = self.work_tree().unwrap_or(self.raw().path());
+        [Some(".mailmap".into()), named].map(|file| Stamp::of(&root.join(file?), &[]).ok())
+    }
+}
+
+fn address(person: &Person) -> String {
+    person.email.to_lowercase()
 }

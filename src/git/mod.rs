@@ -1,13 +1,17 @@
 //! The repository: its objects through git2, and its remotes through the `git` program.
 
+mod authors;
 mod commit;
 mod credited;
 mod diff;
 mod diff_cache;
+mod graph;
 mod history;
 mod identity;
+mod lines;
 mod message;
 mod open;
+mod paths;
 pub mod program;
 mod pulls;
 mod recorded;
@@ -18,8 +22,9 @@ mod settings;
 mod squashes;
 mod whereabouts;
 
-pub use commit::{Commit, keys_without_patch, timestamp};
+pub use commit::{Commit, timestamp};
 pub use diff::FileLines;
+pub use graph::{Node, Person, StoredId};
 pub use history::History;
 pub use identity::Identity;
 pub use open::trust;

@@ -1,7 +1,6 @@
 //! Finds pull requests in git alone: in merge commits, squashes and fetched pull refs.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use git2::Oid;
 use jiff::Timestamp;
 
@@ -11,7 +10,7 @@ use super::{History, Repo, message};
 use crate::error::Result;
 
 /// GitHub commits its squashes under this address.
-const FORGE: &[u8] = b"noreply@github.com";
+const FORGE: &str = "noreply@github.com";
 
 /// The pull requests of a history.
 #[derive(Default)]
@@ -31,9 +30,9 @@ pub struct Pull {
 }
 
 impl Pulls {
-    pub fn of(repo: &Repo, history: &History<'_>) -> Self {
+    pub fn of(repo: &Repo, history: &History) -> Self {
         let mut pulls = Self::default();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let default = repo.default_branch();
         if let Some((_, tip)) = default {
             pulls.trace(history, tip, None, true, &mut seen);
@@ -42,7 +41,7 @@ impl Pulls {
         let mut refs = Vec::from_iter(history.branches());
         refs.sort_by_key(|(name, tip)| {
             let number = pull_request_branch(name);
-            let moved = history.get(*tip).map(|commit| commit.time().seconds());
+            let moved = history.get(*tip).map(|commit| commit.seconds);
             (number.is_none(), moved, number)
         });
         for (name, tip) in &refs {
@@ -81,7 +80,7 @@ impl Pulls {
     /// Walks first parents first, so that a merge gets only the commits that it brought.
     fn trace(
         &mut self,
-        history: &History<'_>,
+        history: &History,
         tip: Oid,
         number: Option<u64>,
         is_default: bool,
@@ -92,32 +91,24 @@ impl Pulls {
             let Some(commit) = history.get(id).filter(|_| seen.insert(id)) else {
                 continue;
             };
-            let text = text_of(commit);
-            let is_merge = commit.parent_count() > 1;
             // Within a branch, `(#12)` is as likely to name an issue.
-            let may_land = is_merge
+            let may_land = commit.is_merge()
                 || (is_default && outer.is_none())
-                || commit.committer().email_bytes() == FORGE;
-            let own = message::landed_pull(&text).filter(|_| may_land);
-            if let Some(number) = own {
-                let subject = subject_of(commit);
+                || commit.committer.email == FORGE;
+            let landed = commit.landed.as_ref().filter(|_| may_land);
+            if let Some((number, title)) = landed {
                 // The default branch is walked first, so a backport does not replace its original.
-                self.by_number.entry(number).or_insert_with(|| Pull {
+                self.by_number.entry(*number).or_insert_with(|| Pull {
                     landed: Some(id),
                     head: None,
-                    branch: message::merged_branch(&subject).map(str::to_owned),
-                    title: message::pull_title(&text).map(str::to_owned),
+                    branch: message::merged_branch(&commit.subject).map(str::to_owned),
+                    title: title.clone(),
                 });
             }
-            self.of_commit
-                .extend(own.or(outer).map(|number| (id, number)));
-            open.extend(
-                commit
-                    .parent_ids()
-                    .skip(1)
-                    .map(|side| (side, own.or(outer))),
-            );
-            open.extend(commit.parent_ids().take(1).map(|first| (first, outer)));
+            let number = landed.map(|(number, _)| *number).or(outer);
+            self.of_commit.extend(number.map(|number| (id, number)));
+            open.extend(commit.parents().skip(1).map(|side| (side, number)));
+            open.extend(commit.first_parent().map(|first| (first, outer)));
         }
     }
 }
@@ -132,11 +123,8 @@ impl Repo {
     /// The branches that moved or were merged from `since` on, even if they are deleted now.
     pub fn branch_names(&self, since: Timestamp) -> Result<HashSet<String>> {
         let history = self.history(since)?;
-        let merges = history
-            .commits()
-            .into_iter()
-            .filter(|it| it.parent_count() > 1);
-        let merged = merges.filter_map(|merge| self.merge_names(merge).0);
+        let merges = history.commits().filter(|it| it.is_merge());
+        let merged = merges.filter_map(|it| message::merged_branch(&it.subject).map(str::to_owned));
         let present = history.branches().iter().map(|(name, _)| name.clone());
         Ok(merged.chain(present).collect())
     }

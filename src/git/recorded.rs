@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use git2::Oid;
 use serde_json::Value;
 
-use super::commit::text_of;
-use super::{Repo, message};
+use super::{Node, Repo};
 
 const GIT_AI_NOTES: &str = "refs/notes/ai";
 const ENTIRE_BRANCHES: [&str; 2] = [
@@ -14,26 +13,37 @@ const ENTIRE_BRANCHES: [&str; 2] = [
     "refs/remotes/origin/entire/checkpoints/v1",
 ];
 
+/// The records as they stand.
+#[derive(Hash)]
+pub struct Records {
+    notes: Option<Oid>,
+    checkpoints: Vec<Oid>,
+}
+
 impl Repo {
+    pub fn records(&self) -> Records {
+        Records {
+            notes: self.resolve(GIT_AI_NOTES),
+            checkpoints: Vec::from_iter(ENTIRE_BRANCHES.iter().filter_map(|it| self.resolve(it))),
+        }
+    }
+
     /// The agents' own ids of those sessions. A record that cannot be read names none.
-    pub fn recorded_sessions(&self, commit: &git2::Commit<'_>) -> BTreeSet<String> {
-        let note = self.note_on(commit.id());
+    pub fn recorded_sessions(&self, records: &Records, commit: &Node) -> BTreeSet<String> {
+        let note = (records.notes).and_then(|notes| self.note_on(notes, commit.id()));
         let mut sessions = note
             .map(|note| sessions_in_note(&String::from_utf8_lossy(&note)))
             .unwrap_or_default();
-
-        let text = text_of(commit);
-        for checkpoint in message::trailers(&text, "entire-checkpoint") {
-            let tips = ENTIRE_BRANCHES.iter().filter_map(|b| self.resolve(b));
-            let found = tips.filter_map(|tip| self.sessions_in_checkpoint(tip, checkpoint));
+        for checkpoint in &commit.checkpoints {
+            let tips = records.checkpoints.iter();
+            let found = tips.filter_map(|&tip| self.sessions_in_checkpoint(tip, checkpoint));
             sessions.extend(found.flatten());
         }
         sessions
     }
 
     /// A note's path is the commit's id, cut into more folders as the notes grow in number.
-    fn note_on(&self, commit: Oid) -> Option<Vec<u8>> {
-        let notes = self.resolve(GIT_AI_NOTES)?;
+    fn note_on(&self, notes: Oid, commit: Oid) -> Option<Vec<u8>> {
         let mut path = commit.to_string();
         (0..4).find_map(|folders| {
             if folders > 0 {

@@ -6,13 +6,16 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use git2::{ErrorCode, Oid};
 use jiff::Timestamp;
+use walkdir::WalkDir;
 
 use super::Repo;
 use super::program::Git;
+use crate::cache::{self, Stamp};
 use crate::error::{Error, Result};
 
 const LOG_MESSAGE: &str = "git-decide";
@@ -76,6 +79,26 @@ impl Repo {
             .iter()
             .filter(|(name, target)| name.starts_with(prefix) && target.alias_of.is_none());
         Ok(direct.map(|(name, it)| (name.clone(), it.id)).collect())
+    }
+
+    /// A hash that changes whenever the history may have, as by a commit, a fetch or `git gc`.
+    /// It reads no commit and no list of refs. Our own refs are left out, except in a reftable.
+    pub fn history_stamp(&self) -> u64 {
+        let folder = self.raw().commondir();
+        let stamp = |path: &Path| Stamp::of(path, &[]).ok();
+        let files = ["packed-refs", "reftable/tables.list", "objects/pack"];
+        let ours = folder.join("refs/decide");
+        let loose = WalkDir::new(folder.join("refs")).follow_links(true);
+        let loose = loose.into_iter().filter_entry(|it| it.path() != ours);
+        let loose = loose.flatten().filter(|it| !it.file_type().is_dir());
+        let loose = loose.map(|it| cache::key((it.path(), stamp(it.path()))));
+        cache::key((
+            files.map(|file| stamp(&folder.join(file))),
+            loose.fold(0, u64::wrapping_add),
+            self.boundary(),
+            self.head_branch(),
+            self.heads(),
+        ))
     }
 
     /// The full name of the branch that is checked out, which may have no commit yet.

@@ -1,11 +1,14 @@
 //! A repository, and its work trees.
 
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use git2::{Repository, RepositoryOpenFlags};
 
+use super::graph::Graph;
 use super::open::open;
 use super::refs::Reftable;
+use crate::cache::Entry;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -13,6 +16,7 @@ pub struct Repo {
     inner: Repository,
     /// Set if the refs are in a form that only the `git` program can read.
     pub(super) reftable: Option<Reftable>,
+    pub(super) graph: Graph,
 }
 
 impl Repo {
@@ -48,7 +52,11 @@ impl Repo {
         let reftable = storage
             .is_ok_and(|it| it != "files")
             .then(Reftable::default);
-        Ok(Self { inner, reftable })
+        Ok(Self {
+            inner,
+            reftable,
+            graph: Graph::default(),
+        })
     }
 
     /// For objects only. Refs are read through the methods of `refs.rs`.
@@ -100,6 +108,11 @@ impl Repo {
     /// Our own folder in the git directory that all worktrees share. It may not exist yet.
     pub fn state_folder(&self) -> PathBuf {
         self.inner.commondir().join("decide")
+    }
+
+    /// An entry of this clone's cache. `inputs` must cover all that its value depends on.
+    pub fn cached(&self, name: &str, inputs: impl Hash) -> Entry {
+        Entry::new(self.state_folder().join("cache").join(name), inputs)
     }
 
     /// The error of a full disk, if that explains `error`. Git and libgit2 report one as a failed

@@ -71,9 +71,13 @@ impl Repo {
 
     /// Finds a commit that is likely to be absent. `find_commit` lists the packs again on each miss.
     pub fn stored_commit(&self, id: Oid) -> Option<git2::Commit<'_>> {
-        let objects = self.raw().odb().ok()?;
-        let exists = objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH);
-        exists.then(|| self.raw().find_commit(id).ok())?
+        self.is_stored(id)
+            .then(|| self.raw().find_commit(id).ok())?
+    }
+
+    pub(super) fn is_stored(&self, id: Oid) -> bool {
+        let objects = self.raw().odb();
+        objects.is_ok_and(|it| it.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH))
     }
 
     /// The branch that `name` stands for, such as `tax` for `origin/tax` or for `HEAD` on it.

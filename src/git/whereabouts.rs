@@ -1,22 +1,24 @@
 //! What became of each change: the branch it was made for, and whether it shipped and stayed.
 
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::commit::{keys_without_patch, subject_of, text_of};
 use super::history::pull_request_branch;
-use super::{History, Pulls, Repo, message};
+use super::{History, Node, Pulls, Repo, message};
 use crate::error::Result;
 use crate::link::{Attribution, Change, CommitKeys, Match};
+use crate::usage::day_of;
 
 /// A commit's time may be a little before its author time, if they come from two clocks.
 const MARGIN: SignedDuration = SignedDuration::from_hours(24);
 /// A branch is abandoned once the repository has moved on for this long without it.
 const IDLE_SECONDS: i64 = 14 * 24 * 3600;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Whereabouts {
     /// The copy on the default branch, else the newest on any branch. Once no branch has one, the
     /// commit that it was squashed into, else the newest known.
@@ -36,6 +38,17 @@ pub struct Whereabouts {
 }
 
 impl Repo {
+    /// Like `whereabouts`, for a question that the next run is likely to ask again.
+    pub fn cached_whereabouts(&self, attribution: &Attribution) -> Result<Vec<Whereabouts>> {
+        let today = day_of(Timestamp::now());
+        let inputs = (
+            self.history_stamp(),
+            attribution.commits_and_rewrites(),
+            today,
+        );
+        (self.cached("whereabouts", inputs)).get_or(|| self.whereabouts(attribution))
+    }
+
     /// One for each of the attribution's changes.
     pub fn whereabouts(&self, attribution: &Attribution) -> Result<Vec<Whereabouts>> {
         let copies = attribution
@@ -49,11 +62,10 @@ impl Repo {
         let mut survey = Survey::new(self, &history, attribution);
         let (shipped, unshipped): (Vec<_>, Vec<_>) = history
             .commits()
-            .into_iter()
             .partition(|c| survey.shipped.contains(&c.id()));
-        survey.recognise(&shipped)?;
-        survey.recognise(&unshipped)?;
-        survey.recognise_squashes();
+        survey.recognise(&shipped);
+        survey.recognise(&unshipped);
+        survey.recognise_squashes()?;
         Ok(attribution
             .changes
             .iter()
@@ -65,7 +77,7 @@ impl Repo {
 
 struct Survey<'a> {
     repo: &'a Repo,
-    history: &'a History<'a>,
+    history: &'a History,
     attribution: &'a Attribution,
     default: Option<(String, Oid)>,
     /// The commits of the default branch.
@@ -85,26 +97,25 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn new(repo: &'a Repo, history: &'a History<'a>, attribution: &'a Attribution) -> Self {
+    fn new(repo: &'a Repo, history: &'a History, attribution: &'a Attribution) -> Self {
         let mut survey = Self {
             repo,
             history,
             attribution,
             default: repo.default_branch(),
-            shipped: HashSet::new(),
-            branch_of: HashMap::new(),
-            merged_by: HashMap::new(),
-            reverted_by: HashMap::new(),
+            shipped: HashSet::default(),
+            branch_of: HashMap::default(),
+            merged_by: HashMap::default(),
+            reverted_by: HashMap::default(),
             pulls: Pulls::of(repo, history),
-            active: HashSet::new(),
+            active: HashSet::default(),
             active_from: 0,
             copies: vec![Vec::new(); attribution.changes.len()],
         };
         survey.trace_branches();
         survey.find_active();
         for commit in history.commits() {
-            let text = text_of(commit);
-            for target in message::reverts(&text).filter_map(|id| repo.commit_by_id(id)) {
+            for target in commit.reverts.iter().filter_map(|id| repo.commit_by_id(id)) {
                 survey
                     .reverted_by
                     .entry(target.id())
@@ -121,7 +132,7 @@ impl<'a> Survey<'a> {
         let history = self.history;
         let mut branches: Vec<&(String, Oid)> = history.branches().iter().collect();
         branches.sort_by_key(|(name, tip)| {
-            let moved = history.get(*tip).map(|commit| commit.time().seconds());
+            let moved = history.get(*tip).map(|commit| commit.seconds);
             (pull_request_branch(name).is_some(), moved)
         });
         let named: HashMap<Oid, &str> = branches
@@ -131,11 +142,10 @@ impl<'a> Survey<'a> {
             .collect();
 
         let tip = self.default.as_ref().and_then(|(_, tip)| history.get(*tip));
-        let trunk = std::iter::successors(tip, |commit| history.get(commit.parent_id(0).ok()?));
+        let trunk = std::iter::successors(tip, |commit| history.get(commit.first_parent()?));
         for commit in trunk.collect::<Vec<_>>().into_iter().rev() {
-            let subject = subject_of(commit);
-            for side in commit.parent_ids().skip(1) {
-                let name = message::merged_branch(&subject).or(named.get(&side).copied());
+            for side in commit.parents().skip(1) {
+                let name = message::merged_branch(&commit.subject).or(named.get(&side).copied());
                 for id in history.reach(side, &mut self.shipped) {
                     self.merged_by.insert(id, commit.id());
                     self.branch_of
@@ -153,7 +163,7 @@ impl<'a> Survey<'a> {
     }
 
     fn find_active(&mut self) {
-        let moved = |tip: Oid| self.history.get(tip).map_or(0, |it| it.time().seconds());
+        let moved = |tip: Oid| self.history.get(tip).map_or(0, |it| it.seconds);
         let tips = self.history.branches().iter().map(|&(_, tip)| tip);
         let newest = tips.clone().map(moved).max().unwrap_or_default();
         self.active_from = newest.min(Timestamp::now().as_second()) - IDLE_SECONDS;
@@ -162,7 +172,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn recognise(&mut self, commits: &[&git2::Commit<'_>]) -> Result<()> {
+    fn recognise(&mut self, commits: &[&Node]) {
         let known = self
             .attribution
             .changes
@@ -175,13 +185,11 @@ impl<'a> Survey<'a> {
         let authors: HashSet<&str> = known.map(|keys| keys.author_key.as_str()).collect();
         let mut all = Vec::new();
         for commit in commits {
-            let keys = keys_without_patch(commit);
+            let keys = commit.keys();
             // A patch id costs a diff, so only a likely copy gets one.
             all.push(match by_id.get(keys.sha.as_str()) {
                 Some(&known) => known.clone(),
-                None if authors.contains(keys.author_key.as_str()) => {
-                    self.repo.describe(commit.id())?.keys
-                }
+                None if authors.contains(keys.author_key.as_str()) => self.repo.keys_of(commit),
                 None => keys,
             });
         }
@@ -192,10 +200,9 @@ impl<'a> Survey<'a> {
                     .for_each(|&change| self.copies[change].push(commit.id()));
             }
         }
-        Ok(())
     }
 
-    fn recognise_squashes(&mut self) {
+    fn recognise_squashes(&mut self) -> Result<()> {
         let waiting = |(index, change)| {
             let copies: &Vec<Oid> = &self.copies[index];
             if copies.iter().any(|id| self.shipped.contains(id)) {
@@ -211,7 +218,7 @@ impl<'a> Survey<'a> {
         };
         let changes = self.attribution.changes.iter().enumerate();
         let (changes, ids): (Vec<usize>, Vec<Oid>) = changes.filter_map(waiting).unzip();
-        let squashes = self.repo.squash_merges(self.history, &ids);
+        let squashes = self.repo.squash_merges(self.history, &ids)?;
         for (change, id) in changes.into_iter().zip(ids) {
             // A squash that was edited or had conflicts is known only by its number.
             let named = || self.pulls.get(self.pulls.number_of(id)?)?.landed;
@@ -220,34 +227,33 @@ impl<'a> Survey<'a> {
                     && self
                         .history
                         .get(*id)
-                        .is_some_and(|it| it.parent_count() == 1)
+                        .is_some_and(|it| it.parents().len() == 1)
             };
             self.copies[change].extend(squashes.get(&id).copied().or(named().filter(is_squash)));
         }
+        Ok(())
     }
 
     /// A copy in the object store, even if no branch holds it any more.
-    fn stored(&self, change: &Change) -> Option<git2::Commit<'a>> {
-        change
-            .commits
-            .iter()
-            .find_map(|keys| self.repo.stored_commit(keys.sha.parse().ok()?))
+    fn stored(&self, change: &Change) -> Option<Rc<Node>> {
+        let ids = change.commits.iter().filter_map(|it| it.sha.parse().ok());
+        ids.filter(|&id| self.history.get(id).is_some() || self.repo.is_stored(id))
+            .find_map(|id| self.repo.node(id))
     }
 
     fn place(&self, change: &Change, copies: &[Oid]) -> Whereabouts {
         let shipped = copies.iter().find(|id| self.shipped.contains(id));
         let is_own = |id: &&Oid| {
-            let keys = self.history.get(**id).map(keys_without_patch);
-            keys.is_some_and(|keys| {
+            self.history.get(**id).is_some_and(|copy| {
                 change
                     .commits
                     .iter()
-                    .any(|own| own.author_key == keys.author_key)
+                    .any(|own| own.author_key == copy.author_key)
             })
         };
         let own = shipped.filter(is_own).or(copies.iter().rfind(is_own));
         let shown = own.or(shipped).or(copies.last());
-        let time = |id: &Oid| self.history.get(*id).map(|commit| commit.time().seconds());
+        let time = |id: &Oid| self.history.get(*id).map(|commit| commit.seconds);
         // A copy from after it shipped is a backport.
         let is_earlier = |id: &&Oid| shipped.is_none_or(|shipped| time(id) <= time(shipped));
         let made_for = shown
@@ -260,10 +266,7 @@ impl<'a> Survey<'a> {
         let pull = holders.find_map(|&id| self.pulls.number_of(id));
         let names = pull.and_then(|number| self.pulls.get(number));
         let default = shipped.and(self.default.as_ref()).map(|(name, _)| name);
-        let original = self
-            .stored(change)
-            .or_else(|| self.history.get(*shown?).cloned());
-        let text = original.as_ref().map(text_of).unwrap_or_default();
+        let original = self.stored(change).or_else(|| self.repo.node(*shown?));
         let newest = change.commits.first().map(|keys| keys.sha.clone());
         let holders = copies
             .iter()
@@ -285,13 +288,13 @@ impl<'a> Survey<'a> {
             sha: shown.map(Oid::to_string).or(newest).unwrap_or_default(),
             on_default_branch: shipped.is_some(),
             reverted_by: reverts.next().map(|id| id.to_string()),
-            is_revert: message::reverts(&text).next().is_some(),
+            is_revert: original.as_ref().is_some_and(|it| !it.reverts.is_empty()),
             branch: made_for.or(default).cloned(),
             pull,
             pull_title: names.and_then(|pull| pull.title.clone()),
             is_abandoned: shipped.is_none() && !is_open,
-            subject: original.as_ref().map(subject_of),
-            agent_trailer: message::agent(&text).map(str::to_owned),
+            subject: original.as_ref().map(|it| it.subject.clone()),
+            agent_trailer: original.and_then(|it| it.agent_trailer.clone()),
         }
     }
 

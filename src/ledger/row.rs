@@ -45,7 +45,7 @@ pub(super) struct Line<'a, T> {
 pub(super) struct Row<T> {
     pub fact: Box<T>,
     pub revision: u32,
-    hash: u128,
+    pub hash: u128,
 }
 
 impl<T: Fact> Row<T> {

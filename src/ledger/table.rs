@@ -78,6 +78,21 @@ impl<T: Fact> Table<T> {
             .filter_map(|(key, slot)| self.whole(key, slot))
     }
 
+    /// A hash of the stored row that counts for a key.
+    pub fn hash_of(&self, key: &str) -> Option<u128> {
+        Some(self.slots.get(key)?.stored.as_ref()?.hash)
+    }
+
+    /// The same for the chosen rows whose keys start with `prefix`.
+    pub fn hash_with_prefix(&self, prefix: &str, is_chosen: impl Fn(&T) -> bool) -> u128 {
+        let from = (Bound::Included(prefix), Bound::Unbounded);
+        (self.slots.range::<str, _>(from))
+            .take_while(|(key, _)| key.starts_with(prefix))
+            .filter_map(|(_, slot)| slot.stored.as_ref())
+            .filter(|row| is_chosen(&row.fact))
+            .fold(0, |hash, row| hash ^ row.hash)
+    }
+
     pub(super) fn store(&mut self, key: String, row: Row<T>) {
         let part_of = row.fact.part_of();
         let slot = self.slots.entry(key.clone()).or_insert(Slot::EMPTY);

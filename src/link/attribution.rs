@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 
 use jiff::Timestamp;
 
@@ -55,6 +56,12 @@ pub struct Share {
 }
 
 impl Attribution {
+    /// All that `find` depends on.
+    pub fn commits_and_rewrites(&self) -> impl Hash {
+        let commits = self.changes.iter().map(|change| &change.commits);
+        (Vec::from_iter(commits), &self.lineage)
+    }
+
     /// The changes that each commit holds. Two copies of one change both match it, so count
     /// each change once. Give all the commits of a range together: that shows up collisions.
     pub fn find(&self, commits: &[CommitKeys]) -> Vec<Match> {

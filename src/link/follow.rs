@@ -34,14 +34,14 @@ pub enum MatchedBy {
 }
 
 /// Rewrite rows as a graph. Anyone can write them, so it may have cycles.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Hash)]
 pub(super) struct Lineage {
-    made_from: HashMap<String, BTreeSet<String>>,
+    made_from: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Lineage {
     pub fn new(rewrites: &[&Rewrite]) -> Self {
-        let mut made_from: HashMap<String, BTreeSet<String>> = HashMap::new();
+        let mut made_from: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for Rewrite { old, new, .. } in rewrites {
             made_from
                 .entry(new.clone())

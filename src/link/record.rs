@@ -14,7 +14,7 @@ use crate::usage::day_of;
 pub const LINKER: u32 = 4;
 
 /// The ways to recognise a commit after it was rewritten. No single one survives every rewrite.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct CommitKeys {
     pub sha: String,
     #[schemars(with = "String")]

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
+use super::footprint::Footprint;
 use crate::config::Config;
 use crate::error::Result;
-use crate::git::{self, Commit, History, Identity, Repo};
+use crate::git::{Commit, History, Identity, Repo};
 use crate::link::Groups;
-use crate::usage::Session;
 
 /// How long an edit may wait for its commit.
 pub const HORIZON: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -57,7 +57,7 @@ impl Change {
     }
 
     /// Whether a copy of this change is an ancestor of `commit`.
-    pub fn precedes(&self, commit: Oid, history: &History<'_>) -> bool {
+    pub fn precedes(&self, commit: Oid, history: &History) -> bool {
         self.copies
             .iter()
             .any(|copy| history.leads_to(copy.id, commit))
@@ -74,19 +74,19 @@ pub fn end_of_second(time: Timestamp) -> Timestamp {
 pub fn load(
     repo: &Repo,
     config: &Config,
-    history: &History<'_>,
-    sessions: &[&Session],
+    history: &History,
+    sessions: &[&Footprint],
 ) -> Result<Vec<Change>> {
-    let mut commits = history.commits();
+    let mut commits = Vec::from_iter(history.commits());
     // By start, each with the latest end so far.
-    let mut spans: Vec<_> = sessions.iter().map(|it| (it.start(), it.end())).collect();
+    let mut spans: Vec<_> = sessions.iter().map(|it| (it.start, it.end)).collect();
     spans.sort_unstable();
     for next in 1..spans.len() {
         spans[next].1 = spans[next].1.max(spans[next - 1].1);
     }
     commits.retain(|commit| {
-        let authored = git::timestamp(commit.author().when());
-        let committed = git::timestamp(commit.time());
+        let authored = commit.authored();
+        let committed = commit.committed();
         let begun =
             spans.partition_point(|(start, _)| start.duration_since(committed) <= CLOCK_SKEW);
         spans[..begun]
@@ -94,28 +94,20 @@ pub fn load(
             .is_some_and(|&(_, end)| authored.duration_since(end) <= HORIZON)
     });
 
-    // An agent may commit under an address of its own.
     let mut identity = Identity::of(repo, &config.email);
-    let calls = sessions.iter().flat_map(|session| &session.commit_calls);
-    for id in calls
-        .filter(|call| !call.amends)
-        .flat_map(|call| &call.printed)
-    {
-        if let Some(commit) = repo.commit_by_id(id) {
-            identity.adopt(&commit.committer());
-        }
+    for committer in sessions.iter().flat_map(|session| &session.committers) {
+        identity.adopt(committer);
     }
     let mut borrowed = HashSet::new();
     if identity.primary().is_some() {
         commits.retain(|commit| {
             identity.made(commit)
-                || (identity.signed(&commit.committer()) && borrowed.insert(commit.id()))
+                || (identity.is(&commit.committer) && borrowed.insert(commit.id()))
         });
     }
-    let ids: Vec<Oid> = commits.iter().map(|commit| commit.id()).collect();
 
     let mut by_author_key: BTreeMap<String, Vec<Commit>> = BTreeMap::new();
-    for commit in repo.describe_for_linking(&ids)? {
+    for commit in repo.describe_for_linking(&commits)? {
         by_author_key
             .entry(commit.keys.author_key.clone())
             .or_default()
@@ -136,7 +128,7 @@ pub fn load(
 
 /// Sorts out commits with one author and author time. They are copies, unless a quick agent
 /// made several in one second.
-fn copies(commits: Vec<Commit>, history: &History<'_>) -> Vec<Vec<Commit>> {
+fn copies(commits: Vec<Commit>, history: &History) -> Vec<Vec<Commit>> {
     if commits.len() > MAX_COMPARED {
         let mut by_patch: BTreeMap<String, Vec<Commit>> = BTreeMap::new();
         for commit in commits {

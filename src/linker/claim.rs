@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::comparison::Comparison;
+use super::footprint::Footprint;
 use super::places::{Place, Places};
+use super::timeline::Timeline;
 use crate::analysis::{RequestId, SessionKey};
 use crate::config::{Config, expand_home};
 use crate::digest::sha256_hex;
@@ -29,11 +31,19 @@ pub fn checkouts(repo: &Repo, config: &Config) -> Vec<PathBuf> {
     Places::new(repo, config).checkouts().to_vec()
 }
 
+/// A hash of the settings by which a folder is taken for this repository's.
+pub fn surroundings(repo: &Repo, config: &Config) -> u64 {
+    let places = Places::new(repo, config);
+    crate::cache::key((places.checkouts(), BTreeSet::from_iter(places.addresses())))
+}
+
 #[derive(Default)]
 pub struct Selection {
     /// One that also worked in another repository is cut down to its part, if it has any.
     pub sessions: Vec<Session>,
     pub divisions: BTreeMap<SessionKey, Division>,
+    /// The sessions that are left out until a commit shows that they worked here.
+    pub unproven: Vec<Footprint>,
 }
 
 /// What a session did for other repositories, as far as this machine can still tell.
@@ -83,9 +93,18 @@ pub fn divide(
         .filter(|&i| claims[i] == Claim::OnEvidence)
         .collect();
     let tried: Vec<&Session> = doubtful.iter().map(|&index| &sessions[index]).collect();
+    let footprints = Vec::from_iter(tried.iter().map(|it| Footprint::of(it, repo)));
     let proven = match tried.is_empty() {
         true => BTreeSet::new(),
-        false => proven(&Comparison::new(repo, config, &places, &tried)?),
+        false => {
+            let timeline = Timeline::load(repo, config, &Vec::from_iter(&footprints))?;
+            proven(&Comparison::new(repo, &places, &timeline, &tried))
+        }
+    };
+    let unproven = (0..).zip(footprints).filter(|it| !proven.contains(&it.0));
+    let mut selection = Selection {
+        unproven: unproven.map(|(_, footprint)| footprint).collect(),
+        ..Selection::default()
     };
     let proven: HashSet<usize> = proven.into_iter().map(|index| doubtful[index]).collect();
 
@@ -93,7 +112,6 @@ pub fn divide(
         .zip(claims)
         .map(|(index, claim)| claim == Claim::Ours || proven.contains(&index));
     sessions.retain(|_| ours.next() == Some(true));
-    let mut selection = Selection::default();
     for mut session in sessions {
         let day = day_of(session.start());
         let division = keep_our_part(&mut session, &places);

@@ -1,20 +1,18 @@
 //! Compares sessions with the commits of their period, and gives the evidence for each pair.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use git2::Oid;
+use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{self, CLOCK_SKEW, Change};
+use super::branches::Branches;
+use super::changes::Change;
 use super::overlap::{self, Overlap};
 use super::places::Places;
-use super::work_trees::WorkTrees;
+use super::timeline::Timeline;
 use super::{edits, own_commits};
 use crate::analysis::BranchRun;
-use crate::config::Config;
-use crate::error::Result;
 use crate::git::{History, Repo};
 use crate::link::{Evidence, minutes_between};
 use crate::usage::{Request, Session};
@@ -25,33 +23,30 @@ const NEARBY: SignedDuration = SignedDuration::from_mins(30);
 /// Sessions and changes are named by their place in these two lists.
 pub struct Comparison<'a> {
     pub sessions: &'a [&'a Session],
-    pub changes: Vec<Change>,
-    pub history: History<'a>,
+    pub changes: &'a [Change],
+    pub history: &'a History,
+    branches: &'a Branches,
     /// By change, then session.
     pub overlaps: Vec<BTreeMap<usize, Overlap>>,
     pub(super) own: Vec<BTreeMap<usize, Timestamp>>,
     recorded: Vec<BTreeSet<usize>>,
+    /// The sessions that made a request shortly before it.
+    nearby: Vec<Vec<usize>>,
     /// By session.
     pub(super) runs: Vec<Vec<BranchRun<'a>>>,
     pub(super) vanished: Vec<Vec<Timestamp>>,
     /// The files that each session edited, and that no commit seems to have changed.
     unplaced: Vec<HashSet<&'a Path>>,
-    on_branch: RefCell<HashMap<&'a str, Option<HashSet<Oid>>>>,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(
-        repo: &'a Repo,
-        config: &Config,
+        repo: &Repo,
         places: &Places,
+        timeline: &'a Timeline,
         sessions: &'a [&'a Session],
-    ) -> Result<Self> {
-        let start = sessions.iter().map(|session| session.start()).min();
-        let start = start.map_or(Timestamp::MAX, |it| {
-            it.checked_sub(CLOCK_SKEW).unwrap_or(it)
-        });
-        let history = repo.history(start)?;
-        let changes = changes::load(repo, config, &history, sessions)?;
+    ) -> Self {
+        let changes = &timeline.changes[..];
         let files = changes.iter().flat_map(|change| &change.newest().lines);
         let paths = files.flat_map(|file| file.renamed_from.iter().chain([&file.path]));
         let committed: HashSet<&str> = paths.map(String::as_str).collect();
@@ -73,15 +68,13 @@ impl<'a> Comparison<'a> {
         let unplaced = unplaced.collect();
 
         let by_id: HashMap<&str, usize> = sessions.iter().map(|s| s.id.as_str()).zip(0..).collect();
-        let recorded = |change: &Change| {
-            let copies = change.copies.iter().filter_map(|copy| history.get(copy.id));
-            let ids = copies.flat_map(|copy| repo.recorded_sessions(copy));
-            ids.filter_map(|id| by_id.get(id.as_str()).copied())
-                .collect()
+        let recorded = |ids: &BTreeSet<String>| {
+            let sessions = ids.iter().filter_map(|id| by_id.get(id.as_str()));
+            sessions.copied().collect()
         };
-        let overlaps = overlap::measure(&edits, &changes, &WorkTrees::new(repo, start));
-        let own = own_commits::find(repo, places, sessions, &changes, &overlaps);
-        Ok(Self {
+        let overlaps = overlap::measure(&edits, changes, &timeline.work_trees);
+        let own = own_commits::find(repo, places, sessions, changes, &overlaps);
+        Self {
             own: own.by_change,
             vanished: own.vanished,
             unplaced,
@@ -90,33 +83,26 @@ impl<'a> Comparison<'a> {
                 .iter()
                 .map(|session| BranchRun::all(session))
                 .collect(),
-            recorded: changes.iter().map(recorded).collect(),
-            on_branch: RefCell::default(),
+            recorded: timeline.recorded.iter().map(recorded).collect(),
+            nearby: nearby(timeline, sessions),
+            branches: &timeline.branches,
+            history: &timeline.history,
             sessions,
             changes,
-            history,
-        })
+        }
     }
 
     /// The sessions that have any trace in a change.
     pub fn candidates(&self, change: usize) -> BTreeSet<usize> {
         let mut candidates = self.recorded[change].clone();
         candidates.extend(self.overlaps[change].keys().chain(self.own[change].keys()));
-        let authored = self.changes[change].authored();
-        let nearby = |&session: &usize| {
-            let request = self.request_before(session, authored);
-            request.is_some_and(|request| authored.duration_since(request.time) <= NEARBY)
-        };
-        if !self.changes[change].newest().is_merge {
-            candidates.extend((0..self.sessions.len()).filter(nearby));
-        }
+        candidates.extend(&self.nearby[change]);
         candidates
     }
 
     pub fn evidence(&self, session: usize, change: usize) -> Evidence {
         let overlaps = &self.overlaps[change];
         let own = &self.own[change];
-        let copies = &self.changes[change].copies;
         let commit = self.changes[change].newest();
         let nothing = Overlap::default();
         let overlap = overlaps.get(&session).unwrap_or(&nothing);
@@ -129,7 +115,7 @@ impl<'a> Comparison<'a> {
             }
             _ => commit.keys.authored,
         };
-        let request = self.request_before(session, last_trace.unwrap_or(made));
+        let request = request_before(self.sessions[session], last_trace.unwrap_or(made));
         let last_trace = last_trace.or(request.map(|request| request.time));
 
         let agent = self.sessions[session].agent.as_str();
@@ -145,14 +131,13 @@ impl<'a> Comparison<'a> {
             files: commit.files,
             files_from_session: overlap.files.min(commit.files),
             minutes_to_commit: minutes_between(last_trace.unwrap_or(made), made),
-            on_session_branch: request
-                .and_then(|r| self.branch_holds(r.branch.as_deref()?, change)),
-            trailer_names_harness: commit.agent_trailer.as_ref().map(|named| named == agent),
-            in_session_pull_request: pull_requests.any(|pull| {
-                copies
-                    .iter()
-                    .any(|copy| self.history.in_pull_request(copy.id, pull.number))
+            on_session_branch: request.and_then(|r| {
+                self.branches
+                    .is_on(r.branch.as_deref()?, &self.changes[change])
             }),
+            trailer_names_harness: commit.agent_trailer.as_ref().map(|named| named == agent),
+            in_session_pull_request: pull_requests
+                .any(|pull| self.branches.is_in_pull(pull.number, &self.changes[change])),
             session_totals: None,
             given: None,
         }
@@ -180,23 +165,27 @@ impl<'a> Comparison<'a> {
         let edited = edited.and_then(|overlap| overlap.last_edit);
         edited.max(self.own[change].get(&session).copied())
     }
+}
 
-    fn request_before(&self, session: usize, time: Timestamp) -> Option<&'a Request> {
-        let requests = &self.sessions[session].requests;
-        requests[..requests.partition_point(|request| request.time <= time)].last()
-    }
+fn request_before(session: &Session, time: Timestamp) -> Option<&Request> {
+    let requests = &session.requests;
+    requests[..requests.partition_point(|request| request.time <= time)].last()
+}
 
-    fn branch_holds(&self, branch: &'a str, change: usize) -> Option<bool> {
-        let mut known = self.on_branch.borrow_mut();
-        let commits = known
-            .entry(branch)
-            .or_insert_with(|| self.history.on_branch(branch))
-            .as_ref()?;
-        Some(
-            self.changes[change]
-                .copies
-                .iter()
-                .any(|copy| commits.contains(&copy.id)),
-        )
+fn nearby(timeline: &Timeline, sessions: &[&Session]) -> Vec<Vec<usize>> {
+    let mut nearby = vec![Vec::new(); timeline.changes.len()];
+    for (index, session) in sessions.iter().enumerate() {
+        let later = timeline.changes.iter().zip(&mut nearby);
+        let later = later.skip(timeline.first_from(session.start()));
+        for (change, sessions) in later
+            .take_while(|(change, _)| change.authored().duration_since(session.end()) <= NEARBY)
+        {
+            let request = request_before(session, change.authored());
+            let is_near = |it: &Request| change.authored().duration_since(it.time) <= NEARBY;
+            if request.is_some_and(is_near) && !change.newest().is_merge {
+                sessions.push(index);
+            }
+        }
     }
+    nearby
 }

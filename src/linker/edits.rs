@@ -1,7 +1,9 @@
 //! Puts a session's edits in the repository's own terms: paths from its root.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::places::{Place, Places, git_path};
 use crate::usage::{Edit, Session};

@@ -3,8 +3,9 @@
 //! An edited line is spent on the first change that holds it, and an edited file on the first
 //! change that touches it, so that later commits get no credit for the same work.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::changes::{CLOCK_SKEW, Change, HORIZON};
@@ -96,13 +97,16 @@ pub fn measure(
             work_trees: &sources(change, work_trees.that_committed(change), &unspent),
         };
         for file in &change.newest().lines {
-            let mut wanted =
-                tally(lines_of(&file.added, &file.removed).chain(lines_of(&file.unwrapped, &[])));
             let moved_from = moves.get(&(index, file.path.as_str())).copied();
             let names = [
                 Some(file.path.as_str()),
                 file.renamed_from.as_deref().or(moved_from),
             ];
+            if !names.iter().flatten().any(|it| unspent.contains_key(it)) {
+                continue;
+            }
+            let mut wanted =
+                tally(lines_of(&file.added, &file.removed).chain(lines_of(&file.unwrapped, &[])));
             // The user's edits before someone else wrote a commit are not in it.
             for name in names.into_iter().flatten().filter(|_| !change.is_borrowed) {
                 if let Some(unspent) = unspent.get_mut(name) {
@@ -189,7 +193,7 @@ fn index<'a>(
         .flat_map(|(s, edits)| edits.iter().map(move |e| (s, e)))
         .collect();
     all.sort_by_key(|(_, (_, edit))| edit.time);
-    let mut files: HashMap<&str, Unspent> = HashMap::new();
+    let mut files: HashMap<&str, Unspent> = HashMap::default();
     for (session, (path, edit)) in all {
         let file = files.entry(path).or_default();
         let written = Written {
@@ -216,7 +220,7 @@ fn index<'a>(
 }
 
 pub fn tally<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> HashMap<T, usize> {
-    let mut counts = HashMap::new();
+    let mut counts = HashMap::default();
     items.for_each(|item| *counts.entry(item).or_default() += 1);
     counts
 }
@@ -232,7 +236,7 @@ fn moves<'e, 'c>(
         by_change.flat_map(|(index, c)| c.newest().lines.iter().map(move |file| (index, file)))
     };
     let committed = tally(files().map(|(_, file)| file.path.as_str()));
-    let mut written_in: HashMap<u64, Vec<&str>> = HashMap::new();
+    let mut written_in: HashMap<u64, Vec<&str>> = HashMap::default();
     for (&path, file) in unspent
         .iter()
         .filter(|(path, _)| !committed.contains_key(*path))
@@ -240,6 +244,9 @@ fn moves<'e, 'c>(
         for &(hash, _) in file.lines.keys().filter(|(_, is_added)| *is_added) {
             written_in.entry(hash).or_default().push(path);
         }
+    }
+    if written_in.is_empty() {
+        return HashMap::default();
     }
     let source = |file: &FileLines| {
         let paths = file
@@ -311,7 +318,7 @@ impl Unspent {
         let soon = self.additions[later..]
             .iter()
             .take_while(|(edit, _)| edit.time.duration_since(filter.committed) <= CLOCK_SKEW);
-        let mut lines = HashSet::new();
+        let mut lines = HashSet::default();
         let mut last = filter.committed;
         for (edit, added) in soon.filter(|(edit, _)| filter.is_in_work_tree(edit)) {
             let is_unspent = |hash: &&u64| {

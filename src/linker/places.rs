@@ -66,6 +66,10 @@ impl Places {
         &self.checkouts
     }
 
+    pub fn addresses(&self) -> &HashSet<String> {
+        &self.addresses
+    }
+
     pub fn of(&self, path: &Path) -> Place {
         if let Some(place) = self.seen.borrow().get(path) {
             return place.clone();

@@ -25,7 +25,7 @@ pub struct RecordedLinks<'a> {
 
 impl<'a> RecordedLinks<'a> {
     pub fn new(comparison: &Comparison<'_>, known: &[&'a Link]) -> Self {
-        let changes = &comparison.changes;
+        let changes = comparison.changes;
         let sessions: HashMap<SessionKey, usize> = comparison
             .sessions
             .iter()

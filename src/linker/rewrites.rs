@@ -1,15 +1,15 @@
 //! Recognises, with no hook's help, what linked commits were rewritten into.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use git2::Oid;
 
 use super::changes::Change;
 use super::comparison::Comparison;
 use super::overlap::{Line, lines_of, tally};
 use crate::error::Result;
-use crate::git::{History, Repo};
+use crate::git::{FileLines, History, Node, Repo};
 use crate::link::{ACCEPTED_FROM, CommitKeys, Link, Rewrite};
 use crate::usage::day_of;
 
@@ -27,35 +27,49 @@ pub fn copies(change: &Change) -> impl Iterator<Item = Rewrite> {
 }
 
 /// Pairs (part, whole) of changes, where a later commit off another line of history holds most
-/// of the part's lines: a squash merge, a fixup, or the same patch under a new date.
-pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(usize, usize)> {
-    let changes = &comparison.changes;
-    let mut sizes = HashMap::new();
-    let mut holders: HashMap<(&str, Line), Vec<usize>> = HashMap::new();
+/// of the part's lines: a squash merge, a fixup, or the same patch under a new date. Only the
+/// changes from `first` on are tried as wholes.
+pub fn squashes(
+    comparison: &Comparison<'_>,
+    linked: &BTreeSet<usize>,
+    first: usize,
+) -> Vec<(usize, usize)> {
+    let changes = comparison.changes;
+    let files = |change: usize| changes[change].newest().lines.iter();
+    let wholes = first..changes.len();
+    let paths: HashSet<&String> = wholes.clone().flat_map(files).map(|it| &it.path).collect();
+    let mut holders: HashMap<&String, HashMap<Line, Vec<usize>>> = HashMap::default();
     for &part in linked {
-        let lines = distinct_lines(&changes[part]);
-        sizes.insert(part, lines.len());
-        lines
-            .into_iter()
-            .for_each(|line| holders.entry(line).or_default().push(part));
+        for file in files(part).filter(|file| paths.contains(&file.path)) {
+            let holders = holders.entry(&file.path).or_default();
+            for line in distinct_lines(file) {
+                holders.entry(line).or_default().push(part);
+            }
+        }
     }
+    let mut sizes = HashMap::default();
+    let mut size = |change: usize| {
+        let count = || files(change).map(|it| distinct_lines(it).len()).sum();
+        *sizes.entry(change).or_insert_with(count)
+    };
 
     let mut found = Vec::new();
-    for (whole, change) in changes.iter().enumerate() {
-        let lines = distinct_lines(change);
-        let shared = tally(
-            lines
-                .iter()
-                .filter_map(|line| holders.get(line))
-                .flatten()
-                .copied(),
-        );
-        let mut parts: Vec<(usize, usize)> = shared.into_iter().collect();
-        parts.retain(|&(part, shared)| {
-            shared * 2 > sizes[&part]
-                && part != whole
-                && may_replace(change, &changes[part], &comparison.history)
+    for whole in wholes {
+        let change = &changes[whole];
+        let held = files(whole).filter_map(|file| {
+            let holders = holders.get(&file.path)?;
+            let lines = distinct_lines(file).into_iter();
+            Some(lines.filter_map(|line| holders.get(&line)).flatten())
         });
+        let mut parts = Vec::from_iter(tally(held.flatten().copied()));
+        parts.retain(|&(part, shared)| {
+            part != whole
+                && shared * 2 > size(part)
+                && may_replace(change, &changes[part], comparison.history)
+        });
+        if parts.is_empty() {
+            continue;
+        }
         let shared: usize = parts.iter().map(|(_, shared)| shared).sum();
         // Lines that a session wrote afresh for this commit were done again, not squashed.
         let afresh: usize = comparison.overlaps[whole]
@@ -63,7 +77,7 @@ pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(u
             .map(|o| o.lines.len())
             .sum();
         let taken_over = change.line_count().saturating_sub(afresh) * 2 > shared;
-        if taken_over && (shared >= MIN_SQUASHED_LINES || shared == lines.len()) {
+        if taken_over && (shared >= MIN_SQUASHED_LINES || shared == size(whole)) {
             found.extend(parts.into_iter().map(|(part, _)| (part, whole)));
         }
     }
@@ -72,7 +86,7 @@ pub fn squashes(comparison: &Comparison<'_>, linked: &BTreeSet<usize>) -> Vec<(u
 }
 
 /// Whether `whole` came after `part`, and neither was built on top of the other.
-fn may_replace(whole: &Change, part: &Change, history: &History<'_>) -> bool {
+fn may_replace(whole: &Change, part: &Change, history: &History) -> bool {
     let made = whole.newest().committed;
     let mut later_copies = part.copies.iter().filter(|copy| copy.committed >= made);
     part.copies[0].committed < made
@@ -83,13 +97,8 @@ fn may_replace(whole: &Change, part: &Change, history: &History<'_>) -> bool {
         && !later_copies.any(|copy| whole.precedes(copy.id, history))
 }
 
-fn distinct_lines(change: &Change) -> HashSet<(&str, Line)> {
-    let files = change.newest().lines.iter();
-    files
-        .flat_map(|file| {
-            lines_of(&file.added, &file.removed).map(|line| (file.path.as_str(), line))
-        })
-        .collect()
+fn distinct_lines(file: &FileLines) -> HashSet<Line> {
+    lines_of(&file.added, &file.removed).collect()
 }
 
 /// The change that is the only one with a lost commit's patch id on its day, or its author key.
@@ -153,15 +162,11 @@ pub fn squash_merges(repo: &Repo, links: &[&Link]) -> Result<Vec<Rewrite>> {
         return Ok(Vec::new());
     };
     let ids: Vec<Oid> = commits.keys().copied().collect();
-    let squashes = repo.squash_merges(&repo.history(since)?, &ids);
-    let mut described = HashMap::new();
+    let history = repo.history(since)?;
     let mut rewrites = Vec::new();
-    for (old, new) in squashes {
-        let new: &CommitKeys = match described.entry(new) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => unknown.insert(repo.describe(new)?.keys),
-        };
-        rewrites.push(Rewrite::between(commits[&old], new));
+    for (old, new) in repo.squash_merges(&history, &ids)? {
+        let new = history.get(new).map(Node::keys);
+        rewrites.extend(new.map(|new| Rewrite::between(commits[&old], &new)));
     }
     Ok(rewrites)
 }

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::analysis::SessionKey;
 use crate::config::Config;
 use crate::error::Result;
-use crate::git::{self, Commit, Identity, Repo};
+use crate::git::{Commit, Identity, Repo};
 use crate::link::{self, EDIT_TOOLS, Evidence, ImpactLink, ImpactRow, LINKER, Link, Totals};
 use crate::usage::{Summary, day_of};
 
@@ -88,10 +88,10 @@ fn in_windows(repo: &Repo, config: &Config, sessions: &[Summary]) -> Result<Vec<
         });
         best.map(|(index, _)| index)
     };
-    let commits = history.commits().into_iter();
-    let mine = commits.filter(|commit| commit.parent_count() <= 1 && identity.made(commit));
+    let commits = history.commits();
+    let mine = commits.filter(|commit| !commit.is_merge() && identity.made(commit));
     Ok(mine
-        .filter_map(|c| Some((likeliest(git::timestamp(c.author().when()))?, c.id())))
+        .filter_map(|c| Some((likeliest(c.authored())?, c.id())))
         .collect())
 }
 

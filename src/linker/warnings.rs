@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::changes::Change;
 use super::comparison::Comparison;
 use crate::error::Error;
-use crate::git::{self, Repo};
+use crate::git::{Node, Repo};
 use crate::text;
 
 /// A commit this soon after an edit to one of its files is probably the user's own.
@@ -37,7 +37,7 @@ fn missing_history(repo: &Repo, comparison: &Comparison<'_>) -> Option<Error> {
 }
 
 fn unknown_author(repo: &Repo, comparison: &Comparison<'_>) -> Option<Error> {
-    if !comparison.changes.is_empty() {
+    if !comparison.changes.is_empty() || comparison.sessions.is_empty() {
         return None;
     }
     let mut edits: Vec<_> = comparison
@@ -46,8 +46,8 @@ fn unknown_author(repo: &Repo, comparison: &Comparison<'_>) -> Option<Error> {
         .flat_map(|session| &session.edits)
         .collect();
     edits.sort_by_key(|edit| edit.time);
-    let follows_an_edit = |commit: &&git2::Commit<'_>| {
-        let authored = git::timestamp(commit.author().when());
+    let follows_an_edit = |commit: &&Node| {
+        let authored = commit.authored();
         let earlier = edits[..edits.partition_point(|edit| edit.time <= authored)]
             .iter()
             .rev();
@@ -56,16 +56,12 @@ fn unknown_author(repo: &Repo, comparison: &Comparison<'_>) -> Option<Error> {
             .peekable();
         let paths = recent
             .peek()
-            .map(|_| repo.changed_paths(commit))
+            .and_then(|_| repo.changed_paths(commit.id()))
             .unwrap_or_default();
         recent.any(|edit| paths.iter().any(|path| edit.path.ends_with(path)))
     };
-    let commit = comparison
-        .history
-        .commits()
-        .into_iter()
-        .rfind(follows_an_edit)?;
-    let email = String::from_utf8_lossy(commit.author().email_bytes()).into_owned();
+    let commit = comparison.history.commits().rfind(follows_an_edit)?;
+    let email = &commit.author.email;
     let cause = format!(
         "no commit since your sessions began is yours, but {email} committed what they edited"
     );

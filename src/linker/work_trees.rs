@@ -25,11 +25,8 @@ impl WorkTrees {
         }
         let mut by_author_key: HashMap<_, Vec<_>> = HashMap::new();
         for (index, root) in roots.iter().enumerate() {
-            for keys in Repo::committed_in(root, since) {
-                by_author_key
-                    .entry(keys.author_key)
-                    .or_default()
-                    .push(index);
+            for author_key in repo.committed_in(root, since) {
+                by_author_key.entry(author_key).or_default().push(index);
             }
         }
         Self {

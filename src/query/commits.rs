@@ -73,7 +73,11 @@ impl Placement {
     ) -> Result<Vec<CommitCost>> {
         let pulls = merged_pulls(state);
         let mut commits: BTreeMap<String, CommitCost> = BTreeMap::new();
-        for ((change, found), now) in self.changes().zip(repo.whereabouts(&self.attribution)?) {
+        let whereabouts = match range {
+            Some(_) => repo.whereabouts(&self.attribution)?,
+            None => repo.cached_whereabouts(&self.attribution)?,
+        };
+        for ((change, found), now) in self.changes().zip(whereabouts) {
             let Some(newest) = change.commits.first() else {
                 continue;
             };

@@ -1,14 +1,11 @@
 //! Measures how much of a period's work the ledger knows of. It counts people and names none.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use super::{Query, Report, SettledLinks};
-use crate::digest::pseudonym;
 use crate::error::Result;
-use crate::git::{Pulls, keys_without_patch};
 use crate::ledger::{self, State};
 use crate::usage::day_of;
 
@@ -49,9 +46,8 @@ impl Completeness {
         let Some(first) = scope.period.since.or(report.days.map(|(first, _)| first)) else {
             return Ok(found);
         };
-        let history = repo.history(Offset::UTC.to_timestamp(first.into()).unwrap_or_default())?;
-        let pulls = Pulls::of(repo, &history);
-        let mailmap = repo.raw().mailmap().ok();
+        let since = Offset::UTC.to_timestamp(first.into()).unwrap_or_default();
+        let authorships = repo.authorships(since)?;
 
         let counted = settled.weights.iter().filter(|weight| weight.counts());
         let linked: HashSet<&str> = counted.map(|it| &*it.link.commit.author_key).collect();
@@ -67,39 +63,21 @@ impl Completeness {
         let mut known = HashSet::new();
         let mut committers = HashSet::new();
         let mut recording = HashSet::new();
-        for commit in history
-            .commits()
-            .into_iter()
-            .filter(|it| it.parent_count() < 2)
-        {
-            let keys = keys_without_patch(commit);
-            let day = day_of(keys.authored);
-            let author = commit.author();
-            let mapped = mailmap
-                .as_ref()
-                .and_then(|it| it.resolve_signature(&author).ok());
-            let email = String::from_utf8_lossy(mapped.as_ref().unwrap_or(&author).email_bytes());
-            if day < first || !scope.period.holds(day) || is_robot(&email) {
+        for commit in &authorships {
+            let day = day_of(commit.authored);
+            if day < first || !scope.period.holds(day) {
                 continue;
             }
-            let person = pseudonym(&email);
-            let is_linked = linked.contains(&*keys.author_key);
-            let squashes = |number| {
-                pulls
-                    .get(number)
-                    .is_some_and(|it| it.landed == Some(commit.id()))
-            };
-            let is_squash = pulls
-                .number_of(commit.id())
-                .is_some_and(|it| squashes(it) && costed.contains(&it));
-            if is_linked || users.contains(&person) {
-                recording.insert(person.clone());
+            let is_linked = linked.contains(&*commit.author_key);
+            let is_squash = commit.squashed.is_some_and(|it| costed.contains(&it));
+            if is_linked || users.contains(&commit.person) {
+                recording.insert(&commit.person);
             }
-            if is_linked || is_squash || rewritten.contains(&*keys.sha) {
-                known.insert(keys.author_key.clone());
+            if is_linked || is_squash || rewritten.contains(&*commit.sha) {
+                known.insert(&commit.author_key);
             }
-            committers.insert(person);
-            commits.insert(keys.author_key);
+            committers.insert(&commit.person);
+            commits.insert(&commit.author_key);
         }
         found.committers = committers.len();
         found.recording = recording.len();
@@ -107,9 +85,4 @@ impl Completeness {
         found.unknown_commits = commits.len() - known.len();
         Ok(found)
     }
-}
-
-/// Bots install no hooks, and the ledger's own commits are on a branch in some teams.
-fn is_robot(email: &str) -> bool {
-    email.contains("[bot]") || email.starts_with("noreply@") || email.ends_with("@invalid")
 }

@@ -23,14 +23,12 @@ pub(super) fn unpriced(query: &Query, sessions: &[&Snapshot]) -> Vec<Unpriced> {
 
 /// By title, the agents that we cannot read and that commits credit, with the number of commits.
 pub(super) fn unread(query: &Query, report: &Report) -> BTreeMap<&'static str, usize> {
-    let credited: Vec<&str> = match (&query.scope.range, &report.range) {
+    let credited: Vec<String> = match (&query.scope.range, &report.range) {
         (Some(range), Some(facts)) => {
             let unrecorded: HashSet<&String> = facts.unrecorded.iter().collect();
             let commits = range.commits.iter();
             let commits = commits.filter(|commit| unrecorded.contains(&commit.keys.sha));
-            commits
-                .filter_map(|it| it.agent_trailer.as_deref())
-                .collect()
+            commits.filter_map(|it| it.agent_trailer.clone()).collect()
         }
         _ => {
             let mut credited = query.repo.recently_credited();
@@ -41,7 +39,7 @@ pub(super) fn unread(query: &Query, report: &Report) -> BTreeMap<&'static str, u
         }
     };
     let mut agents = BTreeMap::new();
-    for title in credited.into_iter().filter_map(unread_title) {
+    for title in credited.iter().filter_map(|id| unread_title(id)) {
         *agents.entry(title).or_default() += 1;
     }
     agents

@@ -79,16 +79,16 @@ pub fn load_around(
     state: &mut State,
     spans: impl IntoIterator<Item = RangeInclusive<Date>>,
 ) -> Result<()> {
-    let widen = |span: RangeInclusive<Date>| {
-        (
-            shift(*span.start(), -WINDOW_DAYS),
-            shift(*span.end(), LATE_COMMIT_DAYS),
-        )
-    };
-    let spans: BTreeSet<(Date, Date)> = spans.into_iter().map(widen).collect();
+    let spans = spans.into_iter().map(|span| days_around(span).into_inner());
+    let spans: BTreeSet<(Date, Date)> = spans.collect();
     load_days(ledger, state, |day| {
         spans.iter().any(|(from, to)| (*from..=*to).contains(&day))
     })
+}
+
+/// The days that `load_around` reads for one span.
+pub fn days_around(span: RangeInclusive<Date>) -> RangeInclusive<Date> {
+    shift(*span.start(), -WINDOW_DAYS)..=shift(*span.end(), LATE_COMMIT_DAYS)
 }
 
 /// Reads the days that advice and "the usual" rest on. They count back from the newest session.

@@ -31,7 +31,9 @@ pub use completeness::Completeness;
 pub use forecast::{Forecast, SettingChange, changes_settings};
 pub use groups::{GROUPINGS, Group, Grouping, Groups};
 pub use instructions::opening_instructions;
-pub use load::{load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice};
+pub use load::{
+    days_around, load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice,
+};
 pub use local_bills::LocalBills;
 pub use model::*;
 pub use plans::{LimitUse, PlanCost};

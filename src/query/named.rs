@@ -61,7 +61,8 @@ impl Scope {
         let history = repo.history(Timestamp::UNIX_EPOCH)?;
         let pulls = Pulls::of(repo, &history);
         let pull = pulls.get(number).cloned().unwrap_or_default();
-        let landed = pull.landed.and_then(|id| history.get(id));
+        let landed = pull.landed.and_then(|id| repo.stored_commit(id));
+        let landed = landed.as_ref();
         if let Some(merge) = landed.filter(|commit| commit.parent_count() > 1) {
             return Self::merge(repo, &name, merge);
         }
@@ -107,7 +108,7 @@ impl Scope {
 /// alone can stand for their cost. `fetched` are those of the pull request's ref.
 fn squashed(
     repo: &Repo,
-    history: &History<'_>,
+    history: &History,
     ledger: &Ledger,
     squash: &git2::Commit<'_>,
     fetched: Vec<Oid>,
@@ -122,7 +123,7 @@ fn squashed(
     let linked: Vec<Oid> = linked.collect();
     let mut ids = fetched;
     if ids.is_empty() {
-        let squashes = repo.squash_merges(history, &linked).into_iter();
+        let squashes = repo.squash_merges(history, &linked)?.into_iter();
         ids.extend(
             squashes
                 .filter(|&(_, into)| into == squash.id())

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use git2::{Commit, ObjectType, Oid, Tree};
 
-use crate::analysis::{Itemised, SessionKey, Snapshot};
+use crate::analysis::{Itemised, Snapshot};
 use crate::config::Config;
-use crate::error::Error;
 use crate::git::Repo;
 use crate::linker::claim;
-use crate::query::{self, LocalBills};
+use crate::query;
 use crate::usage::{
     AgentId, Passage, RequestKind, Session, SourceId, SourceKind, Thread, join_path,
 };
@@ -21,10 +20,6 @@ const FILES_OF_A_COPY: usize = 4;
 pub struct Itemiser<'a> {
     repo: &'a Repo,
     shares_files: bool,
-    /// `None` in a dry run.
-    local: Option<LocalBills>,
-    /// Why a bill could not be kept.
-    pub failure: Option<Error>,
     /// Longest first.
     checkouts: Vec<String>,
     head: Option<Commit<'a>>,
@@ -78,15 +73,13 @@ impl Tracked<'_> {
 }
 
 impl<'a> Itemiser<'a> {
-    pub fn new(repo: &'a Repo, config: &Config, may_write: bool) -> Self {
+    pub fn new(repo: &'a Repo, config: &Config) -> Self {
         let checkouts = claim::checkouts(repo, config);
         let mut checkouts = Vec::from_iter(checkouts.iter().map(|root| text_of(root)));
         checkouts.sort_by_key(|root| std::cmp::Reverse(root.len()));
         Self {
             repo,
             shares_files: config.ledger.share_files == Some(true),
-            local: may_write.then(|| LocalBills::of(repo)),
-            failure: None,
             checkouts,
             head: commit(repo, "HEAD"),
             histories: HashMap::new(),
@@ -128,12 +121,6 @@ impl<'a> Itemiser<'a> {
             paths.retain(|path| tracked.kind(path) == Some(ObjectType::Blob));
         }
         SharedFiles(paths)
-    }
-
-    pub fn keep(&mut self, session: &SessionKey, bill: &Itemised) {
-        if let Some(Err(failure)) = self.local.as_ref().map(|local| local.write(session, bill)) {
-            self.failure = Some(failure);
-        }
     }
 
     /// The newest commit that the session's branch had by then.

@@ -6,6 +6,7 @@
 mod agenda;
 mod itemise;
 mod job;
+mod last_run;
 pub mod profiles;
 mod replay;
 mod session_rows;
@@ -97,8 +98,9 @@ fn with_job<T>(
     let ledger = Ledger::open(repo, config)?;
     let mut job = Job::new(repo, config, &ledger, options, ui)?;
     job.take_in()?;
-    job.decide(scope)?;
-    job.commit()?;
+    job.finish(scope)?;
     drop(lock);
-    then(job)
+    let result = then(job);
+    repo.save_graph();
+    result
 }

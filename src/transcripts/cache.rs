@@ -20,7 +20,7 @@ use super::log::{Depth, Log};
 use super::records::Position;
 use super::scope::Outline;
 use super::sources::Source;
-use super::stamp::Stamp;
+use crate::cache::Stamp;
 use crate::error::{Error, Result};
 use crate::usage::fingerprint;
 

@@ -14,8 +14,8 @@ use super::cache::{self, Cache};
 use super::log::Depth;
 use super::merge::{self, File, ShortKey};
 use super::sources::{Source, Sources};
-use super::stamp::Stamp;
 use super::{Found, load, warnings};
+use crate::cache::Stamp;
 use crate::error::Error;
 use crate::usage::{Gaps, Prices, Session, Summary, Tokens};
 

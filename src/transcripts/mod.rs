@@ -7,12 +7,12 @@
 mod cache;
 mod counts;
 mod expiry;
+mod files;
 mod gaps;
 mod listing;
 mod merge;
 mod scope;
 mod sources;
-mod stamp;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -37,10 +37,10 @@ use rayon::prelude::*;
 
 use self::cache::Cache;
 pub use self::expiry::expiring;
+pub use self::files::{FileGroup, Files};
 pub use self::gaps::gap_warnings;
 pub use self::listing::Listed;
 use self::log::Depth;
-use self::scope::Scope;
 use self::sources::{Source, Sources};
 pub use self::unread::{cursor_was_used, unread_agents};
 pub use crate::agents::cursor::reader::hook::{
@@ -85,9 +85,14 @@ pub struct Searched {
 }
 
 pub fn read(options: &Options, prices: &Prices, ui: &Ui) -> Found {
-    with_sources(options, ui, |sources, cache| {
-        read_sources(sources, cache, options, prices)
-    })
+    let _progress = ui.progress("Reading transcripts", None);
+    read_all(find(options, prices))
+}
+
+/// The files that `read` would read.
+pub fn find<'a>(options: &Options, prices: &'a Prices) -> Files<'a> {
+    let (sources, cache) = sources_and_cache(options);
+    Files::new(sources, cache, options, prices)
 }
 
 /// Every session on the machine in totals, which is quicker than to `read` them.
@@ -96,60 +101,29 @@ pub fn list(agent: Option<AgentId>, prices: &Prices, ui: &Ui) -> Found<Listed> {
         agent,
         ..Options::default()
     };
-    with_sources(&options, ui, |sources, cache| {
-        listing::list(sources, cache, prices, std::env::home_dir().as_deref())
-    })
+    let _progress = ui.progress("Reading transcripts", None);
+    let (sources, cache) = sources_and_cache(&options);
+    listing::list(sources, &cache, prices, std::env::home_dir().as_deref())
 }
 
-fn with_sources<T>(options: &Options, ui: &Ui, job: impl FnOnce(Sources, &Cache) -> T) -> T {
-    let _progress = ui.progress("Reading transcripts", None);
+fn sources_and_cache(options: &Options) -> (Sources, Cache) {
     let cache = Cache::new(config::cache_folder().map(|folder| folder.join("transcripts")));
     let sources = Sources::find(options);
     if options.agent.is_none() {
         cache.prune(&sources.list);
     }
-    job(sources, &cache)
+    (sources, cache)
 }
 
-fn read_sources(sources: Sources, cache: &Cache, options: &Options, prices: &Prices) -> Found {
-    let Sources {
-        mut list,
-        searched,
-        mut warnings,
-    } = sources;
-    let scope = options.scope.as_deref().map(Scope::new);
-    if let Some(scope) = &scope {
-        // A file that cannot be outlined is kept, and warned about when it is loaded.
-        let outline = |source: &Source| match source.lasting {
-            true => cache.outline(source).unwrap_or_default(),
-            false => Default::default(),
-        };
-        let outlines: Vec<_> = list.par_iter().map(outline).collect();
-        let mut selected = scope.select(&outlines).into_iter();
-        list.retain(|_| selected.next() == Some(true));
-    }
-
-    let depth = if options.evidence {
-        Depth::Evidence
-    } else {
-        Depth::Figures
-    };
-    let files = load(list.iter().collect(), cache, depth, &mut warnings);
-    let groups = merge::independent(files).into_par_iter();
-    let merged: Vec<_> = groups
-        .map(|files| merge::sessions(&files, prices, options.evidence))
-        .collect();
-    let mut sessions = Vec::new();
-    for (found, more) in merged {
-        sessions.extend(found);
-        warnings.extend(more);
-    }
-    sessions.retain(|session| scope.as_ref().is_none_or(|scope| scope.may_own(session)));
+fn read_all(mut files: Files) -> Found {
+    let groups = files.read_others::<FileGroup>(&mut Vec::new());
+    let warnings = files.warnings(groups.iter().map(|(group, _)| group));
+    let mut sessions = Vec::from_iter(groups.into_iter().flat_map(|(_, sessions)| sessions));
     sessions.sort_by_cached_key(|it| (it.agent, it.start(), it.id.clone()));
     Found {
         sessions,
-        warnings: warnings::abridge(warnings),
-        searched,
+        warnings,
+        searched: files.searched,
     }
 }
 

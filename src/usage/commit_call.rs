@@ -57,7 +57,7 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("tests compile every pattern")
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CommitCall {
     pub time: Timestamp,
     /// When the result arrived. `None` while the command runs, as it does during `post-commit`.

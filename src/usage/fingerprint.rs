@@ -42,10 +42,26 @@ pub fn subject(text: &str) -> u64 {
 
 /// Leaves out what formatters change: spacing, quotes, commas and semicolons.
 fn solid(text: &[u8]) -> Vec<u8> {
-    let mut solid = text.to_vec();
-    solid.retain(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'"' | b'\'' | b',' | b';'));
+    let mut solid = vec![0; text.len()];
+    let mut length = 0;
+    // A branch on each byte would be mispredicted at every space.
+    for &byte in text {
+        solid[length] = byte;
+        length += usize::from(IS_SOLID[usize::from(byte)]);
+    }
+    solid.truncate(length);
     solid
 }
+
+static IS_SOLID: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut left_out: &[u8] = b" \t\n\x0C\r\"',;";
+    while let [byte, rest @ ..] = left_out {
+        table[*byte as usize] = false;
+        left_out = rest;
+    }
+    table
+};
 
 #[cfg(test)]
 mod tests {

@@ -194,7 +194,7 @@ pub struct Compaction {
 }
 
 /// A successful change to one file. Lines are kept as `fingerprint::line` hashes, never as text.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub time: Timestamp,
     /// Absolute wherever the transcript names a working directory.

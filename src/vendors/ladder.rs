@@ -88,6 +88,11 @@ impl Ladder {
         self.vendors().any(|rung| rung.name() == vendor)
     }
 
+    /// Whether only vendor `local` is asked.
+    pub fn is_local(&self) -> bool {
+        self.vendors().all(|rung| rung.name() == LOCAL)
+    }
+
     pub fn has_remote(&self) -> bool {
         self.vendors().any(Rung::is_remote)
     }

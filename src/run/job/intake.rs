@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::Job;
 use crate::analysis::{self, Itemised, SessionKey, Snapshot, Source};
@@ -13,14 +14,14 @@ use crate::git::{Identity, Repo};
 use crate::ledger::{Continued, Fact, State};
 use crate::link::{ImpactRow, Link};
 use crate::linker::claim::{self, Division, Selection};
-use crate::linker::{self, Loss};
-use crate::query;
-use crate::run::itemise::Itemiser;
+use crate::linker::{self, Footprint, Loss, Timeline};
+use crate::query::{self, LocalBills};
+use crate::run::itemise::{Itemiser, SharedFiles};
+use crate::run::replay;
 use crate::run::session_rows::{self, SessionRows};
-use crate::run::{profiles, replay};
 use crate::stage;
 use crate::text::count;
-use crate::transcripts::{self, PARSER_VERSION};
+use crate::transcripts::PARSER_VERSION;
 use crate::usage::{Session, day_of};
 
 const PARSER: u32 = PARSER_VERSION + analysis::VERSION;
@@ -34,53 +35,33 @@ impl Job<'_> {
         }
     }
 
-    fn take_in_transcripts(&mut self) -> Result<()> {
-        let prices = self.config.prices.table()?;
-        let wanted = transcripts::Options {
-            agent: self.options.agent,
-            profiles: profiles::remembered(self.repo),
-            extra: self.options.transcripts.clone(),
-            scope: Some(claim::checkouts(self.repo, self.config)),
-            evidence: true,
-        };
-        let found = transcripts::read(&wanted, &prices, self.ui);
-        if !self.options.dry_run {
-            profiles::remember(self.repo, &found.searched);
-        }
-        found
-            .warnings
-            .into_iter()
-            .for_each(|warning| self.warn(warning));
-        let read = found.sessions.len();
-        let selection = claim::divide(
-            self.repo,
-            self.config,
-            self.ledger,
-            &mut self.state,
-            found.sessions,
-        )?;
-        for warning in
-            transcripts::gap_warnings(selection.sessions.iter().map(|session| session.gaps))
-        {
-            self.warn(warning);
-        }
-        self.summary.searched = found.searched;
-        self.summary.other_sessions = read - selection.sessions.len();
-        self.add_selection(selection)
-    }
-
     /// Adds sessions that are known to be this repository's, and their links.
     pub fn add_sessions(&mut self, sessions: Vec<Session>) -> Result<()> {
-        self.add_selection(Selection {
+        let sessions = replay::own_work(sessions, self.ledger, &mut self.state)?;
+        let footprints = Vec::from_iter(sessions.iter().map(|it| Footprint::of(it, self.repo)));
+        let timeline = Timeline::load(self.repo, self.config, &Vec::from_iter(&footprints))?;
+        let keys: HashSet<SessionKey> = sessions.iter().map(SessionKey::of).collect();
+        self.summary.sessions += sessions.len();
+        self.own.extend(keys.iter().cloned());
+        let selection = Selection {
             sessions,
             ..Selection::default()
-        })
+        };
+        let warnings = self.add_selection(selection, &timeline, Timestamp::MIN, keys)?;
+        warnings.iter().for_each(|warning| self.ui.warn(warning));
+        Ok(())
     }
 
-    fn add_selection(&mut self, selection: Selection) -> Result<()> {
-        let mut sessions = replay::own_work(selection.sessions, self.ledger, &mut self.state)?;
-        self.summary.sessions += sessions.len();
-        self.own.extend(sessions.iter().map(SessionKey::of));
+    /// Links the changes that were written from `from` on, and derives the rows of the sessions
+    /// that are `outdated` or have a link to one. Returns the linker's warnings.
+    pub(super) fn add_selection(
+        &mut self,
+        selection: Selection,
+        timeline: &Timeline,
+        from: Timestamp,
+        mut outdated: HashSet<SessionKey>,
+    ) -> Result<Vec<Error>> {
+        let mut sessions = selection.sessions;
         let undivided = Division::default();
         let plan = |session| {
             let division = selection.divisions.get(&SessionKey::of(session));
@@ -97,10 +78,16 @@ impl Job<'_> {
             }
         }
 
-        // A recent link can be followed into a squash merge even when its transcript is gone.
-        query::load_recent(self.ledger, &mut self.state)?;
-        let known: Vec<&Link> = self.state.links.values().collect();
-        let mut linked = linker::find(self.repo, self.config, &sessions, &known, &losses, self.ui)?;
+        let task = linker::Task {
+            timeline,
+            from,
+            sessions: &sessions,
+            own: &self.own,
+            known: &Vec::from_iter(self.state.links.values()),
+            losses: &losses,
+        };
+        let mut linked = linker::find(self.repo, self.config, &task)?;
+        outdated.extend(linked.links.iter().map(|link| link.session.clone()));
         // A transcript that has lost its beginning starts later than the day it is filed under.
         for link in &mut linked.links {
             if losses.get(&link.session) == Some(&Loss::Requests)
@@ -120,11 +107,13 @@ impl Job<'_> {
         let user = Identity::of(self.repo, &self.config.email)
             .primary()
             .map(digest::pseudonym);
-        let mut itemiser = Itemiser::new(self.repo, self.config, !self.options.dry_run);
-        let mut snapshots = Vec::new();
-        for (session, plan) in sessions.iter_mut().zip(plans) {
+        let mut itemiser = Itemiser::new(self.repo, self.config);
+        let due = sessions.iter_mut().zip(plans);
+        let due = due.filter(|(session, _)| outdated.contains(&SessionKey::of(session)));
+        let due = due.map(|(session, plan)| (itemiser.prepare(session), &*session, plan));
+        let bills = (!self.options.dry_run).then(|| LocalBills::of(self.repo));
+        let derive = |(shared, session, plan): (SharedFiles, &Session, SessionRows)| {
             let key = SessionKey::of(session);
-            let shared = itemiser.prepare(session);
             let exceeds_transcript = plan.exceed_transcript();
             let mut bill = None;
             let rows = plan.derive(session, |part| {
@@ -135,26 +124,28 @@ impl Job<'_> {
                 row
             });
             // The bill of what is left of a transcript must not replace that of the whole.
-            if !exceeds_transcript {
-                if let [first, _, ..] = &rows[..] {
-                    let whole = first.joined(&Vec::from_iter(&rows[1..]), &[]);
-                    bill = Some(Itemised::of(session, &whole));
-                }
-                if let Some(bill) = bill {
-                    itemiser.keep(&key, &bill);
-                }
+            let Some(bills) = bills.as_ref().filter(|_| !exceeds_transcript) else {
+                return (rows, None);
+            };
+            if let [first, _, ..] = &rows[..] {
+                let whole = first.joined(&Vec::from_iter(&rows[1..]), &[]);
+                bill = Some(Itemised::of(session, &whole));
             }
-            snapshots.extend(rows);
-        }
+            (rows, bill.and_then(|bill| bills.write(&key, &bill).err()))
+        };
+        let due = Vec::from_iter(due).into_par_iter().with_max_len(1);
+        let (snapshots, failures): (Vec<_>, Vec<_>) = due.map(derive).unzip();
+        let mut snapshots = Vec::from_iter(snapshots.into_iter().flatten());
         for (key, division) in &selection.divisions {
             if !self.own.contains(key) {
                 snapshots.extend(session_rows::given_away(key, division, &self.state));
             }
         }
-        if let Some(warning) = itemiser.failure {
+        if let Some(warning) = failures.into_iter().flatten().next_back() {
             self.warn(warning);
         }
-        self.add_snapshots(snapshots)
+        self.add_snapshots(snapshots)?;
+        Ok(linked.warnings)
     }
 
     fn take_in_stage_files(&mut self, folder: &Path) -> Result<()> {
@@ -227,7 +218,7 @@ impl Job<'_> {
         self.add_all(snapshots)
     }
 
-    fn warn(&mut self, warning: Error) {
+    pub(super) fn warn(&mut self, warning: Error) {
         self.ui.warn(&warning);
         self.summary.warnings.push(warning);
     }

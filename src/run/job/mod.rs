@@ -1,14 +1,19 @@
 //! The steps of the main job, on one ledger.
 
+mod from_transcripts;
 mod intake;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
+use super::last_run::{self, LastRun};
 use super::summary::Planned;
 use super::{Options, RunSummary, agenda};
 use crate::analysis::SessionKey;
+use crate::cache::{self, Entry};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -32,6 +37,12 @@ pub struct Job<'a> {
     journal: Option<Journal>,
     /// The sessions taken in by this run.
     own: BTreeSet<SessionKey>,
+    /// Their days, which a run with nothing new reads only if it comes to need them.
+    own_days: Vec<RangeInclusive<Date>>,
+    /// What the next run may build on, and where to keep it.
+    last_run: Option<(Entry, LastRun)>,
+    /// The ledger's tip before anything was read from it.
+    first_tip: Option<git2::Oid>,
     fallback: Fallback,
     pub state: State,
     pub summary: RunSummary,
@@ -55,6 +66,9 @@ impl<'a> Job<'a> {
             ui,
             journal: None,
             own: BTreeSet::new(),
+            own_days: Vec::new(),
+            last_run: None,
+            first_tip: ledger.tip(),
             fallback: Fallback {
                 embedded: options.dry_run,
                 ..Fallback::default()
@@ -64,8 +78,54 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// Decides and commits, unless the last run has left nothing to do, and leaves word of this
+    /// one for the next.
+    pub(super) fn finish(&mut self, scope: Option<&Scope>) -> Result<()> {
+        let Some((entry, mut last)) = self.last_run.take() else {
+            self.decide(scope)?;
+            return self.commit();
+        };
+        // What a remote vendor is asked also depends on the clock.
+        let is_repeatable = self.ladder.is_local()
+            && !self.options.again
+            && scope.is_none_or(|scope| scope.range.is_none())
+            && !self
+                .repo
+                .state_folder()
+                .join(JOURNAL)
+                .metadata()
+                .is_ok_and(|it| it.len() > 0);
+        let asked = cache::key(scope.map(|it| (it.period.since, it.period.until)));
+        if is_repeatable && last.decided.contains(&asked) {
+            // The repository's settings may have opened a question about advice since.
+            self.fallback.embedded = true;
+            return Ok(());
+        }
+        self.decide(scope)?;
+        self.commit()?;
+        if self.options.dry_run {
+            return Ok(());
+        }
+        if is_repeatable && self.summary.unanswered == 0 {
+            last.decided.extend([asked, cache::key(None::<()>)]);
+        }
+        for session in last.groups.iter_mut().flat_map(|group| &mut group.own) {
+            session.rows = last_run::rows_hash(&self.state, &session.footprint);
+        }
+        // A sync may meanwhile have brought rows that this run has not seen.
+        let parent = |id| self.repo.stored_commit(id)?.parent_id(0).ok();
+        let next = self
+            .summary
+            .commit
+            .filter(|&id| parent(id) == self.first_tip);
+        last.ledger = next.or(self.first_tip).map(Into::into);
+        entry.write(&last);
+        Ok(())
+    }
+
     /// Asks what is open about the sessions taken in and about `scope`, whose range goes first.
     pub fn decide(&mut self, scope: Option<&Scope>) -> Result<()> {
+        query::load_around(self.ledger, &mut self.state, self.own_days.clone())?;
         match scope {
             Some(scope) => query::load(self.ledger, &mut self.state, scope)?,
             None => query::load_recent(self.ledger, &mut self.state)?,
@@ -139,6 +199,7 @@ impl<'a> Job<'a> {
 
     /// Hands over the job's rows. `scope` is the one that was given to `decide`.
     pub fn query(&mut self, scope: Scope) -> Result<Query<'a>> {
+        query::load_around(self.ledger, &mut self.state, self.own_days.clone())?;
         let state = std::mem::take(&mut self.state);
         let mut query = Query::load(self.repo, self.config, self.ledger, scope, state)?;
         query.fallback = self.fallback.clone();

@@ -81,7 +81,8 @@ fn read_with(sources: Sources, cache: Option<PathBuf>) -> Found {
         evidence: true,
         ..Options::default()
     };
-    read_sources(sources, &Cache::new(cache), &options, &Prices::builtin())
+    let prices = Prices::builtin();
+    read_all(Files::new(sources, Cache::new(cache), &options, &prices))
 }
 
 /// Reads a file from outside any agent's folder.

@@ -7,6 +7,7 @@ mod cuts;
 mod evidence;
 mod expiry;
 mod histories;
+mod incremental;
 mod own_commits;
 mod parallel;
 mod rewrites;

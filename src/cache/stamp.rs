@@ -8,14 +8,14 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     length: u64,
     modified: u128,
     inode: u64,
     /// Unlike `modified`, no program can set it back.
     changed: (i64, i64),
-    /// A hash of the stamps of the other files that go into its log.
+    /// A hash of the stamps of the other files that are read with it.
     companions: u64,
 }
 
