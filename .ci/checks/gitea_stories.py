@@ -238,9 +238,8 @@ def main(folder: Path, forge: Gitea) -> None:
         issue_story(team)
 
     # `/commits/SHA/pull` and `/issues/N/pin` are Gitea's own routes.
-    requests = [
-        replace(it, path=it.path.removeprefix("/api/v1")) for it in seen if not it.path.endswith(("/pull", "/pin"))
-    ]
+    shared = [it for it in seen if not it.path.endswith(("/pull", "/pin"))]
+    requests = [replace(it, path=it.path.removeprefix("/api/v1")) for it in shared]
     prism.check(requests, folder)
     print(f"ok: Prism accepts all {len(requests)} requests")
 

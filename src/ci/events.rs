@@ -11,8 +11,8 @@ use super::{Ending, Occasion, Options, failure, team_issue};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::github::{Client, Comment, PullRequest, REFUSED, Runner, Sha, Trigger};
-use crate::ledger;
-use crate::query::{self, Report, Scope};
+use crate::ledger::{self, Ledger, State};
+use crate::query::{self, Period, Report, Scope};
 use crate::report::markdown::Extras;
 use crate::review::Command;
 use crate::ui::Ui;
@@ -178,9 +178,22 @@ fn upkeep(context: &Context) -> Result<Ending> {
         context.checkout.obtain_history(tip);
     }
     let repo = context.checkout.open()?;
-    let period = query::recent_period(&context.store.ledger(&repo, &context.config)?)?;
+    let period = last_days(&context.store.ledger(&repo, &context.config)?)?;
     team_issue::keep(context, &report_on(context, Scope::period(period))?);
     Ok(Ending::Done)
+}
+
+/// They end with the newest session, and not with a merge that came long after it. A younger
+/// ledger is reported whole, since its trend then compares weeks and needs no month before.
+fn last_days(ledger: &Ledger) -> Result<Period> {
+    let mut state = State::default();
+    query::load_recent(ledger, &mut state)?;
+    let first = query::recent_days(&state, None).map(|days| *days.start());
+    let oldest = ledger.days()?.into_iter().min();
+    Ok(Period {
+        since: first.filter(|_| oldest < first),
+        until: None,
+    })
 }
 
 /// The main job with no pull request: the report goes to the summary.

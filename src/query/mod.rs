@@ -32,7 +32,8 @@ pub use forecast::{Forecast, SettingChange, changes_settings};
 pub use groups::{GROUPINGS, Group, Grouping, Groups};
 pub use instructions::opening_instructions;
 pub use load::{
-    days_around, load, load_around, load_recent, recent_period, start_of_long_ledger, team_advice,
+    days_around, load, load_around, load_recent, recent_days, recent_period, start_of_long_ledger,
+    team_advice,
 };
 pub use local_bills::LocalBills;
 pub use model::*;

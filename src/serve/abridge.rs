@@ -17,25 +17,32 @@ struct List {
     left_out: Vec<Value>,
 }
 
-/// The document within `limit` bytes, as far as its lists allow. The lists take turns to get an
-/// item back, the dearest first. Those named in `chief` have all their turns before any other.
-pub fn abridge(document: &Value, limit: usize, chief: &[&str]) -> Value {
+impl List {
+    fn name(&self) -> &str {
+        self.place.trim_start_matches('/')
+    }
+}
+
+/// The document within `limit` bytes, as far as its lists allow. Each list in `first` gets so many
+/// items back, in that order, and then all the lists take turns. The dearest items come back first.
+pub fn abridge(document: &Value, limit: usize, first: &[(&str, usize)]) -> Value {
     if size(document) <= limit {
         return document.clone();
     }
     let mut short = document.clone();
     let mut lists = Vec::new();
     empty_lists(&mut short, "", &mut lists);
-    let rank = |list: &List| chief.iter().position(|name| *name == &list.place[1..]);
-    lists.sort_by_key(|list| rank(list).unwrap_or(usize::MAX));
-    let chief = lists.iter().filter_map(rank).count();
     short[OMITTED] = omitted(&lists);
-
-    for turns in [0..chief, chief..lists.len()] {
-        let mut open = Vec::from_iter(turns);
-        while !open.is_empty() {
-            open.retain(|&index| put_back(&mut short, &mut lists, index, limit));
+    for &(name, items) in first {
+        if let Some(index) = lists.iter().position(|list| list.name() == name) {
+            for _ in 0..items {
+                put_back(&mut short, &mut lists, index, limit);
+            }
         }
+    }
+    let mut open = Vec::from_iter(0..lists.len());
+    while !open.is_empty() {
+        open.retain(|&index| put_back(&mut short, &mut lists, index, limit));
     }
     short
 }
@@ -84,7 +91,7 @@ fn put_back(short: &mut Value, lists: &mut [List], index: usize, limit: usize) -
 
 fn omitted(lists: &[List]) -> Value {
     let cut = lists.iter().filter(|list| !list.left_out.is_empty());
-    let count = |list: &List| (list.place[1..].to_owned(), list.left_out.len().into());
+    let count = |list: &List| (list.name().to_owned(), list.left_out.len().into());
     Map::from_iter(cut.map(count)).into()
 }
 
@@ -106,7 +113,7 @@ mod tests {
             };
             let document = json!({"total": 7, "rows": rows(90), "trend": {"rows": rows(30)}});
             let limit = random.usize(100..1500);
-            let short = abridge(&document, limit, &["trend/rows"]);
+            let short = abridge(&document, limit, &[("trend/rows", 3)]);
             assert!(size(&short) <= limit, "{short}");
             assert_eq!(short["total"], 7);
             for name in ["rows", "trend/rows"] {

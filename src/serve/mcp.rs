@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::http;
 use crate::points::LOCAL;
-use crate::query::{Query, Scope};
+use crate::query::{Grouping, Query, Scope};
 use crate::report;
 use crate::run;
 use crate::ui::Ui;
@@ -37,6 +37,20 @@ const INSTRUCTIONS: &str = "Call `cost` for what coding agents have spent on thi
 const SUMMARY_BYTES: usize = 3800;
 const TEXT_BYTES: usize = 1100;
 const MORE: &str = "This is a summary. `detail: \"full\"` gives all, at far greater length.\n";
+
+/// The lists that a summary fills first, and how far.
+const COST_FIRST: &[(&str, usize)] = &[
+    ("unpriced_models", 3),
+    ("unread_agents", 3),
+    ("prices", 1),
+    ("forecast", 2),
+    ("sessions", 1),
+    ("commits", 1),
+    ("recommendations", 1),
+    ("groups/rows", 5),
+];
+const EXPLAIN_FIRST: &[(&str, usize)] = &[("summary", 5), ("decisions", 1), ("sources", 6)];
+const EXPLAIN_TEXT_FIRST: &[(&str, usize)] = &[("summary", 5), ("sources", 6)];
 
 /// Finds the repository anew for each call, so that a change of settings or branch is seen.
 type Open = dyn Fn() -> Result<(Config, Repo)> + Send + Sync;
@@ -136,12 +150,14 @@ impl Server {
     async fn cost(&self, Parameters(arguments): Parameters<CostArguments>) -> CallToolResult {
         self.call(move |server| {
             let (config, repo) = (server.open)()?;
-            let scope = match arguments.range.as_deref() {
+            let mut scope = match arguments.range.as_deref() {
                 None => this_branch(&repo)?,
                 Some("all") => Scope::default(),
                 Some(range) => Scope::named(&repo, &config, range)?,
             };
-            let report = if server.record(&repo, &config)? {
+            // Some clients show the model only the JSON, so that names the sources too.
+            scope.by.extend(Grouping::named("source"));
+            let mut report = if server.record(&repo, &config)? {
                 Query::open(&repo, &config, scope)?.report()?
             } else {
                 let options = run::Options {
@@ -151,13 +167,13 @@ impl Server {
                 run::record_and_report(&repo, &config, &options, &scope, &Ui::new(true))?.1
             };
             let document = json(&report::json::document(&report))?;
+            report.groups.clear();
             if arguments.detail == Detail::Full {
                 let text = report::markdown::render(&report, &Default::default());
                 return Ok(result(document, text));
             }
             let text = report::markdown::brief(&report, TEXT_BYTES - MORE.len()) + "\n" + MORE;
-            let chief = ["sessions", "commits", "recommendations", "forecast"];
-            Ok(summary(&document, &chief, text))
+            Ok(summary(&document, COST_FIRST, text))
         })
         .await
     }
@@ -179,8 +195,8 @@ impl Server {
                 return Ok(CallToolResult::structured(document));
             }
             // Clients that know no structured content parse the text, so it stays JSON too.
-            let text = abridge(&document, TEXT_BYTES, &["summary", "sources"]).to_string();
-            Ok(summary(&document, &["decisions", "summary"], text))
+            let text = abridge(&document, TEXT_BYTES, EXPLAIN_TEXT_FIRST).to_string();
+            Ok(summary(&document, EXPLAIN_FIRST, text))
         })
         .await
     }
@@ -269,9 +285,9 @@ fn json(value: &impl Serialize) -> Result<Value> {
 }
 
 /// `text`, and as much of `document` as there is room for beside it.
-fn summary(document: &Value, chief: &[&str], text: String) -> CallToolResult {
+fn summary(document: &Value, first: &[(&str, usize)], text: String) -> CallToolResult {
     let room = SUMMARY_BYTES.saturating_sub(size(&text.as_str().into()));
-    result(abridge(document, room, chief), text)
+    result(abridge(document, room, first), text)
 }
 
 /// `value` is for programs, and `text` for the model.

@@ -1,6 +1,7 @@
 //! A report in a few lines, for an agent, which pays for each of them in every later request.
 
 use super::blocks::{join, list};
+use super::comment::chief_cause;
 use super::overview::{opening, suggested, suggestion};
 use crate::query::Report;
 use crate::report::{advice, forecast, sources, words};
@@ -15,7 +16,11 @@ pub fn brief(report: &Report, limit_bytes: usize) -> String {
     let parts = parts.map(|(line, usd)| format!("{usd} {}", text::one_line(&line)));
     let changes = suggested(report).take(MOST_ADVICE);
     let changes = changes.map(|one| suggestion(report, one));
-    let mut wanted = vec![list(parts), list(changes)];
+    let mut wanted = vec![
+        chief_cause(report).unwrap_or_default(),
+        list(parts),
+        list(changes),
+    ];
     wanted.extend(forecast::lines(report));
     wanted.extend(words::warnings(report));
     wanted.extend(advice::saved(report));

@@ -122,7 +122,7 @@ fn basis(report: &Report) -> String {
     )
 }
 
-fn chief_cause(report: &Report) -> Option<String> {
+pub fn chief_cause(report: &Report) -> Option<String> {
     let comparison = report.comparison()?;
     let &(cause, usd) = comparison.netted(report.usd()).first()?;
     let lead = match usd + usd >= report.usd() - comparison.usual {

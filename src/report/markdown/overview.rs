@@ -24,7 +24,8 @@ pub fn blocks(report: &Report, extras: &Extras, rows: usize) -> Vec<String> {
         return blocks;
     }
     let others = report.recommendations.iter();
-    let others = others.filter(|one| one.verdict() != Some(Verdict::Suggest));
+    let others =
+        others.filter(|one| one.verdict() != Some(Verdict::Suggest) && one.progress.is_none());
     blocks.extend([
         tables::where_it_went(report),
         plan(report),
@@ -70,7 +71,10 @@ fn plan(report: &Report) -> String {
             false => words::no_advice(report).unwrap_or_default(),
         };
     }
-    let item = |one: &Recommendation| format!("{} {}", suggestion(report, one), one.advice.trade);
+    let item = |one: &Recommendation| {
+        let suggestion = suggestion(report, one);
+        format!("{}. {}", suggestion.trim_end_matches('.'), one.advice.trade)
+    };
     section(
         "What to change",
         advice::plan(report),

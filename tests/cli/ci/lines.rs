@@ -28,10 +28,15 @@ fn comment(project: &Project) -> String {
 
 /// A session that reads a file of 40,000 tokens, runs a test of 20,000, and carries both.
 fn dear_commit(project: &Project, file: &str) {
+    dear_session(project, file, 199).save(&project.dev.sandbox);
+}
+
+fn dear_session(project: &Project, file: &str, replies: usize) -> Transcript {
     let code = String::from_iter((0..12).map(|line| format!("const DEAR_{line}: u32 = 7;\n")));
     let context = |tokens: u64| json!({"cache_read_input_tokens": tokens, "output_tokens": 0});
     let path = project.dev.path.join(file);
-    Transcript::new("dear", &project.dev.path, "2026-03-08T09:00:00Z")
+    let mut session = Transcript::new("dear", &project.dev.path, "2026-03-08T09:00:00Z");
+    session
         .usage(context(10_000))
         .prompt("Mend the rates")
         .tool(
@@ -43,10 +48,10 @@ fn dear_commit(project: &Project, file: &str) {
         .usage(context(50_000))
         .shell("cargo test", &"word".repeat(20_000))
         .usage(context(70_000))
-        .replies(199)
-        .write(file, &code)
-        .save(&project.dev.sandbox);
-    (project.dev).commit("2026-03-08T09:40:00Z", "Mend", &[(file, &code)]);
+        .replies(replies)
+        .write(file, &code);
+    (project.dev).commit("2026-03-08T10:00:00Z", "Mend", &[(file, &code)]);
+    session
 }
 
 #[test]
@@ -172,4 +177,27 @@ fn a_block_and_the_way_past_it_are_never_folded_but_a_limit_that_holds_is_silent
     let comment = comment(&project);
     assert_eq!(visible(&comment).len(), 3, "{comment}");
     assert_eq!(comment, format!("{MARKER}\n{}", project.preview()));
+}
+
+#[test]
+fn the_readme_shows_a_dear_comment_as_it_is() {
+    let project = Project::new();
+    project
+        .dev
+        .git(&["config", "decide.ledger.shareFiles", "true"]);
+    project.delegate(1..=7, OPUS);
+    project.land();
+    let usage = json!({"input_tokens": 100_000, "output_tokens": 380_000});
+    let reply = json!({"id": "helper", "model": OPUS, "content": [], "usage": usage});
+    dear_session(&project, "src/billing/rates.rs", 610)
+        .record(json!({"type": "assistant", "isSidechain": true, "agentId": "a", "message": reply}))
+        .save(&project.dev.sandbox);
+    let rules = "Use tabs!\n".repeat(2400);
+    (project.dev).commit("2026-03-08T10:05:00Z", "Rules", &[("CLAUDE.md", &rules)]);
+    let comment = comment(&project);
+    let shown = visible(&comment);
+    let readme = include_str!("../../../README.md");
+    let quoted = readme.lines().filter_map(|line| line.strip_prefix("> "));
+    let quoted = Vec::from_iter(quoted.take(shown.len() - 1).chain([FOLD]));
+    assert_eq!(quoted, shown, "{}", shown.join("\n"));
 }

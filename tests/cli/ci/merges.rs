@@ -9,7 +9,7 @@ use super::replies::BLOCK;
 use crate::support::{Repo, Sandbox};
 
 const MERGED_AT: &str = "2026-03-20T12:00:00Z";
-const SQUASH: &[&[&str]] = &[
+pub const SQUASH: &[&[&str]] = &[
     &["merge", "--squash", "FETCH_HEAD"],
     &["commit", "-m", "Squashed"],
 ];
@@ -17,7 +17,7 @@ const REBASE: &[&[&str]] = &[&["cherry-pick", "..FETCH_HEAD"]];
 const MERGE: &[&[&str]] = &[&["merge", "--no-ff", "--no-edit", "FETCH_HEAD"]];
 
 /// Merges as the forge would, with no hook, after `main` has moved on. Deletes the branch.
-fn merge(project: &Project, pull: &Value, steps: &[&[&str]]) -> (Repo, Value) {
+pub fn merge(project: &Project, pull: &Value, steps: &[&[&str]]) -> (Repo, Value) {
     let server = Sandbox::of("forge@example.com").clone_repo(&project.origin, "app");
     let branch = pull["head"]["ref"].as_str().unwrap();
     server.commit("2026-03-19T12:00:00Z", "Meanwhile", &[("notes", branch)]);

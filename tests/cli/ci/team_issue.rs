@@ -4,6 +4,7 @@ use serde_json::json;
 use wiremock::ResponseTemplate;
 
 use super::forge::{MARKER, refusal};
+use super::merges::{SQUASH, merge};
 use super::project::{Job, OPUS, Project, SONNET, assert_says};
 
 fn team() -> Project {
@@ -51,9 +52,24 @@ fn one_issue_is_pinned_and_follows_the_plan_through_to_its_saving() {
     project.share();
     scheduled(&project).run();
     assert_says(&body(&project, 1), "Applied advice has saved $40 so far");
+    assert_says(&body(&project, 1), "The last 14 days cost $44.80, down 26%");
     assert_says(&body(&project, 1), "At this pace March 2026 ends at");
     assert_eq!(project.forge.count("POST /graphql"), 1);
     assert_eq!(project.forge.state().issues[0], forged);
+}
+
+#[test]
+fn its_days_end_with_the_newest_session_and_not_with_a_late_merge() {
+    let project = team();
+    project
+        .dev
+        .commit("2026-06-01T09:00:00Z", "By hand", &[("a", "a")]);
+    let (_, mut pull) = merge(&project, &project.push_pull(2, "main"), SQUASH);
+    pull["merged_at"] = "2026-06-02T09:00:00Z".into();
+    project.set_pull(pull);
+    scheduled(&project).run();
+    assert_eq!(project.rows("merged").len(), 1);
+    assert_says(&body(&project, 0), "$41.60");
 }
 
 #[test]

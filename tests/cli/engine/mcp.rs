@@ -106,6 +106,8 @@ fn a_summary_is_small_and_has_the_shape_of_the_whole() {
         assert_eq!(summary["omitted"][list], 14 - kept);
     }
     assert_eq!(cost["structuredContent"]["commits"][0]["usd"], 1.4);
+    assert!(cost["structuredContent"]["groups"]["rows"][0]["kind"].is_string());
+    assert!(explained["structuredContent"]["sources"][0]["kind"].is_string());
     let text = |result: &Value| result["content"][0]["text"].as_str().unwrap().to_owned();
     assert!(text(&cost).starts_with("### Agent cost: $10.50"));
     assert_eq!(
