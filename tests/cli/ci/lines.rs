@@ -104,9 +104,9 @@ fn no_figure_exceeds_the_cost_though_causes_offset_each_other() {
     cheap.dev.agent_commit("typo", "2026-03-08T09", 1);
     let dear = team("");
     dear_commit(&dear, "rates.rs");
+    let figure = regex::Regex::new(r"\$([\d.]+-)?(\d+(\.\d+)?)").unwrap();
     for (project, cost) in [(cheap, 0.1), (dear, 7.03)] {
         let comment = comment(&project);
-        let figure = regex::Regex::new(r"\$([\d.]+-)?(\d+(\.\d+)?)").unwrap();
         for found in figure.captures_iter(&comment) {
             assert!(found[2].parse::<f64>().unwrap() <= cost, "{comment}");
         }
