@@ -102,9 +102,13 @@ class Writer:
         self.record("user", message={"role": "user", "content": content}, toolUseResult=detail)
 
 
-def write(projects: Path) -> None:
+def source_lines() -> list[str]:
     sources = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    lines = [line for source in sources for line in source.read_text(errors="replace").splitlines()]
+    return [line for source in sources for line in source.read_text(errors="replace").splitlines()]
+
+
+def write(projects: Path) -> None:
+    lines = source_lines()
     sizes = random.Random(0)
     weights = [sizes.lognormvariate(0, 1) for _ in range(SESSIONS)]
     for number, weight in enumerate(weights):

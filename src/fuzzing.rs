@@ -8,6 +8,8 @@ use crate::agents::{Syntax, lookup};
 use crate::analysis::{Itemised, Snapshot};
 use crate::config::{self, Config, RepositoryFile};
 use crate::git::Repo;
+use crate::hooks::agents::commands;
+use crate::hooks::agents::entries::Document;
 use crate::issue::{IssueFile, Job, Task};
 use crate::ledger::{Ledger, State};
 use crate::policy::Policy;
@@ -15,6 +17,7 @@ use crate::query::{Query, Scope};
 use crate::report;
 use crate::review::{self, Command, Guardrail, Reply};
 use crate::settings::Editor;
+use crate::status::{self, Input, Subject};
 use crate::transcripts;
 use crate::ui::Ui;
 use crate::usage::{CommitCall, Prices, Summary, shell};
@@ -102,6 +105,39 @@ pub fn shell(bytes: &[u8], _: &Path) {
     shell::outputs(&line, "/shop");
     if let Some(mut call) = CommitCall::from_command(time, &line) {
         call.record_output(time, &line, false);
+    }
+}
+
+/// An agent's input to the status line and the guard, and a person's settings for that agent.
+pub fn status(bytes: &[u8], _: &Path) {
+    let input = Input::read(bytes);
+    Subject::named_by(&input);
+    status::line::render(
+        Default::default(),
+        &input,
+        jiff::Timestamp::UNIX_EPOCH,
+        Some(80),
+    );
+
+    let editor = Editor {
+        file: Path::new("settings.json"),
+        syntax: Syntax::JsonWithComments,
+    };
+    let text = String::from_utf8_lossy(bytes).into_owned();
+    let mut settings = Document { editor, text };
+    let own = |settings: &Document| {
+        let command = settings.status_line().ok()??;
+        commands::own_status_line(&command).filter(|it| !commands::draws_our_line(it))
+    };
+    let before = own(&settings);
+    if settings.add_status_line(None).is_ok()
+        && settings
+            .set_guard("Event", Some("git-decide hook prompt pi"))
+            .is_ok()
+        && settings.set_guard("Event", None).is_ok()
+        && settings.remove_status_line(&input.0).is_ok()
+    {
+        assert_eq!(own(&settings), before, "the person's status line was lost");
     }
 }
 

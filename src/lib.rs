@@ -20,6 +20,7 @@ mod linker;
 mod review;
 mod run;
 mod stage;
+mod status;
 
 // Views
 mod report;

@@ -7,6 +7,7 @@ mod action;
 mod credit;
 mod id;
 mod models;
+mod personal;
 mod profile;
 mod setting;
 pub mod unread;
@@ -29,6 +30,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 pub use action::Lever;
 pub use credit::credited;
 pub use id::AgentId;
+pub use personal::{Caller, Personal, Process, PromptHook};
 pub use profile::{Profile, Retention};
 pub use setting::{Entry, Level, Setting, SettingsFile, Syntax, Target, TrustRecord, lookup};
 

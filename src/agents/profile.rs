@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 
 use super::action::{Action, Lever};
 use super::id::AgentId;
+use super::personal::Personal;
 use super::setting::{Setting, SettingsFile, Target};
 
 pub struct Profile {
@@ -27,6 +28,8 @@ pub struct Profile {
     pub instruction_loading: InstructionLoading,
     /// Its project settings, if advice can be written there.
     pub settings: Option<SettingsFile>,
+    /// The person's own settings, if its hooks can hold a prompt back.
+    pub personal: Option<Personal>,
     /// Advice is offered only where it has an action here.
     pub actions: &'static [(Lever, Action)],
 }
@@ -73,6 +76,7 @@ impl Profile {
         instruction_files: &[],
         instruction_loading: InstructionLoading::VERBATIM,
         settings: None,
+        personal: None,
         actions: &[],
     };
 

@@ -13,6 +13,7 @@ mod coverage;
 mod harm;
 mod names;
 mod outlier;
+mod outlook;
 mod repriced;
 mod snapshot;
 mod sources;
@@ -36,9 +37,10 @@ pub use harm::{CommitOutcome, Harm, HarmVerdict};
 pub use outlier::{
     Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
 };
+pub use outlook::{Hint, Outlook};
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source, branch_key};
 pub use sources::{
-    Itemised, Moment, MomentKind, SourceUse, file_key, is_file_key, unusual_sources,
+    Itemised, Moment, MomentKind, SourceUse, context_now, file_key, is_file_key, unusual_sources,
 };
 pub use work::{Drivers, Saving, Work};
 

@@ -25,17 +25,22 @@ impl Context {
 
     /// The settings, with those of `repo` and its work tree if there is one.
     pub fn config(&self, repo: Option<&Repo>) -> Result<Config> {
+        Self::config_of(repo).map(|loaded| self.warned(loaded))
+    }
+
+    /// The same, with its warnings left to the caller.
+    pub fn config_of(repo: Option<&Repo>) -> Result<(Config, Vec<Error>)> {
         let file = match repo.and_then(Repo::work_tree) {
             Some(root) => RepositoryFile::in_work_tree(root)?,
             None => None,
         };
-        let mut config = self.config_over(file, repo)?;
+        let (mut config, warnings) = config::load(file, &Settings::of(repo)?.0)?;
         // A branch that was cut before the ledger moved must still record where CI reads.
         config.ledger.reference = config
             .ledger
             .reference
             .or_else(|| trunks_file(repo?)?.ledger_ref());
-        Ok(config)
+        Ok((config, warnings))
     }
 
     /// The user's own settings, for a command on which no repository has a say.
@@ -45,13 +50,12 @@ impl Context {
             self.ui.warn(&error.with_hint(hint));
             None
         });
-        self.config_over(None, repo.as_ref())
+        config::load(None, &Settings::of(repo.as_ref())?.0).map(|loaded| self.warned(loaded))
     }
 
-    fn config_over(&self, file: Option<RepositoryFile>, repo: Option<&Repo>) -> Result<Config> {
-        let (config, warnings) = config::load(file, &Settings::of(repo)?.0)?;
+    fn warned(&self, (config, warnings): (Config, Vec<Error>)) -> Config {
         warnings.iter().for_each(|warning| self.ui.warn(warning));
-        Ok(config)
+        config
     }
 }
 

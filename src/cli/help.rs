@@ -8,7 +8,9 @@ use clap::Command;
 pub const GROUPS: [(&str, &[&str]); 6] = [
     (
         "See what agents cost",
-        &["run", "demo", "report", "explain", "sessions", "export"],
+        &[
+            "run", "demo", "status", "report", "explain", "sessions", "export",
+        ],
     ),
     ("Make it smaller", &["apply"]),
     (

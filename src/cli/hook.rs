@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::status::{repo_of, usable_config};
 use super::{Context, Exit};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::hooks::{self, Hook, background};
+use crate::status::{Input, Subject, guard, live};
 use crate::ui::Ui;
+use crate::usage::AgentId;
 use crate::{run, transcripts};
 
 /// Do what a hook does
@@ -35,6 +38,23 @@ enum Name {
     },
     /// Write down the tokens and edits of the event that Cursor sends
     Cursor,
+    /// Hold a dear prompt back once; `git decide init --guard` has agents call this
+    Prompt {
+        /// The agent whose event is on stdin
+        #[arg(value_name = "ID", value_parser = super::agent_id())]
+        agent: AgentId,
+    },
+    #[command(hide = true)]
+    Status {
+        #[arg(long)]
+        session: Option<String>,
+        #[arg(long)]
+        transcript: Option<PathBuf>,
+        #[arg(long)]
+        folder: Option<PathBuf>,
+        #[arg(long)]
+        no_repository: bool,
+    },
     #[command(hide = true)]
     Background {
         #[arg(long)]
@@ -77,6 +97,31 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
                 quiet.warn(&failure);
             }
             context.ui.print("{}\n")?;
+        }
+        Name::Prompt { agent } => {
+            let input = Input::from_stdin();
+            let repo = repo_of(&input);
+            let config = usable_config(repo.as_ref());
+            let personal = agent.profile().personal.as_ref();
+            if let Some(refusal) =
+                personal.and_then(|it| guard::check(repo.as_ref(), &config, it, &input))
+            {
+                context.ui.print(format!("{refusal}\n"))?;
+            }
+        }
+        Name::Status {
+            session,
+            transcript,
+            folder,
+            no_repository,
+        } => {
+            let repo = Repo::discover().ok().flatten().filter(|_| !no_repository);
+            let subject = Subject {
+                id: session,
+                transcript,
+                folder,
+            };
+            live::renew(repo.as_ref(), &usable_config(repo.as_ref()), &subject);
         }
         Name::Background { share } => {
             let repo = context.repo()?;

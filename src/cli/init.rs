@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::{Context, Exit, sync};
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::hooks::{self, Installed, sharing};
+use crate::hooks::{self, Installed, program, sharing};
 use crate::ledger::{Ledger, SyncOptions, Team, known_remote};
 use crate::text::count;
 use crate::ui::Ui;
@@ -40,13 +40,82 @@ pub struct Args {
     /// Do not offer to write the GitHub workflow file
     #[arg(long)]
     no_workflow: bool,
+
+    /// Also put the cost in Claude Code's status line, in your own settings
+    #[arg(long)]
+    agents: bool,
+
+    /// Like --agents, and have each agent warn you once before a dear prompt
+    #[arg(long)]
+    guard: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let ui = &context.ui;
-    let repo = context.repo()?;
-    let mut config = context.config(Some(&repo))?;
-    let chosen = match Team::of(&repo, &config) {
+    let wants_agents = args.agents || args.guard;
+    let repo = match context.repo() {
+        // The agents' settings are the person's own, and need no repository.
+        Err(outside) if wants_agents && outside.code() == "git.not_a_repository" => None,
+        repo => Some(repo?),
+    };
+    if let Some(copy) = program::keep()? {
+        ui.note(format!(
+            "This copy of git-decide is temporary, so hooks will run one kept in {}. Run `init` \
+             again after an upgrade.",
+            copy.display()
+        ));
+    }
+    let exit = match wants_agents {
+        true => install_in_agents(args.guard, ui),
+        false => Exit::Done,
+    };
+    if let Some(repo) = repo {
+        set_up(&args, &repo, context)?;
+    }
+    Ok(exit)
+}
+
+/// One agent's broken file keeps nothing else from being installed.
+fn install_in_agents(wants_guard: bool, ui: &Ui) -> Exit {
+    let mut exit = Exit::Done;
+    for file in hooks::agents::personal_files() {
+        let personal = file.personal;
+        let has_guard = (wants_guard && file.agent_is_in_use()) || file.mentions_us();
+        if !personal.has_status_line && !has_guard {
+            continue;
+        }
+        let installed = file.install(wants_guard);
+        let (is_new, present) = match installed.and_then(|is_new| Ok((is_new, file.present()?))) {
+            Ok(installed) => installed,
+            Err(error) => {
+                ui.error(&error);
+                exit = Exit::Failed;
+                continue;
+            }
+        };
+        let title = file.agent.title();
+        let names = present.names();
+        let path = file.path.display();
+        ui.note(match is_new {
+            true => format!("Added {names} for {title} to {path}."),
+            false => format!("{title} has {names} in {path} already."),
+        });
+        if let Some(approval) = personal.approval.filter(|_| is_new) {
+            ui.note(approval);
+        }
+        if let Some(obstacle) = present.obstacle {
+            let cause = format!("{title} will pass over it, because {obstacle}");
+            let warning = Error::new("apply.not_heeded", cause).in_file(&file.path);
+            ui.warn(&warning.with_hint("take that out of the file"));
+        }
+    }
+    exit
+}
+
+fn set_up(args: &Args, repo: &Repo, context: &Context) -> Result<()> {
+    let ui = &context.ui;
+    let mut config = context.config(Some(repo))?;
+    let chosen = match Team::of(repo, &config) {
         Ok(team) if team.shares => Some(team.remote.location),
         Err(changed) if changed.code() == "sync.remote_changed" => {
             ui.note(format!("Sharing has stopped: {changed}."));
@@ -54,7 +123,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             config
                 .ledger
                 .remote
-                .take_if(|name| known_remote(&repo, name).is_err());
+                .take_if(|name| known_remote(repo, name).is_err());
             None
         }
         _ => None,
@@ -62,42 +131,50 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     if args.remote.is_some() && args.remote != chosen.or(config.ledger.remote.clone()) {
         // The choice to share was made about another remote.
         (config.ledger.remote, config.ledger.share) = (args.remote.clone(), None);
-        Team::of(&repo, &config)?;
+        Team::of(repo, &config)?;
     }
-    let ledger = Ledger::open(&repo, &config)?;
+    let ledger = Ledger::open(repo, &config)?;
     if args.local {
-        sharing::keep_local(&repo)?;
+        sharing::keep_local(repo)?;
     }
 
-    match hooks::install(&repo) {
-        Ok(installed) => installed.iter().for_each(|hook| announce(&repo, hook, ui)),
+    let mut needs_path = false;
+    match hooks::install(repo) {
+        Ok(installed) => {
+            installed.iter().for_each(|hook| announce(repo, hook, ui));
+            needs_path = installed.iter().any(|hook| hook.needs_path);
+        }
         // The rest is of use without them, and the warning says how to add them by hand.
         Err(refusal) if refusal.code().starts_with("hooks.") => ui.warn(&refusal),
         Err(error) => return Err(error),
     }
-    offer_cursor_hook(&repo, args.yes, ui)?;
-    ui.note(run::record(&repo, &config, &run::Options::default(), ui)?.summary());
+    offer_cursor_hook(repo, args.yes, ui)?;
+    needs_path |= repo.work_tree().is_some_and(hooks::cursor::is_installed);
+    if needs_path && !program::is_on_path() {
+        ui.warn(&program::not_on_path());
+    }
+    ui.note(run::record(repo, &config, &run::Options::default(), ui)?.summary());
 
-    let Some(team) = choose_sharing(&args, &repo, &config, &ledger, ui)? else {
+    let Some(team) = choose_sharing(args, repo, &config, &ledger, ui)? else {
         ui.note("Take care with `git push --mirror`, which sends every ref and so the ledger too.");
-        return Ok(Exit::Done);
+        return Ok(());
     };
-    if config.ledger.share_files.is_none() && offer_file_hashes(&repo, args.yes, ui)? {
+    if config.ledger.share_files.is_none() && offer_file_hashes(repo, args.yes, ui)? {
         config.ledger.share_files = Some(true);
-        run::record(&repo, &config, &run::Options::default(), ui)?;
+        run::record(repo, &config, &run::Options::default(), ui)?;
     }
     let options = SyncOptions {
         time_limit: sync::time_limit(ui),
         ..SyncOptions::default()
     };
     // The next push tries again.
-    if let Err(failure) = sync::exchange(&repo, &ledger, &team, &options, ui) {
+    if let Err(failure) = sync::exchange(repo, &ledger, &team, &options, ui) {
         ui.warn(&failure);
     }
     if !args.no_workflow {
-        offer_workflow(&repo, args.yes, ui)?;
+        offer_workflow(repo, args.yes, ui)?;
     }
-    Ok(Exit::Done)
+    Ok(())
 }
 
 fn announce(repo: &Repo, installed: &Installed, ui: &Ui) {

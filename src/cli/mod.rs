@@ -23,6 +23,7 @@ mod run;
 mod serve;
 mod sessions;
 mod stage;
+mod status;
 mod stdin;
 mod sync;
 mod uninstall;
@@ -68,6 +69,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Demo(demo::Args),
+    Status(status::Args),
     Report(report::Args),
     Explain(explain::Args),
     Apply(apply::Args),
@@ -150,6 +152,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Run(args) => run::run(args, context),
         Command::Demo(args) => demo::run(args, context),
+        Command::Status(args) => status::run(args, context),
         Command::Report(args) => report::run(args, context),
         Command::Explain(args) => explain::run(args, context),
         Command::Apply(args) => apply::run(args, context),

@@ -102,6 +102,12 @@ pub fn cache_folder() -> Option<PathBuf> {
     Some(folders.cache_dir().join("git-decide"))
 }
 
+/// Holds what a person has installed for all their repositories.
+pub fn data_folder() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.data_dir().join("git-decide"))
+}
+
 /// Expands a leading `~`.
 pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {

@@ -21,7 +21,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::issues::*;
-pub use self::layers::{REPOSITORY_FILE, RepositoryFile, cache_folder, expand_home, load};
+pub use self::layers::{
+    REPOSITORY_FILE, RepositoryFile, cache_folder, data_folder, expand_home, load,
+};
 pub use self::ledger::*;
 pub use self::prices::*;
 pub use self::report::*;

@@ -26,7 +26,7 @@ const EDGES: &[&str] = &[
     "vendors",
 ];
 const JOBS: &[&str] = &[
-    "apply", "ci", "demo", "doctor", "hooks", "issue", "linker", "review", "run", "stage",
+    "apply", "ci", "demo", "doctor", "hooks", "issue", "linker", "review", "run", "stage", "status",
 ];
 const COMMANDS: &[&str] = &["cli", "serve", "fuzzing"];
 

@@ -6,13 +6,16 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, schema_for};
 
 use super::{assert_fresh, root};
-use crate::{cli, config, decide, issue, ledger, link, policy, report, review, stage, usage};
+use crate::{
+    cli, config, decide, issue, ledger, link, policy, report, review, stage, status, usage,
+};
 
 pub fn all() -> Vec<(String, Schema)> {
     let documents = [
         ("config", schema_for!(config::Config)),
         ("report", written::<report::json::Document>()),
         ("explain", written::<cli::Explanation>()),
+        ("status", written::<status::json::Document>()),
         ("questions", written::<review::Agenda>()),
         ("policy", written::<policy::Printed>()),
         ("issue", written::<issue::Report>()),

@@ -11,6 +11,7 @@ mod limits;
 mod profiles;
 mod records;
 mod sessions;
+mod status_line;
 
 use self::finding::Notes;
 pub use self::finding::{Finding, Health};
@@ -56,6 +57,9 @@ pub fn examine(repo: &Repo, config: Result<Config>, ui: &Ui) -> Vec<Finding> {
         });
     }
     check("Hooks", &mut |notes| automation::hooks(repo, notes));
+    check("Status line", &mut |notes| {
+        status_line::installed(repo, notes)
+    });
     check("Last run", &mut |notes| automation::last_run(repo, notes));
     check("Ledger", &mut |notes| {
         records::integrity(repo, config, notes)

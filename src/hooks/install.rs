@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::script::Script;
-use super::{Hook, lefthook, lfs};
+use super::{Hook, lefthook, lfs, program};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::git::Repo;
@@ -17,6 +17,8 @@ pub struct Installed {
     pub hook: Hook,
     pub file: PathBuf,
     pub is_new: bool,
+    /// A team may share its file, so it finds the program only on `PATH`.
+    pub needs_path: bool,
 }
 
 pub enum Site {
@@ -46,6 +48,7 @@ pub fn install(repo: &Repo) -> Result<Vec<Installed>> {
             Site::Script(script) => installed.push(Installed {
                 hook,
                 is_new: script.install()?,
+                needs_path: script.binary.is_none(),
                 file: script.path,
             }),
             Site::Lefthook(_) => by_lefthook.push(hook),
@@ -56,6 +59,7 @@ pub fn install(repo: &Repo) -> Result<Vec<Installed>> {
         hook,
         file: lefthook::local_file(&folder.root),
         is_new,
+        needs_path: true,
     }));
     Ok(installed)
 }
@@ -183,7 +187,7 @@ impl Folder {
         let is_shared = in_work_tree.is_ok_and(|inside| !inside.starts_with(".git"));
         Script {
             hook,
-            binary: std::env::current_exe().ok().filter(|_| !is_shared),
+            binary: program::lasting().filter(|_| !is_shared),
             is_run_by_sh: self.husky().is_some_and(|husky| path.starts_with(husky)),
             path,
         }

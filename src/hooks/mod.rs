@@ -1,13 +1,15 @@
-//! Git hooks that keep the ledger up to date.
+//! Git hooks that keep the ledger up to date, and what we install in `agents`.
 //!
-//! A hook only leaves a request. A `background` process does the work, and writes the `run_log`.
+//! A git hook only leaves a request. A `background` process does the work, and writes the `run_log`.
 
+pub mod agents;
 pub mod background;
 mod block;
 pub mod cursor;
 pub mod install;
 mod lefthook;
 pub mod lfs;
+pub mod program;
 mod rewrites;
 pub mod run_log;
 pub mod script;

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Hook, background, block, lfs};
+use super::{Hook, background, block, lfs, program};
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -40,11 +40,8 @@ impl Script {
         let text = fs::read_to_string(&self.path).unwrap_or_default();
         let setting = text.lines().find_map(|it| it.strip_prefix("git_decide="));
         let words = setting.and_then(|it| shell_words::split(it.rsplit_once("; [")?.0).ok());
-        let recorded = words.into_iter().flatten().map(PathBuf::from);
-        let name = format!("git-decide{}", std::env::consts::EXE_SUFFIX);
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let on_path = std::env::split_paths(&path).map(|folder| folder.join(&name));
-        recorded.chain(on_path).any(|it| files::is_executable(&it))
+        let mut recorded = words.into_iter().flatten();
+        recorded.any(|it| files::is_executable(it.as_ref())) || program::is_on_path()
     }
 
     /// Returns whether it had to change anything.

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::civil::Date;
 
-use super::{Basis, CommitCost, Comparison, Period, Query, Range, SettledLinks, load, related};
+use super::{
+    Basis, CommitCost, Comparison, Period, Query, Range, Report, SettledLinks, load, related,
+};
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
 use crate::link::Share;
@@ -40,6 +42,15 @@ impl Piece {
         self.work += &share.work;
         // Every comparison adds these up again, and has no use for their sources.
         self.work.sources.clear();
+    }
+}
+
+impl Query<'_> {
+    /// Compares `work` as if it were all the work of the range that `report` covers.
+    pub fn compare_with_usual(&self, report: &Report, work: &Work) -> Option<Comparison> {
+        let settled = SettledLinks::new(&self.state, &self.fallback);
+        let peers = Peers::new(self, &self.state, &settled);
+        peers.compare_range(self.scope.range.as_ref()?, &report.commits, work)
     }
 }
 

@@ -68,14 +68,18 @@ pub fn basis(report: &Report) -> String {
 
 /// "2.6× the usual PR".
 pub fn multiple(usd: Usd, comparison: &Comparison) -> String {
-    let usual = match comparison.basis {
+    let usual = usual_title(comparison.basis);
+    format!("{} {usual}", times(usd, comparison.usual))
+}
+
+pub fn usual_title(basis: Basis) -> String {
+    match basis {
         Basis::MergedPulls => "the usual PR".into(),
         Basis::Branches => "the usual branch".into(),
         Basis::Commits => "the usual commit".into(),
-        Basis::Sessions(1) => "the usual session".into(),
+        Basis::Sessions(0 | 1) => "the usual session".into(),
         Basis::Sessions(sessions) => format!("the usual for {sessions} sessions"),
-    };
-    format!("{} {usual}", times(usd, comparison.usual))
+    }
 }
 
 /// "2.6× the usual $3.10: more prompts (+$4.10)". Views differ in what is usual, so it is named.

@@ -14,6 +14,7 @@ mod summary;
 
 use std::path::PathBuf;
 
+pub use itemise::Itemiser;
 pub use job::Job;
 pub use replay::own_work;
 pub use summary::RunSummary;

@@ -95,6 +95,14 @@ impl Cache {
         self.refresh(source, stamp, depth, entry)
     }
 
+    /// How far the file has been read, if it is of a kind that grows.
+    pub fn position(&self, source: &Source) -> Option<Position> {
+        let (_, mut rest) = self.open(source)?;
+        // The log comes first, and any bytes decode as nothing.
+        read_part::<()>(&mut rest)?;
+        Some(read_part::<Option<Sequel>>(&mut rest)??.position)
+    }
+
     fn refresh(
         &self,
         source: &Source,

@@ -13,6 +13,7 @@ mod listing;
 mod merge;
 mod scope;
 mod sources;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -31,7 +32,7 @@ pub mod sqlite;
 pub mod time;
 pub mod warnings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -42,6 +43,7 @@ pub use self::gaps::gap_warnings;
 pub use self::listing::Listed;
 use self::log::Depth;
 use self::sources::{Source, Sources};
+pub use self::tail::{Tail, read_alone};
 pub use self::unread::{cursor_was_used, unread_agents};
 pub use crate::agents::cursor::reader::hook::{
     EVENTS as CURSOR_EVENTS, record as record_cursor_event,
@@ -104,6 +106,12 @@ pub fn list(agent: Option<AgentId>, prices: &Prices, ui: &Ui) -> Found<Listed> {
     let _progress = ui.progress("Reading transcripts", None);
     let (sources, cache) = sources_and_cache(&options);
     listing::list(sources, &cache, prices, std::env::home_dir().as_deref())
+}
+
+/// Marks where the files of one session end now. `file` is its own, if the agent has named it.
+pub fn mark(options: &Options, id: &str, file: Option<&Path>) -> Tail {
+    let (sources, cache) = sources_and_cache(options);
+    Tail::mark(sources, &cache, id, file)
 }
 
 fn sources_and_cache(options: &Options) -> (Sources, Cache) {

@@ -29,6 +29,11 @@ const CHUNK_BYTES: usize = 128 << 10;
 /// A format's understanding of records, and what it remembers from one to the next.
 pub trait RecordReader: Default + Serialize + DeserializeOwned {
     fn read(&mut self, record: Json, draft: &mut Draft);
+
+    /// What it still knows if it goes on into an empty log. No index into the old one may be left.
+    fn without_log(self) -> Self {
+        Self::default()
+    }
 }
 
 /// How far a file of lines has been read. The default is its start.
@@ -38,13 +43,31 @@ pub struct Position {
     /// The last line was taken although no newline had ended it.
     pub mid_line: bool,
     reader: Vec<u8>,
+    #[serde(skip)]
+    lacks_log: bool,
+}
+
+impl Position {
+    /// The same place, for reading on into an empty log.
+    pub fn without_log(&self) -> Self {
+        Self {
+            reader: self.reader.clone(),
+            lacks_log: true,
+            ..*self
+        }
+    }
 }
 
 /// Reads on from `position`. Returns the new one, if the file is of a kind that can grow.
 pub fn read<R: RecordReader>(draft: &mut Draft, position: Position) -> Result<Option<Position>> {
     let path = draft.path;
+    let reader = postcard::from_bytes::<R>(&position.reader).unwrap_or_default();
     let mut feed = Feed {
-        reader: postcard::from_bytes::<R>(&position.reader).unwrap_or_default(),
+        reader: if position.lacks_log {
+            reader.without_log()
+        } else {
+            reader
+        },
         parser: Parser::default(),
         skim: draft.log.depth == Depth::Outline,
         draft,
@@ -86,6 +109,7 @@ impl<R: RecordReader> Feed<'_, '_, R> {
                 offset: from.offset + taken,
                 mid_line,
                 reader: postcard::to_stdvec(&self.reader).map_err(io::Error::other)?,
+                lacks_log: false,
             }));
         }
         if has_extension(path, "zst") || !self.document(open(path)?)? {

@@ -26,6 +26,10 @@ impl Outline {
             ids: log.relatives().collect(),
         }
     }
+
+    pub fn names(&self, conversation: Key) -> bool {
+        self.ids.contains(&conversation)
+    }
 }
 
 pub struct Scope {

@@ -17,6 +17,7 @@ mod review;
 mod run;
 mod sources;
 mod stage;
+mod status;
 mod transcripts;
 mod verdicts;
 mod views;

@@ -8,6 +8,7 @@ use super::action::{
     Lever,
 };
 use super::id::AgentId;
+use super::personal::{Personal, PromptHook};
 use super::profile::{InstructionLoading, Profile, Retention};
 use super::setting::{Key, Setting, SettingsFile, Syntax, Value};
 
@@ -51,6 +52,7 @@ pub const PROFILE: Profile = Profile {
         caps_reads: true,
         ..SettingsFile::new(&[".claude/settings.json"], Syntax::Json)
     }),
+    personal: Some(PERSONAL),
     actions: &[
         (Lever::CacheLifetime, Set(LONG_CACHE)),
         (Lever::Compaction, Set(COMPACTION)),
@@ -76,6 +78,25 @@ pub const PROFILE: Profile = Profile {
         (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
+};
+
+const PERSONAL: Personal = Personal {
+    variable: ("CLAUDE_CONFIG_DIR", ""),
+    folder: ".claude",
+    file: "settings.json",
+    prompt_hook: PromptHook::Entry(Syntax::Json, "UserPromptSubmit"),
+    has_status_line: true,
+    refusal: "block",
+    is_attended: |caller| {
+        let is_typed = caller.event["source"]
+            .as_str()
+            .is_none_or(|it| it == "user");
+        is_typed && (caller.variable)("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "1")
+    },
+    timer_tools: &["CronCreate", "ScheduleWakeup"],
+    approval: None,
+    compact: "/compact",
+    clear: "/clear",
 };
 
 const LONG_CACHE: Setting = Setting {

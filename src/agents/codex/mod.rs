@@ -8,6 +8,7 @@ use super::action::{
     COMPACT_OR_NEW, Lever,
 };
 use super::id::AgentId;
+use super::personal::{Personal, PromptHook};
 use super::profile::{InstructionLoading, Profile};
 use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, TrustRecord, Value};
 
@@ -29,6 +30,7 @@ pub const PROFILE: Profile = Profile {
         caps_reads: true,
         ..SettingsFile::new(&[".codex/config.toml"], Syntax::Toml)
     }),
+    personal: Some(PERSONAL),
     actions: &[
         (Lever::Compaction, Set(COMPACTION)),
         (Lever::Effort, Set(EFFORT)),
@@ -52,6 +54,26 @@ pub const PROFILE: Profile = Profile {
         (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
+};
+
+const PERSONAL: Personal = Personal {
+    variable: ("CODEX_HOME", ""),
+    folder: ".codex",
+    file: "hooks.json",
+    prompt_hook: PromptHook::Entry(Syntax::Json, "UserPromptSubmit"),
+    has_status_line: false,
+    refusal: "block",
+    // The header tells who began the session, and `codex exec resume` may have taken it over.
+    is_attended: |caller| {
+        let is_exec = |word: &String| word == "exec" || word == "e";
+        caller.event["agent_id"].is_null()
+            && (caller.header)()["payload"]["originator"] == "codex-tui"
+            && (caller.process)().is_some_and(|it| !it.arguments.iter().any(is_exec))
+    },
+    timer_tools: &[],
+    approval: Some("Codex asks you to trust the hook when it next starts."),
+    compact: "/compact",
+    clear: "/new",
 };
 
 const TRUST: Trust = Trust {

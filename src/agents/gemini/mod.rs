@@ -8,6 +8,7 @@ use super::action::{
     Lever,
 };
 use super::id::AgentId;
+use super::personal::{Personal, PromptHook};
 use super::profile::{InstructionLoading, Profile, Retention};
 use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, Value};
 
@@ -38,6 +39,7 @@ pub const PROFILE: Profile = Profile {
         compacts_at_prompts: true,
         ..SettingsFile::new(&[".gemini/settings.json"], Syntax::JsonWithComments)
     }),
+    personal: Some(PERSONAL),
     actions: &[
         (Lever::Compaction, Set(COMPACTION)),
         (
@@ -60,6 +62,28 @@ pub const PROFILE: Profile = Profile {
         (Lever::ToolOutput, Set(TOOL_OUTPUT)),
     ],
     ..Profile::DEFAULT
+};
+
+const PERSONAL: Personal = Personal {
+    variable: ("GEMINI_CLI_HOME", ".gemini"),
+    folder: ".gemini",
+    file: "settings.json",
+    prompt_hook: PromptHook::Entry(Syntax::JsonWithComments, "BeforeAgent"),
+    has_status_line: false,
+    refusal: "deny",
+    // It tells a hook nothing of how it was started.
+    is_attended: |caller| {
+        let is_headless = |word: &String| {
+            let flag = word.split('=').next().unwrap_or_default();
+            ["-p", "--prompt", "--acp", "--experimental-acp"].contains(&flag)
+        };
+        (caller.process)()
+            .is_some_and(|it| it.is_at_terminal && !it.arguments.iter().any(is_headless))
+    },
+    timer_tools: &[],
+    approval: None,
+    compact: "/compress",
+    clear: "/clear",
 };
 
 /// Gemini CLI deletes nothing if the period is not one that it understands.

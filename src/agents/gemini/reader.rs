@@ -51,6 +51,13 @@ struct Reader {
 }
 
 impl RecordReader for Reader {
+    fn without_log(self) -> Self {
+        Self {
+            latest: None,
+            ..self
+        }
+    }
+
     fn read(&mut self, record: Json, draft: &mut Draft) {
         if !std::mem::replace(&mut self.started, true) {
             start(record, draft);

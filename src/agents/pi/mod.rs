@@ -8,6 +8,7 @@ use super::action::{
     COMPACT_OR_NEW, Lever,
 };
 use super::id::AgentId;
+use super::personal::{Personal, PromptHook};
 use super::profile::Profile;
 use super::setting::{Key, Setting, SettingsFile, Syntax, Trust, Value};
 
@@ -25,6 +26,7 @@ pub const PROFILE: Profile = Profile {
         providers: &["anthropic", "google", "openai", "openai-codex"],
         ..SettingsFile::new(&[".pi/settings.json"], Syntax::Json)
     }),
+    personal: Some(PERSONAL),
     actions: &[
         (Lever::ShortCache, Habit("Unset `PI_CACHE_RETENTION`.")),
         (
@@ -49,6 +51,20 @@ pub const PROFILE: Profile = Profile {
         ),
     ],
     ..Profile::DEFAULT
+};
+
+const PERSONAL: Personal = Personal {
+    variable: ("PI_CODING_AGENT_DIR", ""),
+    folder: ".pi/agent",
+    file: "extensions/git-decide.js",
+    prompt_hook: PromptHook::Extension(include_str!("guard.js")),
+    has_status_line: false,
+    refusal: "block",
+    is_attended: |caller| caller.event["mode"] == "tui" && caller.event["source"] == "interactive",
+    timer_tools: &[],
+    approval: None,
+    compact: "/compact",
+    clear: "/new",
 };
 
 const TRUST: Trust = Trust {

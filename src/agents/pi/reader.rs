@@ -73,6 +73,10 @@ struct Reader {
 }
 
 impl RecordReader for Reader {
+    fn without_log(self) -> Self {
+        self
+    }
+
     fn read(&mut self, entry: Json, draft: &mut Draft) {
         let kind = entry.get("type").word();
         if kind == "session" {

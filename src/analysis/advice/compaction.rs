@@ -1,7 +1,9 @@
 //! Replays a conversation with compactions that did not happen, or without some that did.
 
+use serde::{Deserialize, Serialize};
+
 use super::recommendation::Tally;
-use crate::analysis::stats::median;
+use crate::analysis::stats::{median, ratio};
 use crate::analysis::trace::Step;
 
 const SUMMARY_TOKENS: f64 = 4000.0;
@@ -43,8 +45,8 @@ pub struct Policy {
 }
 
 /// What a compaction leaves, once the agent has found its place again.
-#[derive(Clone, Copy)]
-struct Remainder {
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Remainder {
     context: f64,
     /// The part of that context that is not yet in the cache.
     fresh: f64,
@@ -95,6 +97,17 @@ impl Remainder {
             fresh: KEPT_TOKENS,
             extra_requests: 0.0,
         })
+    }
+
+    pub fn likely(steps: &[Step<'_>]) -> Option<Self> {
+        Some(Self::expected(steps)?.after(LIKELY))
+    }
+
+    /// The requests after which a compaction at `step`, on a warm cache, has paid for itself.
+    pub fn payback(self, step: &Step<'_>) -> Option<u64> {
+        let dropped = Some(step.context - self.context).filter(|&it| it > LEAST_GAIN)?;
+        let fee = self.fee(step, step.context, step.read_rate, SUMMARY_TOKENS);
+        Some(ratio(fee, dropped * step.read_rate)?.ceil() as u64)
     }
 
     fn after(self, recovery: Recovery) -> Self {

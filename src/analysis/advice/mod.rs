@@ -36,6 +36,7 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 pub use cheaper::named_as_premium;
+pub(super) use compaction::Remainder;
 use confidence::{Resamples, Sample};
 pub use confidence::{advice_p_yes, p_yes_from_ceiling};
 pub use observed::Observed;

@@ -34,6 +34,10 @@ impl Context {
         self.by_kind.into_iter()
     }
 
+    pub fn items(&self) -> impl Iterator<Item = (&SourceId, f64)> {
+        self.items.iter().map(|item| (&item.source, item.tokens))
+    }
+
     pub fn push(&mut self, source: SourceId, tokens: f64) {
         if tokens > 0.0 {
             self.by_kind[source.kind as usize] += tokens;

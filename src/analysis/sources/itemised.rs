@@ -71,6 +71,30 @@ impl Itemised {
     }
 }
 
+/// The tokens of each source in the main thread's latest context.
+pub fn context_now(session: &Session) -> Vec<(SourceId, u64)> {
+    let trace = Trace::of(session);
+    let mut walk = Walk {
+        session,
+        chars_per_token: growth::chars_per_token(&trace),
+        start: session.start(),
+        ends: Vec::new(),
+        tallies: IndexMap::default(),
+        segments: Vec::new(),
+        bill: Itemised::default(),
+    };
+    let mut context = Context::default();
+    for length in 1..=trace.main.len() {
+        walk.grow(&mut context, &trace.main[..length]);
+    }
+    let mut held: IndexMap<SourceId, f64> = IndexMap::new();
+    for (source, tokens) in context.items() {
+        *held.entry(source.clone()).or_default() += tokens;
+    }
+    let held = held.into_iter().map(|(id, it)| (id, it.round() as u64));
+    held.filter(|&(_, tokens)| tokens > 0).collect()
+}
+
 #[derive(Default)]
 struct Tally {
     dollars: f64,

@@ -11,7 +11,7 @@ mod stored;
 mod unusual;
 
 pub(super) use growth::{chars_per_token, reasoning_tokens};
-pub use itemised::Itemised;
+pub use itemised::{Itemised, context_now};
 pub use moments::{Moment, MomentKind};
 pub use stored::{SourceUse, file_key, is_file_key};
 pub use unusual::unusual_sources;

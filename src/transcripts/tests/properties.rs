@@ -6,21 +6,25 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::*;
+use crate::usage::Usd;
 
 const FILE: &str = "shop/chats/a.jsonl";
 const COPY: &str = "shop/chats/copy.jsonl";
 
-/// An agent and one of its transcripts, with some records left out and some lines spoiled.
-fn transcripts() -> impl Strategy<Value = (AgentId, Vec<u8>)> {
-    let samples = vec![
+fn samples() -> Vec<(AgentId, Vec<Value>)> {
+    vec![
         (AgentId::CLAUDE_CODE, claude::sample()),
         (AgentId::CODEX, codex::sample()),
         (AgentId::GEMINI, gemini::sample()),
         (AgentId::PI, pi::sample()),
         (AgentId::QWEN, qwen::sample()),
-    ];
+    ]
+}
+
+/// An agent and one of its transcripts, with some records left out and some lines spoiled.
+fn transcripts() -> impl Strategy<Value = (AgentId, Vec<u8>)> {
     let fates = prop::collection::vec(0..24, 32);
-    (prop::sample::select(samples), fates).prop_map(|((agent, records), fates)| {
+    (prop::sample::select(samples()), fates).prop_map(|((agent, records), fates)| {
         let line = |(index, (record, fate)): (usize, (&Value, i32))| {
             let text = record.to_string().into_bytes();
             match fate {
@@ -49,6 +53,39 @@ fn same(cached: Found, fresh: Found) -> Result<(), TestCaseError> {
     prop_assert_eq!(cached.sessions, fresh.sessions);
     prop_assert_eq!(cached.warnings, fresh.warnings);
     Ok(())
+}
+
+#[test]
+fn a_tail_from_any_line_holds_the_requests_that_follow() {
+    let prices = Prices::builtin();
+    for (agent, records) in samples() {
+        let mut followed = 0;
+        for cut in 1..records.len() {
+            let store = Store::of(agent);
+            let cache = Cache::new(Some(store.folder.path().join("cache")));
+            let whole = store.write(FILE, &records).read().sessions.remove(0);
+            let before = store.write(FILE, &records[..cut]).read().sessions;
+            let tail = Tail::mark(store.sources(), &cache, &whole.id, None);
+            append(&store.path(FILE), lines(&records[cut..]).as_bytes());
+            let gain = tail.read(&prices);
+            if tail.is_empty() || gain.is_incomplete {
+                continue;
+            }
+            followed += 1;
+            let mut costs = std::collections::BTreeMap::new();
+            for request in before
+                .iter()
+                .chain(&gain.sessions)
+                .flat_map(|it| &it.requests)
+            {
+                let known = costs.entry(request.id).or_default();
+                *known = request.cost.total().max(*known);
+            }
+            let total: Usd = whole.requests.iter().map(|it| it.cost.total()).sum();
+            assert_eq!(costs.into_values().sum::<Usd>(), total, "{agent} at {cut}");
+        }
+        assert!(followed > 0, "{agent}");
+    }
 }
 
 fn append(path: &Path, bytes: &[u8]) {

@@ -30,7 +30,7 @@ fn read(repo: &Repo, file: &str) -> String {
 
 /// Waits for what a background process brings about. The limit only ends a failing test.
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+pub fn eventually(holds: impl Fn() -> bool) {
     for _ in 0..600 {
         if holds() {
             return;

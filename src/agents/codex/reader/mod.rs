@@ -120,6 +120,18 @@ struct HalfTold {
 }
 
 impl RecordReader for Reader {
+    fn without_log(self) -> Self {
+        let awaits_count = self.half_told.is_some_and(|told| told.by_record);
+        Self {
+            // The count that comes next repeats a request that has been told.
+            inherits_total: self.inherits_total || awaits_count,
+            half_told: self.half_told.filter(|_| !awaits_count),
+            open: None,
+            tools: Tools::default(),
+            ..self
+        }
+    }
+
     fn read(&mut self, record: Json, draft: &mut Draft) {
         let kind = record.get("type").word();
         let payload = record.get("payload");

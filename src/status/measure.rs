@@ -1,0 +1,126 @@
+//! Works out the whole status, from transcripts, git and the ledger. It changes none of them.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use super::checkpoint::{Checkpoint, Counted, Head, Store};
+use super::model::{Amount, BranchStatus, SessionStatus};
+use super::{Status, Subject, branch};
+use crate::analysis::{self, Outlook, SessionKey, Snapshot};
+use crate::config::Config;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ledger::Ledger;
+use crate::linker::claim;
+use crate::run::{self, Itemiser, Job};
+use crate::ui::Ui;
+use crate::usage::{Prices, Session};
+use crate::{points, transcripts};
+
+const LARGEST_SOURCES: usize = 5;
+
+/// Also leaves a checkpoint, which holds the session even if the branch fails.
+pub fn measure(repo: Option<&Repo>, config: &Config, subject: &Subject, ui: &Ui) -> Result<Status> {
+    let prices = config.prices.table()?;
+    let time = Timestamp::now();
+    let head = Head::of(repo);
+    let mut folders = repo.map_or_else(Vec::new, |repo| claim::checkouts(repo, config));
+    folders.extend(subject.folder.clone());
+    let mut options = transcripts::Options {
+        profiles: repo.map_or_else(Vec::new, run::profiles::remembered),
+        scope: Some(folders),
+        evidence: true,
+        ..transcripts::Options::default()
+    };
+    // The files are marked before they are read, so that no request can fall between the two.
+    let mark = |id| transcripts::mark(&options, id, subject.transcript.as_deref());
+    let tail = subject.id.as_deref().map(mark).unwrap_or_default();
+    options.extra.extend(tail.stray.clone());
+    let mut sessions = transcripts::read(&options, &prices, ui).sessions;
+    let live = sessions
+        .iter()
+        .position(|it| Some(&it.id) == subject.id.as_ref());
+    let key = live.map(|index| SessionKey::of(&sessions[index]));
+
+    let job_options = run::Options {
+        vendor: Some(points::LOCAL.into()),
+        dry_run: true,
+        transcripts: options.extra,
+        ..run::Options::default()
+    };
+    let in_repo = repo.map(|repo| dry_run(repo, config, &job_options, &sessions, key.as_ref(), ui));
+    let (branch, snapshot, failure) = match in_repo {
+        Some(Ok((branch, snapshot))) => (Some(branch), snapshot, None),
+        failed => (None, None, failed.and_then(Result::err)),
+    };
+    let mut live = live.map(|index| sessions.swap_remove(index));
+    if let Some((repo, session)) = repo.zip(live.as_mut()) {
+        Itemiser::new(repo, config).prepare(session);
+    }
+    let session = live
+        .as_ref()
+        .map(|it| describe(it, snapshot.as_ref(), &prices));
+    let checkpoint = Checkpoint {
+        time,
+        head,
+        counted: Counted::of(live.as_ref(), snapshot.as_ref().map(|it| it.end), &prices),
+        works_elsewhere: live.is_some() && snapshot.is_none(),
+        status: Status { session, branch },
+        tail,
+    };
+    if let Some(store) = Store::of(repo, subject) {
+        store.save(&checkpoint);
+    }
+    failure.map_or(Ok(checkpoint.status), Err)
+}
+
+/// The branch, and the live session as the ledger would have it.
+fn dry_run(
+    repo: &Repo,
+    config: &Config,
+    options: &run::Options,
+    sessions: &[Session],
+    live: Option<&SessionKey>,
+    ui: &Ui,
+) -> Result<(BranchStatus, Option<Snapshot>)> {
+    let ledger = Ledger::open(repo, config)?;
+    let mut job = Job::new(repo, config, &ledger, options, ui)?;
+    job.take_in()?;
+    let query = job.query(branch::scope(repo)?)?;
+    let snapshot = live.and_then(|key| query.state.sessions.get(&key.to_string()));
+    Ok((branch::so_far(&query, sessions, live)?, snapshot.cloned()))
+}
+
+pub(super) fn describe(
+    session: &Session,
+    snapshot: Option<&Snapshot>,
+    prices: &Prices,
+) -> SessionStatus {
+    let requests = session.requests.iter();
+    let mut sources = analysis::context_now(session);
+    sources.sort_by_key(|&(_, tokens)| Reverse(tokens));
+    sources.truncate(LARGEST_SOURCES);
+    SessionStatus {
+        key: SessionKey::of(session),
+        cost: match snapshot {
+            Some(snapshot) => Amount::of_work(&snapshot.work()),
+            None => requests.map(|it| Amount::of_request(it, prices)).sum(),
+        },
+        last_active: session.end(),
+        prompts_itself: prompts_itself(session),
+        outlook: Outlook::of(session),
+        sources,
+    }
+}
+
+pub(super) fn prompts_itself(session: &Session) -> bool {
+    let timers = session
+        .agent
+        .profile()
+        .personal
+        .as_ref()
+        .map_or(&[][..], |it| it.timer_tools);
+    let mut tools = session.requests.iter().flat_map(|request| &request.tools);
+    tools.any(|tool| timers.contains(&&*tool.name))
+}
