@@ -97,7 +97,9 @@ def teams(folder: Path) -> Iterator[tuple[str, Path]]:
 
 
 def render(machine: harness.Machine, name: str, clone: Path) -> Iterator[Comment]:
-    subjects = machine.git("log", "--first-parent", "--format=%s", cwd=clone).splitlines()
+    # Within a branch, `(#12)` is as likely to name an issue, so only merges count there.
+    logs = [machine.git("log", only, "--format=%s", cwd=clone) for only in ("--first-parent", "--merges")]
+    subjects = "\n".join(logs).splitlines()
     for number in sorted({int(found[1] or found[2]) for it in subjects if (found := MERGE.search(it))}):
         text = machine.decide("report", f"#{number}", "--format", "markdown", cwd=clone)
         if saved := os.environ.get("COMMENTS"):
@@ -108,12 +110,15 @@ def render(machine: harness.Machine, name: str, clone: Path) -> Iterator[Comment
 
 def describe(name: str, comments: list[Comment]) -> None:
     priced = [it for it in comments if it.cost is not None]
-    lines = [len(it.visible) for it in priced] or [0]
+    if not priced:
+        print(f"{name}: {len(comments)} merged, none with a cost")
+        return
+    lines = [len(it.visible) for it in priced]
     dear = [it for it in priced if it.is_dear]
     print(
         f"{name}: {len(comments)} merged, {len(priced)} with a cost; of those, "
         f"median {statistics.median(lines):g} lines, most {max(lines)}, "
-        f"{sum(count <= 3 for count in lines[: len(priced)])} quiet, {len(dear)} dear "
+        f"{sum(count <= 3 for count in lines)} quiet, {len(dear)} dear "
         f"({sum(it.names_a_source for it in dear)} name a source, {sum(it.has_advice for it in dear)} "
         f"have advice); {sum(it.has_forecast for it in comments)} of all have a forecast",
         flush=True,
