@@ -47,10 +47,6 @@ def compare_files(machine: Machine, rows: list[Any], tracked: set[str]) -> None:
         print(f"  of the script's five dearest files, {len(set(dearest) & set(ours[:5]))} are among ours")
 
 
-def session_rows(machine: Machine, clone: Path) -> list[str]:
-    return machine.git("grep", "-h", '"kind":"session"', LEDGER, cwd=clone).splitlines()
-
-
 def check_privacy(machine: Machine, clone: Path, rows: list[Any], tracked: set[str]) -> None:
     """Each path of the repository, and each script that the local report names, must be absent from the ledger."""
     ledger = machine.git("grep", "-h", "", LEDGER, cwd=clone)
@@ -62,18 +58,27 @@ def check_privacy(machine: Machine, clone: Path, rows: list[Any], tracked: set[s
     print(f"  none of {len(private)} paths and scripts is in the ledger")
 
 
-def compare_rows(machine: Machine, clone: Path, released: str) -> None:
-    def sizes() -> dict[str, int]:
-        return {json.dumps(json.loads(row)["session"]): len(row) for row in session_rows(machine, clone)}
+def bytes_for_sources(row: Any) -> int:
+    parts = [(row, "sources")] + [(segment, "sources") for segment in row["segments"]]
+    parts += [(segment["work"], "instruction_rate") for segment in row["segments"]]
+    return sum(len(json.dumps({key: it[key]}, separators=(",", ":"))) - 1 for it, key in parts if key in it)
 
-    now = sizes()
+
+def compare_rows(machine: Machine, clone: Path, released: str) -> None:
+    def rows() -> dict[str, str]:
+        found = machine.git("grep", "-h", '"kind":"session"', LEDGER, cwd=clone).splitlines()
+        return {json.loads(row)["key"]: row for row in found}
+
+    now = rows()
     machine.git("update-ref", "-d", LEDGER, cwd=clone)
     machine.run(["rm", "-r", clone / ".git/decide", machine.home / ".cache"])
     machine.run([released], clone)
-    then = sizes()
+    then = rows()
     both = now.keys() & then.keys()
-    growth = sum(now[key] for key in both) / sum(then[key] for key in both)
+    before = sum(len(then[key]) for key in both)
+    growth = sum(len(now[key]) for key in both) / before
     harness.figure("  a session's row, beside the first release's", growth, 1.5, " times")
+    print(f"  sources add {sum(bytes_for_sources(json.loads(now[key])) for key in both) / before:.0%}")
 
 
 def examine(machine: Machine, clone: Path) -> None:

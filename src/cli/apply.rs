@@ -49,7 +49,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     for name in names {
         for choice in apply::choices(&repo, &report, &name)? {
             // One agent's broken file does not hold up another's.
-            if let Err(error) = carry_out(&repo, &choice, &args, ui) {
+            if let Err(error) = carry_out(&repo, &name, &choice, &args, ui) {
                 ui.error(&error);
                 exit = Exit::Failed;
             }
@@ -58,7 +58,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     Ok(exit)
 }
 
-fn carry_out(repo: &Repo, choice: &Choice, args: &Args, ui: Ui) -> Result<()> {
+/// `name` is the advice as the person gave it, which may name the agent.
+fn carry_out(repo: &Repo, name: &str, choice: &Choice, args: &Args, ui: Ui) -> Result<()> {
     let applying = match args.undo {
         true => apply::undo(repo, choice)?,
         false => choice.prepare(repo)?,
@@ -77,8 +78,7 @@ fn carry_out(repo: &Repo, choice: &Choice, args: &Args, ui: Ui) -> Result<()> {
         (_, true) => format!("{trade}\nNothing was written."),
         _ => format!(
             "{trade}\nCommit {path} to give it to the team; it holds from the next session.\n\
-             To take it back: git decide apply {} --undo",
-            choice.listed.id
+             To take it back: git decide apply {name} --undo"
         ),
     };
     ui.print(format!("{}\n{outcome}\n", change.diff()?))?;
