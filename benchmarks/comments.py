@@ -83,12 +83,10 @@ def teams(folder: Path) -> Iterator[tuple[str, Path]]:
         record(machine, clone, person)
     yield "corpus", clone
 
-    field = os.environ.get("FIELD")
-    for authors in sorted(Path(field).glob("*/authors.json")) if field else []:
-        source = authors.parent
+    for source in harness.field_sets():
         clone = folder / source.name
         git("clone", "--quiet", source / "repo.git", clone)
-        for person in json.loads(authors.read_text()):
+        for person in json.loads((source / "authors.json").read_text()):
             own = folder / f"{source.name}-{person['person']}"
             shutil.copytree(source / person["home"], own / "home")
             record(harness.Machine(own, next(iter(person["emails"]), "dev@example.com")), clone, person)

@@ -5,29 +5,35 @@ use std::fmt::Write;
 use clap::Command;
 
 /// Every command that is not hidden stands in one group.
-pub const GROUPS: [(&str, &[&str]); 6] = [
+pub const GROUPS: [(&str, &[&str]); 4] = [
     (
-        "See what agents cost",
+        "Lower the bill",
+        &["run", "report", "explain", "apply", "status", "demo"],
+    ),
+    (
+        "Bring in the team and its agents",
+        &["init", "sync", "doctor", "uninstall", "ci", "hook", "mcp"],
+    ),
+    ("Look further", &["sessions", "export", "manual"]),
+    (
+        "Rulings, policies and the decision engine",
         &[
-            "run", "demo", "status", "report", "explain", "sessions", "export",
+            "questions",
+            "answer",
+            "policy",
+            "ask",
+            "serve",
+            "issue",
+            "stage",
         ],
     ),
-    ("Make it smaller", &["apply"]),
-    (
-        "Share it with the team",
-        &["init", "sync", "doctor", "uninstall", "ci", "hook"],
-    ),
-    ("Have the last word", &["questions", "answer", "policy"]),
-    (
-        "Use the decision engine",
-        &["ask", "issue", "stage", "serve", "mcp"],
-    ),
-    ("Get help", &["manual"]),
 ];
 
-const LEAD: &str = "\
-With no command, it reads your agents' transcripts, links sessions to commits, commits the \
-figures to a local ledger and prints the report. It needs no set-up, key or network.";
+const LEAD: &str = "  \
+  git decide                      See the cost, with no set-up, key or network
+  git decide report --by source   Find the source: a file, a command, an instruction
+  git decide apply                Apply the fix to the agent's settings
+  git decide                      See the saving, after a few more sessions";
 
 const CLOSE: &str = "\
 `git decide help COMMAND` tells more. (Git takes `git decide --help` as a request for the \
