@@ -74,13 +74,7 @@ fn trend(
         percent if now > before => format!("up {percent} on"),
         percent => format!("down {percent} on"),
     };
-    let length = current
-        .days
-        .end()
-        .duration_since(*current.days.start())
-        .as_hours()
-        / 24
-        + 1;
+    let length = length(current);
     let mut sentence = match report.is_dated && now == report.usd() {
         true => format!("The cost is {change} {before} for {}", days(previous)),
         false => format!("The last {length} days cost {now}, {change} the {length} before"),
@@ -104,7 +98,12 @@ pub fn changes(report: &Report, rows: usize) -> Vec<(String, Vec<(String, Usd)>)
     let Some(trend) = &report.trend else {
         return Vec::new();
     };
-    let title = |by| format!("Change from {}, by {by}", days(&trend.previous));
+    let before = whole_month(&trend.previous);
+    let before = before.unwrap_or(format!(
+        "the {} before",
+        count(length(&trend.previous), "day")
+    ));
+    let title = |by| format!("Change from {before}, by {by}");
     let causes = words::cause_rows(&trend.causes, rows).into_iter();
     let causes = causes.map(|(cause, usd)| (cause.to_owned(), usd));
     let named = trend
@@ -163,11 +162,20 @@ fn limits(report: &Report) -> impl Iterator<Item = String> {
 fn days(stretch: &Stretch) -> String {
     let first = *stretch.days.start();
     let last = *stretch.days.end();
-    match first.day() == 1 && last == first.last_of_month() {
-        true => month(first),
-        false if first == last => first.to_string(),
+    whole_month(stretch).unwrap_or_else(|| match first == last {
+        true => first.to_string(),
         false => words::days(first, last),
-    }
+    })
+}
+
+fn whole_month(stretch: &Stretch) -> Option<String> {
+    let first = *stretch.days.start();
+    (first.day() == 1 && *stretch.days.end() == first.last_of_month()).then(|| month(first))
+}
+
+fn length(stretch: &Stretch) -> u64 {
+    let span = stretch.days.end().duration_since(*stretch.days.start());
+    span.as_hours().unsigned_abs() / 24 + 1
 }
 
 fn month(day: Date) -> String {

@@ -92,7 +92,8 @@ fn context(screen: &mut Screen, session: &SessionStatus, now: Timestamp) {
     };
     let row = |(id, tokens): &(_, u64)| Row::new(sources::tokens(*tokens), sources::label(id));
     let title = format!("Context: {} tokens", sources::tokens(outlook.tokens));
-    screen.section(&title, session.sources.iter().map(row));
+    let is_large = |(_, tokens): &&(_, u64)| 100 * tokens >= outlook.tokens;
+    screen.section(&title, session.sources.iter().filter(is_large).map(row));
     let Some(price) = outlook.price else { return };
     let (warm, cold) = match outlook.is_cold(now) {
         true => (

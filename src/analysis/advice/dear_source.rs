@@ -74,7 +74,7 @@ fn dearest(sessions: &[&Snapshot], kind: SourceKind) -> Option<(String, String, 
     let (id, total) = wasteful.max_by_key(|(_, total)| total.usd)?;
     let evidence = format!(
         "it brought about {}k tokens each time, {} in {}",
-        size(&total) / 1000,
+        (size(&total) + 500) / 1000,
         count(total.uses, "time"),
         count(total.sessions, "session")
     );

@@ -42,17 +42,17 @@ pub fn render(report: &Report, guardrail: &[String]) -> String {
                     (groups::asked(report))
                     (sources::bill(report))
                     (sections::over_time(report))
-                    (advice::advice(report))
-                    (advice::taken(report))
+                    (groups::table(report, "week"))
+                    (groups::table(report, "model"))
                     @if has_pulls { (groups::table(report, "pr")) }
                     (groups::table(report, "session"))
                     (sources::contexts(report))
                 }
                 div.pane {
+                    (advice::advice(report))
+                    (advice::taken(report))
                     (sections::gap(report))
                     (sections::change(report))
-                    (groups::table(report, "week"))
-                    (groups::table(report, "model"))
                     (sections::outliers(report))
                     @if !has_pulls && !groups::has_rows(report, "branch") {
                         (sections::branches(report))
