@@ -2,15 +2,20 @@
 //! finds the old content or the new and never half.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
 
 /// A file that is there keeps its permissions, and a link to one stays a link.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_from(path, bytes)
+}
+
+/// The same, for content that is too large to hold.
+pub fn replace_from(path: &Path, content: impl Read) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    write_beside(&target, bytes, 0o666).map_err(|cause| Error::writing(path, cause))
+    write_beside(&target, content, 0o666).map_err(|cause| Error::writing(path, cause))
 }
 
 /// Follows no link, and makes the folders above. A new file gets the Unix `mode`, less the umask.
@@ -20,7 +25,7 @@ pub fn put(path: &Path, text: impl AsRef<[u8]>, mode: u32) -> Result<()> {
     written.map_err(|cause| Error::writing(path, cause))
 }
 
-fn write_beside(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+fn write_beside(target: &Path, mut content: impl Read, mode: u32) -> io::Result<()> {
     let folder = target
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
@@ -28,7 +33,7 @@ fn write_beside(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     if let Ok(existing) = fs::metadata(target) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(bytes)?;
+    io::copy(&mut content, &mut draft)?;
     draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())

@@ -23,7 +23,7 @@ impl Snapshot {
         });
         let mut work = totals(summary);
         work.drivers = drivers(summary, &work, prices);
-        work.savings = advice::ceilings(summary, &work, prices);
+        work.savings = advice::ceilings(summary, &work, prices).into();
         Self {
             session: SessionKey {
                 agent: summary.agent,

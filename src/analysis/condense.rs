@@ -7,7 +7,9 @@ use jiff::civil::Date;
 
 use super::trace::{MILLION, Step, Trace};
 use super::work::Handover;
-use super::{Coverage, ModelUse, Segment, SessionKey, Snapshot, Source, Work, advice, names};
+use super::{
+    Coverage, ModelUse, Segment, SessionKey, SmallMap, Snapshot, Source, Work, advice, names,
+};
 use crate::usage::{
     AgentId, McpUse, Prices, Request, RequestKind, Session, Summary, Thread, Usd, day_of,
 };
@@ -79,7 +81,7 @@ impl Snapshot {
         if session.agent.profile().counts_whole_turns {
             let ceilings = advice::ceilings(&summary, &snapshot.work(), prices);
             if let Some(last) = snapshot.segments.last_mut() {
-                last.work.savings = ceilings;
+                last.work.savings = ceilings.into();
             }
         }
         snapshot.price_unpriced(prices);
@@ -257,7 +259,7 @@ fn model_use(request: &Request) -> (&str, ModelUse) {
 
 pub(super) fn models<'a>(
     uses: impl Iterator<Item = (&'a str, ModelUse)>,
-) -> BTreeMap<String, ModelUse> {
+) -> SmallMap<String, ModelUse> {
     names::bounded(
         uses.map(|(id, used)| (names::model(id), used)),
         |used| (used.usd, used.requests),
@@ -271,7 +273,7 @@ pub(super) fn models<'a>(
 
 pub(super) fn tools<'a>(
     tools: impl IntoIterator<Item = (&'a String, &'a u64)>,
-) -> BTreeMap<String, u64> {
+) -> SmallMap<String, u64> {
     let tools = tools.into_iter();
     names::bounded(
         tools.map(|(name, &calls)| (names::plain(name), calls)),
@@ -282,7 +284,7 @@ pub(super) fn tools<'a>(
 
 pub(super) fn servers<'a>(
     servers: impl IntoIterator<Item = (&'a String, &'a McpUse)>,
-) -> BTreeMap<String, McpUse> {
+) -> SmallMap<String, McpUse> {
     let servers = servers.into_iter();
     names::bounded(
         servers.map(|(name, &used)| (names::plain(name), used)),

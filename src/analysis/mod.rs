@@ -15,6 +15,7 @@ mod names;
 mod outlier;
 mod outlook;
 mod repriced;
+mod small_map;
 mod snapshot;
 mod sources;
 pub mod stats;
@@ -35,9 +36,11 @@ pub use condense::{BranchRun, mark};
 pub use coverage::{Coverage, PartOf, RequestId};
 pub use harm::{CommitOutcome, Harm, HarmVerdict};
 pub use outlier::{
-    Outlier, measure, option_chances, outlier_distribution, outlier_title, outliers,
+    MAX_PEERS, Outlier, Population, Profile, measure, option_chances, outlier_distribution,
+    outlier_title, outliers,
 };
 pub use outlook::{Hint, Outlook};
+pub use small_map::SmallMap;
 pub use snapshot::{ModelUse, Segment, SessionKey, Snapshot, Source, branch_key};
 pub use sources::{
     Itemised, Moment, MomentKind, SourceUse, context_now, file_key, is_file_key, unusual_sources,

@@ -37,7 +37,7 @@ pub fn bounded<'a, V: Default, W: Ord>(
     entries: impl IntoIterator<Item = (&'a str, V)>,
     weight: impl Fn(&V) -> W,
     merge: impl Fn(&mut V, V),
-) -> BTreeMap<String, V> {
+) -> super::SmallMap<String, V> {
     let mut by_name: BTreeMap<&str, V> = BTreeMap::new();
     for (name, value) in entries {
         merge(by_name.entry(name).or_default(), value);
@@ -49,7 +49,7 @@ pub fn bounded<'a, V: Default, W: Ord>(
         let name = if rank < MAX_NAMES { name } else { OTHER };
         merge(kept.entry(name.to_owned()).or_default(), value);
     }
-    kept
+    kept.into()
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! A session as the ledger keeps it: figures, ids, and model, tool and server names.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -10,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::unpriced::UnpricedUse;
-use super::{Coverage, Observed, Saving, SourceUse, Work};
+use super::{Coverage, Observed, Saving, SmallMap, SourceUse, Work};
 use crate::usage::{AgentId, CostBasis, McpUse, Session, SourceId, Tokens, Usd, day_of};
 
 /// Names a session across machines.
@@ -79,11 +78,11 @@ pub struct Snapshot {
     pub observed: Option<Observed>,
     pub errors: u64,
     pub retries: u64,
-    pub models: BTreeMap<String, ModelUse>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub tools: BTreeMap<String, u64>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub mcp: BTreeMap<String, McpUse>,
+    pub models: SmallMap<String, ModelUse>,
+    #[serde(default, skip_serializing_if = "SmallMap::is_empty")]
+    pub tools: SmallMap<String, u64>,
+    #[serde(default, skip_serializing_if = "SmallMap::is_empty")]
+    pub mcp: SmallMap<String, McpUse>,
     /// What its contexts were made of: a source, how often it came in, and its tokens in all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceUse>,
@@ -143,6 +142,15 @@ impl Snapshot {
 
     pub fn work(&self) -> Work {
         self.segments.iter().map(|segment| &segment.work).sum()
+    }
+
+    /// Like `work`, without what is kept by name.
+    pub fn figures(&self) -> Work {
+        let mut figures = Work::default();
+        self.segments
+            .iter()
+            .for_each(|it| figures += &it.work.figures());
+        figures
     }
 
     /// What one piece of advice would have saved, by its key in [`Work::savings`].

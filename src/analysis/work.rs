@@ -1,12 +1,13 @@
 //! The figures of a stretch of work. They add up, so a commit, a branch or a month is a sum.
 
-use std::collections::BTreeMap;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::SmallMap;
 use super::stats::ratio;
 use super::trace::{CHARS_PER_TOKEN, MILLION};
 use crate::usage::{Cost, Rates, SourceId, Tokens, Usd, apportion};
@@ -45,13 +46,13 @@ pub struct Work {
     pub instruction_rate: Usd,
     /// `cost` by source. It may name private files, so it is stored only as a segment's shares.
     #[serde(skip)]
-    pub sources: BTreeMap<SourceId, Usd>,
+    pub sources: SmallMap<SourceId, Usd>,
     /// By recommendation id. Savings overlap, so never add one to another.
     #[serde(skip_serializing_if = "is_default")]
-    pub savings: BTreeMap<String, Saving>,
+    pub savings: SmallMap<String, Saving>,
     /// The cost by model, for a session that used several.
     #[serde(skip_serializing_if = "is_default")]
-    pub models: BTreeMap<String, Usd>,
+    pub models: SmallMap<String, Usd>,
 }
 
 /// What drove the cost of the priced requests outside subagents.
@@ -146,9 +147,31 @@ impl Work {
         self.usd() - self.subagents - self.drivers.output - self.drivers.rewrites
     }
 
+    /// Without what is kept by name, which takes most of the time and room.
+    pub fn figures(&self) -> Self {
+        Self {
+            sources: SmallMap::default(),
+            savings: SmallMap::default(),
+            models: SmallMap::default(),
+            ..*self
+        }
+    }
+
+    /// A compact form for a cache. It may name private files.
+    pub fn pack(&self) -> Vec<u8> {
+        self.pack_onto(Vec::new())
+    }
+
+    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+        Self::unpack_from(bytes).map(|(work, _)| work)
+    }
+
     /// Shares in proportion to `weights` that add up to exactly this work.
     pub fn split(&self, weights: &[u64]) -> Vec<Self> {
-        let mut parts = self.shares(weights);
+        let mut parts = match weights {
+            [_] => vec![self.clone()],
+            _ => self.shares(weights),
+        };
         // Each figure is rounded by itself, so the largest source takes up the difference.
         if let Some((largest, _)) = self.sources.iter().max_by_key(|(_, usd)| **usd) {
             for part in &mut parts {
@@ -225,9 +248,17 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// A figure that can be summed and shared out with nothing lost.
-trait Additive: Sized {
+trait Additive: Serialize + DeserializeOwned {
     fn absorb(&mut self, other: &Self);
     fn shares(&self, weights: &[u64]) -> Vec<Self>;
+
+    fn pack_onto(&self, bytes: Vec<u8>) -> Vec<u8> {
+        postcard::to_extend(self, bytes).expect("every map has a known length")
+    }
+
+    fn unpack_from(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        postcard::take_from_bytes(bytes).ok()
+    }
 }
 
 impl Additive for u64 {
@@ -250,23 +281,24 @@ impl Additive for Usd {
     }
 }
 
-impl<K: Ord + Clone, V: Additive + Copy> Additive for BTreeMap<K, V> {
+impl<K, V> Additive for SmallMap<K, V>
+where
+    K: Ord + Clone + Serialize + DeserializeOwned,
+    V: Additive + Copy + Default + Serialize + DeserializeOwned,
+{
     fn absorb(&mut self, other: &Self) {
-        for (id, value) in other {
-            match self.get_mut(id) {
-                Some(sum) => sum.absorb(value),
-                None => drop(self.insert(id.clone(), *value)),
-            }
-        }
+        self.merge(other, V::absorb);
     }
 
     fn shares(&self, weights: &[u64]) -> Vec<Self> {
-        let mut parts = vec![Self::new(); weights.len()];
-        for (id, value) in self {
-            for (part, share) in parts.iter_mut().zip(value.shares(weights)) {
-                part.insert(id.clone(), share);
+        let mut parts = vec![self.clone(); weights.len()];
+        let mut values = Vec::from_iter(parts.iter_mut().map(Self::values_mut));
+        for value in self.values() {
+            for (values, share) in values.iter_mut().zip(value.shares(weights)) {
+                values.next().into_iter().for_each(|value| *value = share);
             }
         }
+        drop(values);
         parts
     }
 }
@@ -286,6 +318,17 @@ macro_rules! additive {
                     part.$field = share;
                 })+
                 parts
+            }
+
+            // Its own form leaves out some fields, which only JSON can do.
+            fn pack_onto(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+                $(bytes = self.$field.pack_onto(bytes);)+
+                bytes
+            }
+
+            fn unpack_from(bytes: &[u8]) -> Option<(Self, &[u8])> {
+                $(let ($field, bytes) = Additive::unpack_from(bytes)?;)+
+                Some((Self { $($field),+ }, bytes))
             }
         }
     };

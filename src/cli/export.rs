@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::query::{Query, Scope};
+use crate::ledger::Ledger;
 use crate::stage;
 use crate::text::count;
 
@@ -22,16 +22,15 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
-    let state = Query::open(&repo, &config, Scope::default())?.state;
-    stage::export::write(&repo, &state, &args.folder)?;
-    let sessions = count(state.sessions.values().count(), "session");
+    let exported = stage::export::write(&repo, &Ledger::open(&repo, &config)?, &args.folder)?;
+    let sessions = count(exported.sessions, "session");
     context
         .ui
         .note(format!("Exported {sessions} to {}.", args.folder.display()));
-    if !state.skipped.is_empty() {
+    if !exported.skipped.is_empty() {
         context
             .ui
-            .note(format!("The export is partial: {}.", state.skipped));
+            .note(format!("The export is partial: {}.", exported.skipped));
     }
     Ok(Exit::Done)
 }

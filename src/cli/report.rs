@@ -3,7 +3,8 @@
 use super::view::{Format, View};
 use super::{Context, Exit};
 use crate::error::{Error, Result};
-use crate::query::{Query, Scope};
+use crate::query::{self, Query, Scope};
+use crate::report::terminal;
 use crate::review;
 
 /// Report from the ledger alone, on a range of commits or on everything
@@ -32,6 +33,18 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let config = context.config(Some(&repo))?;
     if let Some(name) = &args.range {
         scope.range = Scope::named(&repo, &config, name)?.range;
+    }
+
+    let is_whole_screen = args.view.format == Format::Text
+        && scope.range.is_none()
+        && scope.by.is_empty()
+        && period.is_open();
+    if is_whole_screen
+        && !args.strict
+        && let Some(mut report) = query::summarised(&repo, &config, terminal::TOP_ROWS)?
+    {
+        super::view::note_unread_agents(&mut report, &repo);
+        return args.view.print(&report, ui).map(|()| Exit::Done);
     }
 
     // The comment must be the same here as in CI, which knows only the ledger's names.

@@ -168,8 +168,8 @@ fn changed(repo: &Repository, old: Option<Oid>, new: Oid) -> Result<Changed, git
         let trees = [find_tree(repo, old)?, find_tree(repo, new)?];
         let differing = differing(&trees);
         let mut subtrees: BTreeMap<String, [Option<Oid>; 2]> = BTreeMap::new();
-        for side in 0..2 {
-            for entry in &differing[side] {
+        for (side, entries) in differing.iter().enumerate() {
+            for entry in entries {
                 let id = entry.id();
                 let mode = entry.filemode();
                 let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));

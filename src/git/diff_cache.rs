@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::diff::{self, Diff};
 use super::lines::Compared;
 use super::{Node, Repo, StoredId};
-use crate::cache::Entry;
+use crate::cache::{self, Entry, Stamp};
 use crate::error::Result;
 use crate::usage::day_of;
 
@@ -19,7 +19,9 @@ const FOLDER: &str = "diffs";
 /// Agents delete their transcripts long before this, and a commit is then not compared any more.
 const KEPT_FOR: Duration = Duration::from_hours(90 * 24);
 
-type Diffs = BTreeMap<StoredId, Diff>;
+/// A partial clone may yet fetch the files that a diff lacks. Such a diff comes with a hash of the
+/// state that the packs were in.
+type Diffs = BTreeMap<StoredId, (Diff, Option<u64>)>;
 
 impl Repo {
     /// One for each commit, which are all different. A merge changes the files that had conflicts.
@@ -34,33 +36,33 @@ impl Repo {
         let read = |(&day, entry): (&Date, &Entry)| (day, entry.read().unwrap_or_default());
         let mut days: BTreeMap<Date, Diffs> = entries.par_iter().map(read).collect();
 
-        let is_known = |commit: &Node| days[&day(commit)].contains_key(&commit.id().into());
+        let packs = cache::key(Stamp::of(&self.raw().commondir().join("objects/pack"), &[]).ok());
+        let is_known = |commit: &Node| {
+            let known = days[&day(commit)].get(&commit.id().into());
+            known.is_some_and(|(_, then)| then.is_none_or(|then| then == packs))
+        };
         let new = Vec::from_iter(commits.iter().copied().filter(|commit| !is_known(commit)));
         tracing::debug!(commits = commits.len(), new = new.len(), "diffing");
         let ids = Vec::from_iter(new.iter().map(|commit| commit.id()));
         let compared = Compared::default();
         let diffs = self.on_all_cores(&ids, |repo, id| diff_for_linking(repo, id, &compared))?;
         drop(compared);
-        let mut incomplete = Diffs::new();
         let mut changed = BTreeMap::new();
         for (commit, diff) in new.iter().zip(diffs) {
-            // A partial clone may yet fetch the files that it lacks.
-            let place = match &diff {
-                Some(diff) if diff.patch_id.is_some() || diff.files.is_empty() => {
-                    changed.insert(day(commit), &entries[&day(commit)]);
-                    days.entry(day(commit)).or_default()
-                }
-                _ => &mut incomplete,
-            };
-            place.insert(commit.id().into(), diff.unwrap_or_default());
+            let is_whole = |diff: &Diff| diff.patch_id.is_some() || diff.files.is_empty();
+            let until = (!diff.as_ref().is_some_and(is_whole)).then_some(packs);
+            let known = days.entry(day(commit)).or_default();
+            known.insert(commit.id().into(), (diff.unwrap_or_default(), until));
+            changed.insert(day(commit), &entries[&day(commit)]);
         }
         if !changed.is_empty() {
             (changed.par_iter()).for_each(|(day, entry)| entry.write(&days[day]));
             self.prune_diffs();
         }
-        let mut all = incomplete;
-        all.extend(days.into_values().flatten());
-        let take = |commit: &&Node| all.remove(&commit.id().into()).unwrap_or_default();
+        let take = |commit: &&Node| {
+            let known = days.entry(day(commit)).or_default();
+            known.remove(&commit.id().into()).unwrap_or_default().0
+        };
         Ok(commits.iter().map(take).collect())
     }
 

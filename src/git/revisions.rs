@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use git2::{ErrorCode, Oid, RevparseMode, Sort};
 
 use super::Repo;
@@ -75,9 +76,31 @@ impl Repo {
             .then(|| self.raw().find_commit(id).ok())?
     }
 
-    pub(super) fn is_stored(&self, id: Oid) -> bool {
+    fn is_stored(&self, id: Oid) -> bool {
         let objects = self.raw().odb();
         objects.is_ok_and(|it| it.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH))
+    }
+
+    /// Those of `ids` that this clone has. Each that it lacks costs a look at the disk, so for
+    /// many it is quicker to go through all objects, unless those are far more.
+    pub(super) fn stored_among(&self, mut ids: HashSet<Oid>) -> HashSet<Oid> {
+        const LISTED_FROM: usize = 1000;
+        const OBJECTS_FOR_EACH: usize = 20;
+        if ids.len() >= LISTED_FROM
+            && let Ok(objects) = self.raw().odb()
+        {
+            let mut stored = HashSet::default();
+            let mut allowed = 0..OBJECTS_FOR_EACH * ids.len();
+            let listed = objects.foreach(|id| {
+                stored.extend(ids.get(id).copied());
+                allowed.next().is_some()
+            });
+            if listed.is_ok() {
+                return stored;
+            }
+        }
+        ids.retain(|&id| self.is_stored(id));
+        ids
     }
 
     /// The branch that `name` stands for, such as `tax` for `origin/tax` or for `HEAD` on it.

@@ -43,10 +43,11 @@ impl Repo {
         };
         let mut shipped = HashSet::default();
         history.reach(default, &mut shipped);
-        let is_stored = |id: Oid| history.get(id).is_some() || self.is_stored(id);
         let unshipped = commits.iter().copied().filter(|id| !shipped.contains(id));
-        let waiting = unshipped.filter(|&id| is_stored(id));
-        let waiting = Vec::from_iter(waiting.filter_map(|id| self.node(id)));
+        let (mut waiting, off_branch): (HashSet<Oid>, _) =
+            unshipped.partition(|&id| history.get(id).is_some());
+        waiting.extend(self.stored_among(off_branch));
+        let waiting = Vec::from_iter(waiting.into_iter().filter_map(|id| self.node(id)));
         let Some(since) = waiting.iter().map(|commit| commit.author_seconds).min() else {
             return Ok(squashes);
         };

@@ -92,13 +92,22 @@ struct Survey<'a> {
     active: HashSet<Oid>,
     /// The time from which a move counts as lately, in seconds.
     active_from: i64,
+    /// The changes' commits that no branch holds, and that this clone still has.
+    off_branch: HashSet<Oid>,
     /// For each change, the commits that hold it, oldest first.
     copies: Vec<Vec<Oid>>,
 }
 
 impl<'a> Survey<'a> {
     fn new(repo: &'a Repo, history: &'a History, attribution: &'a Attribution) -> Self {
+        let copies = attribution
+            .changes
+            .iter()
+            .flat_map(|change| &change.commits);
+        let ids = copies.filter_map(|keys| keys.sha.parse().ok());
+        let off_branch = ids.filter(|&id| history.get(id).is_none()).collect();
         let mut survey = Self {
+            off_branch: repo.stored_among(off_branch),
             repo,
             history,
             attribution,
@@ -173,6 +182,9 @@ impl<'a> Survey<'a> {
     }
 
     fn recognise(&mut self, commits: &[&Node]) {
+        if commits.is_empty() {
+            return;
+        }
         let known = self
             .attribution
             .changes
@@ -237,7 +249,7 @@ impl<'a> Survey<'a> {
     /// A copy in the object store, even if no branch holds it any more.
     fn stored(&self, change: &Change) -> Option<Rc<Node>> {
         let ids = change.commits.iter().filter_map(|it| it.sha.parse().ok());
-        ids.filter(|&id| self.history.get(id).is_some() || self.repo.is_stored(id))
+        ids.filter(|&id| self.history.get(id).is_some() || self.off_branch.contains(&id))
             .find_map(|id| self.repo.node(id))
     }
 

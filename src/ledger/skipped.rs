@@ -34,6 +34,17 @@ pub struct Skipped {
     pub diverged: u64,
 }
 
+impl std::ops::AddAssign for Skipped {
+    fn add_assign(&mut self, other: Self) {
+        self.newer += other.newer;
+        self.malformed += other.malformed;
+        self.oversized += other.oversized;
+        self.absurd += other.absurd;
+        self.stale.extend(other.stale);
+        self.diverged += other.diverged;
+    }
+}
+
 fn is_zero(count: &u64) -> bool {
     *count == 0
 }

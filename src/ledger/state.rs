@@ -30,6 +30,8 @@ macro_rules! tables {
             /// Hashes of the skipped rows, so that a repeated one counts once.
             skipped_rows: HashSet<u128>,
             skipped_keys: BTreeSet<String>,
+            /// If it is set, it takes the place of the answers for which `only_repeats_link` holds.
+            repeated_links: Option<HashSet<u128>>,
             pub(super) loaded: BTreeSet<Partition>,
         }
 
@@ -145,6 +147,21 @@ impl Reading {
 }
 
 impl State {
+    /// A state that keeps only a note of each link that vendor `local` has settled. Those are most
+    /// of a ledger's answers, and a job needs to know only that there is nothing to ask.
+    pub fn for_job() -> Self {
+        Self {
+            repeated_links: Some(HashSet::new()),
+            ..Self::default()
+        }
+    }
+
+    /// Whether `for_job` has left out the answer to a question about a link.
+    pub fn has_left_out(&self, state_sha: &str) -> bool {
+        let notes = self.repeated_links.as_ref();
+        notes.is_some_and(|it| it.contains(&xxh3_128(state_sha.as_bytes())))
+    }
+
     /// Lays a new fact into the state and queues it for `Ledger::commit`, if it changes anything:
     /// an identical, outranked or retracted one is dropped. One that no reader would accept is
     /// counted in `skipped`.
@@ -199,7 +216,11 @@ impl State {
                     if let AnyRow::Retract(retraction) = &row {
                         self.hide(&retraction.fact.session);
                     }
-                    if !self.is_retracted(row.session()) {
+                    if let (AnyRow::Answer(answer), Some(notes)) = (&row, &mut self.repeated_links)
+                        && answer.fact.only_repeats_link()
+                    {
+                        notes.insert(xxh3_128(answer.fact.state_sha.as_bytes()));
+                    } else if !self.is_retracted(row.session()) {
                         self.store(key, row);
                     }
                 }

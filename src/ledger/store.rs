@@ -32,7 +32,7 @@ pub struct Ledger<'r> {
     /// The remote that files are fetched from, if `repo` is a partial clone.
     source: Option<Peer<'r>>,
     /// They price what was unpriced when it was recorded.
-    prices: Prices,
+    pub(super) prices: Prices,
     /// The days of one tip, since a report asks for them several times.
     listed_days: RefCell<(Option<Oid>, Vec<Date>)>,
 }
@@ -190,7 +190,11 @@ impl<'r> Ledger<'r> {
         Ok(commit)
     }
 
-    fn files_on(&self, root: Option<&Tree<'r>>, partition: Partition) -> Result<Vec<Oid>> {
+    pub(super) fn files_on(
+        &self,
+        root: Option<&Tree<'r>>,
+        partition: Partition,
+    ) -> Result<Vec<Oid>> {
         let folder = tree::subtree(self.repo.raw(), root, &partition.folder())?;
         let blobs = folder
             .iter()
@@ -199,7 +203,7 @@ impl<'r> Ledger<'r> {
         Ok(files.map(|(_, id)| id).collect())
     }
 
-    fn root(&self) -> Result<Option<Tree<'r>>> {
+    pub(super) fn root(&self) -> Result<Option<Tree<'r>>> {
         tree::of_commit(self.repo.raw(), self.tip())
     }
 
@@ -223,7 +227,7 @@ impl<'r> Ledger<'r> {
         Ok(partitions)
     }
 
-    fn read(&self, state: &mut State, files: &[Oid]) -> Result<()> {
+    pub(super) fn read(&self, state: &mut State, files: &[Oid]) -> Result<()> {
         let mut chunk = Vec::new();
         let mut bytes = 0;
         for &id in files {

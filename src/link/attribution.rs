@@ -2,10 +2,12 @@
 //!
 //! Every segment ends up in exactly one place, so changes plus unattributed equals the total.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
+use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
 
 use super::follow::{Finder, Lineage};
@@ -44,6 +46,19 @@ pub struct Change {
     pub deleted: u64,
     /// One for each session behind it, in order of session.
     pub shares: Vec<Share>,
+}
+
+impl Change {
+    /// A change of which only the copies are known.
+    pub fn of(commits: Vec<CommitKeys>) -> Self {
+        Self {
+            commits,
+            files: 0,
+            added: 0,
+            deleted: 0,
+            shares: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -85,6 +100,16 @@ pub fn attribute(
     links: &[Weighed<'_>],
     rewrites: &[&Rewrite],
 ) -> Attribution {
+    attribute_as(sessions, links, rewrites, |work| Cow::Borrowed(work))
+}
+
+/// Like `attribute`, but shares out only what `part` takes from each segment's work.
+pub fn attribute_as(
+    sessions: &[&Snapshot],
+    links: &[Weighed<'_>],
+    rewrites: &[&Rewrite],
+    part: fn(&Work) -> Cow<'_, Work>,
+) -> Attribution {
     let lineage = Lineage::new(rewrites);
     let mut cuts: HashMap<&SessionKey, Vec<Cut>> =
         sessions.iter().map(|s| (&s.session, Vec::new())).collect();
@@ -103,14 +128,14 @@ pub fn attribute(
     let mut groups = lineage.copies(&commits);
     groups.sort_by_key(|copies| copies.iter().map(|c| (c.authored, &c.sha)).min());
 
-    let mut changes = Vec::new();
+    let mut changes = Vec::with_capacity(groups.len());
     for copies in groups {
         let mut by_session: BTreeMap<&SessionKey, Vec<usize>> = BTreeMap::new();
         for &index in copies.iter().flat_map(|copy| &links_of[copy.sha.as_str()]) {
             let session = &links[index].link.session;
             by_session.entry(session).or_default().push(index);
         }
-        let mut shares = Vec::new();
+        let mut shares = Vec::with_capacity(by_session.len());
         for (session, rows) in by_session {
             let Some(deciding) = deciding(links, &rows).filter(|&i| links[i].p >= ACCEPTED_FROM)
             else {
@@ -146,7 +171,7 @@ pub fn attribute(
     let mut unattributed = BTreeMap::new();
     for snapshot in sessions {
         let cuts = cuts.remove(&snapshot.session).unwrap_or_default();
-        if let Some(rest) = share_out(snapshot, cuts, &mut changes) {
+        if let Some(rest) = share_out(snapshot, cuts, part, &mut changes) {
             *unattributed.entry(snapshot.session.clone()).or_default() += &rest;
         }
     }
@@ -186,12 +211,17 @@ fn weight(link: &Link) -> u64 {
 }
 
 /// Gives the session's segments to the changes, and returns what follows the last cut.
-fn share_out(snapshot: &Snapshot, mut cuts: Vec<Cut>, changes: &mut [Change]) -> Option<Work> {
+fn share_out(
+    snapshot: &Snapshot,
+    mut cuts: Vec<Cut>,
+    part: fn(&Work) -> Cow<'_, Work>,
+    changes: &mut [Change],
+) -> Option<Work> {
     cuts.sort_unstable();
     let mut before_cut: BTreeMap<usize, Work> = BTreeMap::new();
     for segment in &snapshot.segments {
         let next = cuts.partition_point(|cut| cut.time < segment.end);
-        *before_cut.entry(next).or_default() += &segment.work;
+        *before_cut.entry(next).or_default() += &*part(&segment.work);
     }
     let rest = before_cut.remove(&cuts.len());
     let mut first_cut = HashMap::new();

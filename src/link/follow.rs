@@ -1,8 +1,9 @@
 //! Follows a change through amend, rebase, cherry-pick and squash, from ledger rows alone.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashMapExt};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -143,23 +144,23 @@ pub(super) struct Finder<'a> {
     lineage: &'a Lineage,
     changes: Vec<&'a [CommitKeys]>,
     by_id: HashMap<&'a str, usize>,
-    by_patch: HashMap<(&'a str, Date), BTreeSet<usize>>,
-    by_author: HashMap<&'a str, BTreeSet<usize>>,
+    by_patch: HashMap<(&'a str, Date), Vec<usize>>,
+    by_author: HashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(lineage: &'a Lineage, changes: Vec<&'a [CommitKeys]>) -> Self {
         let mut by_id = HashMap::new();
-        let mut by_patch: HashMap<_, BTreeSet<usize>> = HashMap::new();
-        let mut by_author: HashMap<_, BTreeSet<usize>> = HashMap::new();
+        let mut by_patch: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut by_author: HashMap<_, Vec<usize>> = HashMap::new();
         for (change, &copies) in changes.iter().enumerate() {
             for copy in copies {
                 by_id.insert(copy.sha.as_str(), change);
                 let author = copy.author_key.as_str();
-                by_author.entry(author).or_default().insert(change);
+                by_author.entry(author).or_default().push(change);
                 if let Some(patch) = copy.patch_id.as_deref() {
                     let key = (patch, day_of(copy.authored));
-                    by_patch.entry(key).or_default().insert(change);
+                    by_patch.entry(key).or_default().push(change);
                 }
             }
         }
@@ -230,9 +231,10 @@ impl<'a> Finder<'a> {
     /// The changes with this commit's patch id on its day, and those with its author key.
     fn by_keys(&self, commit: &CommitKeys) -> (BTreeSet<usize>, BTreeSet<usize>) {
         let patch = commit.patch_id.as_deref();
-        let patch = patch.and_then(|id| self.by_patch.get(&(id, day_of(commit.authored))).cloned());
-        let author = self.by_author.get(commit.author_key.as_str()).cloned();
-        (patch.unwrap_or_default(), author.unwrap_or_default())
+        let patch = patch.and_then(|id| self.by_patch.get(&(id, day_of(commit.authored))));
+        let author = self.by_author.get(commit.author_key.as_str());
+        let set = |changes: Option<&Vec<usize>>| changes.into_iter().flatten().copied().collect();
+        (set(patch), set(author))
     }
 
     fn fits_both_keys(&self, commit: &CommitKeys) -> bool {

@@ -7,7 +7,7 @@ mod impact;
 mod model;
 mod record;
 
-pub use attribution::{ACCEPTED_FROM, Attribution, Change, Share, Weighed, attribute};
+pub use attribution::{ACCEPTED_FROM, Attribution, Change, Weighed, attribute, attribute_as};
 pub use evidence::{EDIT_TOOLS, Evidence, Totals, minutes_between};
 pub use follow::{Groups, Match, MatchedBy};
 pub use impact::{ImpactCommit, ImpactLink, ImpactRow};

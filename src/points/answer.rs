@@ -104,6 +104,14 @@ impl Answer {
         self.probabilities.get(YES).copied()
     }
 
+    /// Whether it is vendor `local`'s first answer about a link, and leaves no doubt.
+    pub fn only_repeats_link(&self) -> bool {
+        self.point == Point::CommitLink
+            && self.vendor == LOCAL
+            && self.generation == 0
+            && self.is_settled()
+    }
+
     /// Whether there is no need to ask a higher rung.
     pub fn is_settled(&self) -> bool {
         match self.point {

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::questions::{self, Fallback};
 use super::sources::SourceNames;
-use super::{CommitCost, Fate, Period, Query, Recommendation, Scope, SessionCost, load, settings};
+use super::{Period, Query, Recommendation, Scope, load, settings};
 use crate::analysis::{self, Advice, CommitOutcome, Harm, Plan, WINDOW_DAYS, Work};
 use crate::error::Result;
 use crate::git::Repo;
@@ -27,9 +27,6 @@ pub(super) fn load_since_applied(
     state: &mut State,
     scope: &Scope,
 ) -> Result<()> {
-    if scope.range.is_none() && scope.period.is_open() {
-        return Ok(());
-    }
     let ends = scope.range.as_ref().and_then(|range| range.ends(repo));
     let span = |advice: Advice| {
         let undone = || settings::at(repo, &advice, ends?[0]);
@@ -45,8 +42,8 @@ pub(super) fn recommendations(
     query: &Query<'_>,
     state: &State,
     names: &SourceNames<'_>,
-    sessions: &[SessionCost],
-    commits: &[CommitCost],
+    by_agent: &BTreeMap<AgentId, Work>,
+    commits_of: &dyn Fn(AgentId) -> Vec<(Timestamp, CommitOutcome)>,
 ) -> Vec<Recommendation> {
     let Query {
         repo,
@@ -55,10 +52,6 @@ pub(super) fn recommendations(
         ..
     } = query;
     let all = Vec::from_iter(state.sessions.values());
-    let mut by_agent: BTreeMap<_, Work> = BTreeMap::new();
-    for session in sessions {
-        *by_agent.entry(session.key.agent).or_default() += &session.work;
-    }
     // A past period gets the advice of its own last days, which no run will ask a vendor about.
     let until = scope.period.until;
     let is_past = until.is_some_and(|until| Some(until) < load::newest_day(state));
@@ -101,7 +94,7 @@ pub(super) fn recommendations(
             saving_here: advice.saving_in(work).map(|it| it.within(work.usd())),
             answer,
             effect: adopted.map(|it| analysis::before_and_after(&all, advice.agent, it.day)),
-            harm: watched.map(|progress| harm(commits, advice.agent, progress.since)),
+            harm: watched.map(|progress| harm(&commits_of(advice.agent), progress.since)),
             made,
             progress,
             ruling,
@@ -141,21 +134,14 @@ pub(super) fn plan(
 }
 
 /// Compares an agent's commits in the windows on either side of a change.
-fn harm(commits: &[CommitCost], agent: AgentId, since: Timestamp) -> Harm {
+fn harm(commits: &[(Timestamp, CommitOutcome)], since: Timestamp) -> Harm {
     let window = SignedDuration::from_hours(24 * WINDOW_DAYS);
     let side = |is_after: bool| {
-        let on_side = commits.iter().filter(|commit| {
-            let age = commit.authored.duration_since(since);
-            let is_its = commit
-                .shares
-                .iter()
-                .any(|it| it.link.session.agent == agent);
-            is_its && age.abs() <= window && age.is_positive() == is_after
+        let on_side = commits.iter().filter(|(authored, _)| {
+            let age = authored.duration_since(since);
+            age.abs() <= window && age.is_positive() == is_after
         });
-        Vec::from_iter(on_side.map(|commit| CommitOutcome {
-            is_reverted: commit.fate == Fate::Reverted,
-            requests: commit.work.requests,
-        }))
+        Vec::from_iter(on_side.map(|&(_, outcome)| outcome))
     };
     Harm::between(&side(false), &side(true))
 }

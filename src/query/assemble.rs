@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::commits::Placement;
+use super::completeness::Recorded;
 use super::gaps;
 use super::peers::Peers;
 use super::questions::{self, Fallback};
@@ -14,11 +16,11 @@ use super::{
     SessionCost, SettledLinks, Weight, advice, load,
 };
 use super::{Completeness, Forecast, Repository, plans, related};
-use crate::analysis::{self, SessionKey, Snapshot, Source, Work};
+use crate::analysis::{self, CommitOutcome, SessionKey, Snapshot, Source, Work};
 use crate::error::Result;
 use crate::ledger::State;
 use crate::link::ACCEPTED_FROM;
-use crate::usage::{Usd, day_of};
+use crate::usage::{AgentId, Usd, day_of};
 
 /// Each comparison goes over all recent commits, so only the dearest branches get one.
 const COMPARED_BRANCHES: usize = 100;
@@ -47,6 +49,12 @@ impl Query<'_> {
         let range = scope.range.as_ref();
         let settled = SettledLinks::new(state, fallback);
         let names = self.source_names();
+        names.prepare(
+            state
+                .sessions
+                .values()
+                .filter(|it| range.is_none() && scope.period.overlaps(it)),
+        );
         let clipped = load::sessions_in(state, scope).into_iter();
         let clipped = Vec::from_iter(clipped.map(|session| names.apply(session)));
         let in_scope: Vec<&Snapshot> = clipped.iter().map(AsRef::as_ref).collect();
@@ -101,7 +109,12 @@ impl Query<'_> {
                     .map(|s| (day_of(s.end), &s.work)),
             ),
         };
-        let recommendations = advice::recommendations(self, state, &names, &sessions, &commits);
+        let mut by_agent: BTreeMap<AgentId, Work> = BTreeMap::new();
+        for session in &sessions {
+            *by_agent.entry(session.key.agent).or_default() += &session.work;
+        }
+        let outcomes = |agent| outcomes(&commits, agent);
+        let recommendations = advice::recommendations(self, state, &names, &by_agent, &outcomes);
         let mut report = Report {
             range: range_facts,
             is_dated: !scope.period.is_open(),
@@ -123,6 +136,7 @@ impl Query<'_> {
             work,
             commits,
             sessions,
+            unlisted: Default::default(),
             daily,
             repository: Repository::of(repo),
             groups: Vec::new(),
@@ -141,8 +155,20 @@ impl Query<'_> {
             let newest = load::newest_day(state);
             report.trend = newest.and_then(|newest| days.trend(scope.period, newest));
             report.month_end = newest.and_then(|newest| days.month_end(scope.period, newest));
-            report.completeness = Some(Completeness::of(self, state, &settled, &report)?);
-            report.plans = plans::of(self, &report);
+            let counted = settled.weights.iter().filter(|weight| weight.counts());
+            let linked: HashSet<&str> = counted.map(|it| &*it.link.commit.author_key).collect();
+            let in_period = state
+                .sessions
+                .values()
+                .filter(|it| scope.period.overlaps(it));
+            let recorded = Recorded {
+                is_linked: &|author_key| linked.contains(author_key),
+                rewritten: state.rewrites.values().map(|it| &*it.new).collect(),
+                pulls: report.commits.iter().filter_map(|it| it.pull).collect(),
+                users: in_period.flat_map(|session| &session.user).collect(),
+            };
+            report.completeness = Some(Completeness::of(self, &recorded, &report)?);
+            report.plans = plans::of(self, &report, &by_agent);
             report.limits = plans::limits(&covered);
         }
         let groups = scope.by.iter().map(|by| by.apply(self, &report));
@@ -167,25 +193,26 @@ fn session_costs(
     let mut sessions: Vec<_> = (parts.into_iter())
         .filter_map(|(key, work)| {
             let session = state.sessions.get(&key.to_string())?;
-            let costliest = session
-                .models
-                .iter()
-                .max_by_key(|(_, used)| (used.usd, used.requests));
-            let model = costliest.map(|(model, _)| model.clone());
-            Some(SessionCost {
-                key: key.clone(),
-                start: session.start,
-                work,
-                uncommitted: unattributed.get(key).cloned().unwrap_or_default(),
-                model,
-            })
+            let uncommitted = unattributed.get(key).cloned().unwrap_or_default();
+            Some(SessionCost::of(session, work, uncommitted))
         })
         .collect();
     sessions.sort_by_key(|session| -session.work.usd());
     sessions
 }
 
-fn by_day<'a>(parts: impl Iterator<Item = (Date, &'a Work)>) -> Vec<(Date, Work)> {
+/// What became of an agent's commits, each with the time when it was written.
+fn outcomes(commits: &[CommitCost], agent: AgentId) -> Vec<(Timestamp, CommitOutcome)> {
+    let is_its = |it: &&CommitCost| it.shares.iter().any(|it| it.link.session.agent == agent);
+    let outcome = |commit: &CommitCost| CommitOutcome {
+        is_reverted: commit.fate == Fate::Reverted,
+        requests: commit.work.requests,
+    };
+    let own = commits.iter().filter(is_its);
+    own.map(|it| (it.authored, outcome(it))).collect()
+}
+
+pub(super) fn by_day<'a>(parts: impl Iterator<Item = (Date, &'a Work)>) -> Vec<(Date, Work)> {
     let mut days: BTreeMap<Date, Work> = BTreeMap::new();
     for (day, work) in parts.filter(|(_, work)| **work != Work::default()) {
         *days.entry(day).or_default() += work;
@@ -197,15 +224,8 @@ fn branch_costs(query: &Query, commits: &[CommitCost], peers: &Peers) -> Vec<Bra
     let default = query.repo.default_branch().map(|(name, _)| name);
     let mut groups: BTreeMap<String, Vec<&CommitCost>> = BTreeMap::new();
     for commit in commits {
-        let is_recorded = |pull: &u64| query.state.merged.get(&pull.to_string()).is_some();
-        let goes_by_pull = |pull: &u64| {
-            commit.fate != Fate::Unmerged && (commit.branch == default || is_recorded(pull))
-        };
-        let name = commit
-            .branch
-            .clone()
-            .filter(|_| !commit.pull.as_ref().is_some_and(goes_by_pull));
-        if let Some(name) = name.or(commit.pull.map(|pull| format!("PR {pull}"))) {
+        let is_recorded = |pull: u64| query.state.merged.get(&pull.to_string()).is_some();
+        if let Some(name) = commit.branch_name(default.as_deref(), is_recorded) {
             groups.entry(name).or_default().push(commit);
         }
     }
@@ -240,7 +260,11 @@ fn unrecorded(range: &Range, commits: &[CommitCost], placement: &Placement) -> V
         .collect()
 }
 
-fn outliers(state: &State, covered: &[&Snapshot], fallback: &Fallback) -> Vec<ExplainedOutlier> {
+pub(super) fn outliers(
+    state: &State,
+    covered: &[&Snapshot],
+    fallback: &Fallback,
+) -> Vec<ExplainedOutlier> {
     let all: Vec<_> = state.sessions.values().collect();
     let mut outliers = analysis::outliers(covered, &all);
     outliers.sort_by_key(|outlier| -outlier.usd);

@@ -1,6 +1,8 @@
 //! Puts attributed changes under the commits that a reader knows them by.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::{CommitCost, Fate, Range, SessionShare, SettledLinks, UnsureLink};
 use crate::analysis::Work;
@@ -78,37 +80,20 @@ impl Placement {
             None => repo.cached_whereabouts(&self.attribution)?,
         };
         for ((change, found), now) in self.changes().zip(whereabouts) {
-            let Some(newest) = change.commits.first() else {
-                continue;
-            };
-            let in_range = range
-                .zip(found)
-                .map(|(range, (index, _))| &range.commits[index]);
-            let sha = in_range.map_or(&now.sha, |commit| &commit.keys.sha);
-            let mut copies = change
-                .commits
-                .iter()
-                .map(|keys| &keys.sha)
-                .chain([&now.sha]);
-            let pull = copies.find_map(|sha| pulls.get(sha.as_str()).copied());
-            let commit = commits.entry(sha.clone()).or_insert_with(|| CommitCost {
-                sha: sha.clone(),
-                subject: in_range
-                    .map(|commit| commit.subject.clone())
-                    .or(now.subject.clone()),
-                authored: in_range.map_or(newest.authored, |commit| commit.keys.authored),
-                branch: now.branch.clone(),
-                pull: pull.or(now.pull),
-                pull_title: now.pull_title.clone(),
-                fate: fate(&now),
-                is_abandoned: now.is_abandoned && fate(&now) == Fate::Unmerged,
-                matched_by: found.map(|(_, by)| by),
-                work: Work::default(),
-                shares: Vec::new(),
-            });
+            let mut placed = CommitCost::of(change, now, &pulls);
+            if let Some((range, (index, by))) = range.zip(found) {
+                let in_range = &range.commits[index];
+                placed.sha.clone_from(&in_range.keys.sha);
+                placed.subject = Some(in_range.subject.clone());
+                placed.authored = in_range.keys.authored;
+                placed.matched_by = Some(by);
+            }
+            let commit = commits.entry(placed.sha.clone()).or_insert(placed);
+            commit.shares.reserve_exact(change.shares.len());
             for share in &change.shares {
                 let weight = &settled.weights[share.link];
                 commit.work += &share.work;
+                commit.has_unsure_link |= weight.is_unsure();
                 commit.shares.push(SessionShare {
                     link: weight.link.clone(),
                     p: share.p,
@@ -146,6 +131,32 @@ impl Placement {
     }
 }
 
+impl CommitCost {
+    /// The commit that holds a change, as yet with no work. `pulls` are those that CI saw merged.
+    pub(super) fn of(change: &Change, now: Whereabouts, pulls: &HashMap<&str, u64>) -> Self {
+        let copies = change.commits.iter().map(|keys| &keys.sha);
+        let pull = (copies.chain([&now.sha])).find_map(|sha| pulls.get(sha.as_str()).copied());
+        Self {
+            fate: fate(&now),
+            is_abandoned: now.is_abandoned && fate(&now) == Fate::Unmerged,
+            sha: now.sha,
+            subject: now.subject,
+            authored: change
+                .commits
+                .first()
+                .map(|it| it.authored)
+                .unwrap_or_default(),
+            branch: now.branch,
+            pull: pull.or(now.pull),
+            pull_title: now.pull_title,
+            matched_by: None,
+            work: Work::default(),
+            has_unsure_link: false,
+            shares: Vec::new(),
+        }
+    }
+}
+
 fn fate(now: &Whereabouts) -> Fate {
     match (now.reverted_by.is_some(), now.on_default_branch) {
         (true, _) => Fate::Reverted,
@@ -155,14 +166,7 @@ fn fate(now: &Whereabouts) -> Fate {
 }
 
 fn merged_pulls(state: &State) -> HashMap<&str, u64> {
-    let mut pulls = HashMap::new();
-    for merged in state.merged.values() {
-        let shas = merged
-            .commits
-            .iter()
-            .map(|keys| &keys.sha)
-            .chain(&merged.landed);
-        pulls.extend(shas.map(|sha| (sha.as_str(), merged.pull)));
-    }
-    pulls
+    let merged = state.merged.values();
+    let pulls = merged.flat_map(|it| it.shas().map(|sha| (sha.as_str(), it.pull)));
+    pulls.collect()
 }

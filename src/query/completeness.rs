@@ -4,9 +4,9 @@ use foldhash::{HashSet, HashSetExt};
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
-use super::{Query, Report, SettledLinks};
+use super::{Query, Report};
 use crate::error::Result;
-use crate::ledger::{self, State};
+use crate::ledger;
 use crate::usage::day_of;
 
 #[derive(Debug, Default)]
@@ -24,13 +24,19 @@ pub struct Completeness {
     pub synced: Option<Date>,
 }
 
+/// What the ledger knows of a period.
+pub(super) struct Recorded<'a> {
+    /// Whether a session is behind the commits with an author key.
+    pub is_linked: &'a dyn Fn(&str) -> bool,
+    /// The commits that others were rewritten into.
+    pub rewritten: HashSet<&'a str>,
+    /// The pull requests that have a cost.
+    pub pulls: HashSet<u64>,
+    pub users: HashSet<&'a String>,
+}
+
 impl Completeness {
-    pub(super) fn of(
-        query: &Query,
-        state: &State,
-        settled: &SettledLinks,
-        report: &Report,
-    ) -> Result<Self> {
+    pub(super) fn of(query: &Query, recorded: &Recorded, report: &Report) -> Result<Self> {
         let Query { repo, scope, .. } = query;
         let mut found = Self {
             has_remote: query.config.ledger.remote.is_some() || !repo.raw().remotes()?.is_empty(),
@@ -49,16 +55,6 @@ impl Completeness {
         let since = Offset::UTC.to_timestamp(first.into()).unwrap_or_default();
         let authorships = repo.authorships(since)?;
 
-        let counted = settled.weights.iter().filter(|weight| weight.counts());
-        let linked: HashSet<&str> = counted.map(|it| &*it.link.commit.author_key).collect();
-        let rewritten: HashSet<&str> = state.rewrites.values().map(|it| &*it.new).collect();
-        let costed: HashSet<u64> = report.commits.iter().filter_map(|it| it.pull).collect();
-        let in_period = state
-            .sessions
-            .values()
-            .filter(|it| scope.period.overlaps(it));
-        let users: HashSet<&String> = in_period.flat_map(|session| &session.user).collect();
-
         let mut commits = HashSet::new();
         let mut known = HashSet::new();
         let mut committers = HashSet::new();
@@ -68,12 +64,14 @@ impl Completeness {
             if day < first || !scope.period.holds(day) {
                 continue;
             }
-            let is_linked = linked.contains(&*commit.author_key);
-            let is_squash = commit.squashed.is_some_and(|it| costed.contains(&it));
-            if is_linked || users.contains(&commit.person) {
+            let is_linked = (recorded.is_linked)(&commit.author_key);
+            let is_squash = commit
+                .squashed
+                .is_some_and(|it| recorded.pulls.contains(&it));
+            if is_linked || recorded.users.contains(&commit.person) {
                 recording.insert(&commit.person);
             }
-            if is_linked || is_squash || rewritten.contains(&*commit.sha) {
+            if is_linked || is_squash || recorded.rewritten.contains(&*commit.sha) {
                 known.insert(&commit.author_key);
             }
             committers.insert(&commit.person);

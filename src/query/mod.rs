@@ -23,6 +23,7 @@ mod repository;
 mod scope;
 mod settings;
 mod sources;
+mod summarised;
 mod trend;
 mod weigh;
 
@@ -43,6 +44,7 @@ pub use repository::Repository;
 pub use scope::{Period, Range, Scope};
 pub use settings::LONGEST_HISTORY;
 pub use sources::{SourceCost, Sources};
+pub use summarised::summarised;
 pub use trend::{MonthEnd, Stretch, Trend};
 pub use weigh::{SettledLinks, Weight};
 
@@ -82,7 +84,9 @@ impl<'a> Query<'a> {
         mut state: State,
     ) -> Result<Self> {
         load(ledger, &mut state, &scope)?;
-        advice::load_since_applied(repo, ledger, &mut state, &scope)?;
+        if scope.range.is_some() || !scope.period.is_open() {
+            advice::load_since_applied(repo, ledger, &mut state, &scope)?;
+        }
         Ok(Self {
             lacks_rows: load::skips_own_rows(ledger, &state, &scope)?,
             ..Self::over(repo, config, scope, state)

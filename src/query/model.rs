@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::settings::MadeSetting;
 use super::{Completeness, Groups, LimitUse, MonthEnd, PlanCost, Repository, Trend};
-use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Work};
+use crate::analysis::{self, Advice, Cause, Outlier, Saving, SessionKey, Snapshot, Work};
 use crate::git::Repo;
 use crate::ledger::{AdviceRuling, Skipped};
 use crate::link::{Link, MatchedBy};
@@ -30,6 +30,8 @@ pub struct Report {
     pub commits: Vec<CommitCost>,
     /// Dearest first.
     pub sessions: Vec<SessionCost>,
+    /// What a summarised report leaves out of those two lists.
+    pub unlisted: Unlisted,
     /// By the day of the work; in a range, by the day of the commit.
     pub daily: Vec<(Date, Work)>,
     /// Dearest first.
@@ -55,6 +57,25 @@ pub struct Report {
     pub month_end: Option<MonthEnd>,
     pub plans: Vec<PlanCost>,
     pub limits: Vec<LimitUse>,
+}
+
+#[derive(Debug, Default)]
+pub struct Unlisted {
+    pub sessions: usize,
+    pub commits: usize,
+    /// The commits' cost, by `Fate`.
+    usd: [Usd; 3],
+    abandoned: Usd,
+}
+
+impl Unlisted {
+    pub fn add_commit(&mut self, usd: Usd, fate: Fate, is_abandoned: bool) {
+        self.commits += 1;
+        self.usd[fate as usize] += usd;
+        if is_abandoned {
+            self.abandoned += usd;
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -116,6 +137,8 @@ pub struct CommitCost {
     /// In a range: how the commit was recognised in the ledger.
     pub matched_by: Option<MatchedBy>,
     pub work: Work,
+    pub has_unsure_link: bool,
+    /// A summarised report has none.
     pub shares: Vec<SessionShare>,
 }
 
@@ -217,6 +240,14 @@ impl Report {
         self.work.usd()
     }
 
+    pub fn session_count(&self) -> usize {
+        self.sessions.len() + self.unlisted.sessions
+    }
+
+    pub fn commit_count(&self) -> usize {
+        self.commits.len() + self.unlisted.commits
+    }
+
     /// The total and the estimate together, which is what a limit must allow for.
     pub fn probable_usd(&self) -> Usd {
         self.usd() + self.work.estimated
@@ -245,13 +276,13 @@ impl Report {
 
     pub fn usd_of(&self, fate: Fate) -> Usd {
         let commits = self.commits.iter().filter(|commit| commit.fate == fate);
-        commits.map(|commit| commit.work.usd()).sum()
+        self.unlisted.usd[fate as usize] + commits.map(|commit| commit.work.usd()).sum()
     }
 
     /// The part of the unmerged cost that is unlikely ever to ship.
     pub fn abandoned_usd(&self) -> Usd {
         let commits = self.commits.iter().filter(|commit| commit.is_abandoned);
-        commits.map(|commit| commit.work.usd()).sum()
+        self.unlisted.abandoned + commits.map(|commit| commit.work.usd()).sum()
     }
 
     /// The part of the commits' cost that rests on links that are not in doubt.
@@ -305,7 +336,35 @@ impl Comparison {
     }
 }
 
+impl SessionCost {
+    pub(super) fn of(session: &Snapshot, work: Work, uncommitted: Work) -> Self {
+        let models = session.models.iter();
+        let costliest = models.max_by_key(|(_, used)| (used.usd, used.requests));
+        Self {
+            key: session.session.clone(),
+            start: session.start,
+            work,
+            uncommitted,
+            model: costliest.map(|(model, _)| model.clone()),
+        }
+    }
+}
+
 impl CommitCost {
+    /// Its row among the branches. `is_recorded` tells whether CI saw a pull request merged.
+    pub(super) fn branch_name(
+        &self,
+        default: Option<&str>,
+        is_recorded: impl Fn(u64) -> bool,
+    ) -> Option<String> {
+        let goes_by_pull = |pull: u64| {
+            self.fate != Fate::Unmerged && (self.branch.as_deref() == default || is_recorded(pull))
+        };
+        let name = self.branch.clone();
+        let name = name.filter(|_| !self.pull.is_some_and(goes_by_pull));
+        name.or(self.pull.map(|pull| format!("PR {pull}")))
+    }
+
     pub fn status(&self) -> &'static str {
         match self.fate {
             Fate::Shipped => "shipped",

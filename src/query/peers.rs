@@ -12,7 +12,6 @@ use super::{
 };
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
-use crate::link::Share;
 
 /// The team's committed work of the 30 days up to the scope's end, or up to the newest session.
 pub struct Peers<'a> {
@@ -20,28 +19,28 @@ pub struct Peers<'a> {
     state: &'a State,
     settled: &'a SettledLinks<'a>,
     /// They are gathered for the first comparison.
-    recent: OnceCell<Recent>,
+    recent: OnceCell<Recent<'a>>,
 }
 
 #[derive(Default)]
-struct Recent {
-    commits: Vec<Piece>,
-    branches: Vec<Piece>,
-    sessions: Vec<Piece>,
+struct Recent<'a> {
+    commits: Vec<Piece<'a>>,
+    branches: Vec<Piece<'a>>,
+    sessions: Vec<Piece<'a>>,
 }
 
 #[derive(Default)]
-struct Piece {
-    sessions: HashSet<SessionKey>,
+struct Piece<'a> {
+    sessions: Vec<&'a SessionKey>,
     work: Work,
 }
 
-impl Piece {
-    fn add(&mut self, share: &Share) {
-        self.sessions.insert(share.session.clone());
-        self.work += &share.work;
-        // Every comparison adds these up again, and has no use for their sources.
-        self.work.sources.clear();
+impl<'a> Piece<'a> {
+    fn add(&mut self, session: &'a SessionKey, work: &Work) {
+        if self.sessions.last() != Some(&session) {
+            self.sessions.push(session);
+        }
+        self.work += work;
     }
 }
 
@@ -53,6 +52,9 @@ impl Query<'_> {
         peers.compare_range(self.scope.range.as_ref()?, &report.commits, work)
     }
 }
+
+/// Tells the sessions behind the work that is compared.
+type IsOwn<'a> = &'a dyn Fn(&SessionKey) -> bool;
 
 impl<'a> Peers<'a> {
     pub fn new(query: &'a Query<'a>, state: &'a State, settled: &'a SettledLinks<'a>) -> Self {
@@ -77,17 +79,24 @@ impl<'a> Peers<'a> {
         }
         let commits = Vec::from_iter(commits);
         if range.base.is_none() && range.pull.is_none() && range.commits.len() == 1 {
-            return compare(Basis::Commits, &self.recent().commits, &commits, work);
+            let own = sessions_of(&commits);
+            let is_own = |key: &SessionKey| own.contains(key);
+            return compare(Basis::Commits, &self.recent().commits, &is_own, work);
         }
         (self.compare_with_pulls(range, work)).or_else(|| self.compare_branch(&commits, work))
     }
 
     /// Where too few branches are recorded, the usual is that of as many sessions.
     pub fn compare_branch(&self, commits: &[&CommitCost], work: &Work) -> Option<Comparison> {
+        let own = sessions_of(commits);
+        self.compare_sessions(own.len(), &|key| own.contains(key), work)
+    }
+
+    /// The same for the work of `count` sessions.
+    pub fn compare_sessions(&self, count: usize, is_own: IsOwn, work: &Work) -> Option<Comparison> {
         let recent = work.is_priced().then(|| self.recent())?;
-        let sessions = Basis::Sessions(sessions_of(commits).len());
-        compare(Basis::Branches, &recent.branches, commits, work)
-            .or_else(|| compare(sessions, &recent.sessions, commits, work))
+        compare(Basis::Branches, &recent.branches, is_own, work)
+            .or_else(|| compare(Basis::Sessions(count), &recent.sessions, is_own, work))
     }
 
     fn compare_with_pulls(&self, range: &Range, work: &Work) -> Option<Comparison> {
@@ -111,11 +120,11 @@ impl<'a> Peers<'a> {
         ))
     }
 
-    fn recent(&self) -> &Recent {
+    fn recent(&self) -> &Recent<'a> {
         self.recent.get_or_init(|| self.gather())
     }
 
-    fn gather(&self) -> Recent {
+    fn gather(&self) -> Recent<'a> {
         let until = self.query.scope.as_of();
         let Some(days) = load::recent_days(self.state, until) else {
             return Recent::default();
@@ -134,21 +143,23 @@ impl<'a> Peers<'a> {
         let shared = self.query.shared_branches();
         let mut commits = Vec::new();
         let mut branches: BTreeMap<&String, Piece> = BTreeMap::new();
-        let mut sessions: BTreeMap<SessionKey, Piece> = BTreeMap::new();
-        for change in self.settled.attribute(&parts).changes {
+        let mut sessions: BTreeMap<&SessionKey, Piece> = BTreeMap::new();
+        let is_lone_commit = |range: &Range| range.commits.len() == 1;
+        let needs_commits = self.query.scope.range.as_ref().is_some_and(is_lone_commit);
+        for change in self.settled.attribute_figures(&parts).changes {
             let mut commit = Piece::default();
             for share in &change.shares {
-                commit.add(share);
-                sessions
-                    .entry(share.session.clone())
-                    .or_default()
-                    .add(share);
-                let branch = related::branch_of(self.state, self.settled.weights[share.link].link);
+                let link = self.settled.weights[share.link].link;
+                commit.add(&link.session, &share.work);
+                let session = sessions.entry(&link.session).or_default();
+                session.add(&link.session, &share.work);
+                let branch = related::branch_of(self.state, link);
                 if let Some(branch) = branch.filter(|branch| !shared.contains(branch)) {
-                    branches.entry(branch).or_default().add(share);
+                    let branch = branches.entry(branch).or_default();
+                    branch.add(&link.session, &share.work);
                 }
             }
-            commits.push(commit);
+            commits.extend(needs_commits.then_some(commit));
         }
         Recent {
             commits,
@@ -159,15 +170,9 @@ impl<'a> Peers<'a> {
 }
 
 /// The usual is learnt from the pieces that other sessions made.
-fn compare(
-    basis: Basis,
-    pieces: &[Piece],
-    commits: &[&CommitCost],
-    work: &Work,
-) -> Option<Comparison> {
-    let own = sessions_of(commits);
+fn compare(basis: Basis, pieces: &[Piece], is_own: IsOwn, work: &Work) -> Option<Comparison> {
     let others: Vec<&Work> = (pieces.iter())
-        .filter(|piece| piece.work.is_priced() && !piece.sessions.iter().any(|it| own.contains(it)))
+        .filter(|piece| piece.work.is_priced() && !piece.sessions.iter().any(|it| is_own(it)))
         .map(|piece| &piece.work)
         .collect();
     let count = match basis {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::{Query, Report};
-use crate::analysis::Snapshot;
+use crate::analysis::{Snapshot, Work};
 use crate::usage::{AgentId, Usd};
 
 #[derive(Debug)]
@@ -28,12 +28,18 @@ pub struct LimitUse {
 }
 
 pub(super) fn limits(sessions: &[&Snapshot]) -> Vec<LimitUse> {
+    highest(sessions.iter().flat_map(|session| {
+        let limits = session.limits.iter();
+        limits.map(|&(minutes, percent)| (session.session.agent, minutes, percent))
+    }))
+}
+
+/// From each sighting of a limit: its agent, its minutes and the percentage used.
+pub(super) fn highest(sightings: impl Iterator<Item = (AgentId, u64, f64)>) -> Vec<LimitUse> {
     let mut highest: BTreeMap<(AgentId, u64), f64> = BTreeMap::new();
-    for session in sessions {
-        for &(minutes, percent) in &session.limits {
-            let seen = highest.entry((session.session.agent, minutes)).or_default();
-            *seen = seen.max(percent);
-        }
+    for (agent, minutes, percent) in sightings {
+        let seen = highest.entry((agent, minutes)).or_default();
+        *seen = seen.max(percent);
     }
     let limit = |((agent, minutes), percent)| LimitUse {
         agent,
@@ -44,7 +50,11 @@ pub(super) fn limits(sessions: &[&Snapshot]) -> Vec<LimitUse> {
 }
 
 /// A range has no period to pay for, and so no plans.
-pub(super) fn of(query: &Query, report: &Report) -> Vec<PlanCost> {
+pub(super) fn of(
+    query: &Query,
+    report: &Report,
+    by_agent: &BTreeMap<AgentId, Work>,
+) -> Vec<PlanCost> {
     let scope = &query.scope;
     let first = scope.period.since.or(report.days.map(|(first, _)| first));
     let last = scope.period.until.or(report.days.map(|(_, last)| last));
@@ -55,12 +65,11 @@ pub(super) fn of(query: &Query, report: &Report) -> Vec<PlanCost> {
     let plans = plans.filter(|(agent, _)| scope.agent.is_none_or(|only| only == **agent));
     let cost = plans.map(|(&agent, plan)| {
         let seats = plan.seats.unwrap_or(1);
-        let sessions = report.sessions.iter().filter(|it| it.key.agent == agent);
         PlanCost {
             agent,
             seats,
             fee: Usd::from_dollars(plan.price * f64::from(seats) * months(first, last)),
-            value: sessions.map(|session| session.work.usd()).sum(),
+            value: by_agent.get(&agent).map(Work::usd).unwrap_or_default(),
         }
     });
     cost.collect()

@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use git2::{Oid, TreeWalkMode, TreeWalkResult};
+use rayon::prelude::*;
 
 use super::local_bills::LocalBills;
 use super::{Period, Query, Scope, SessionCost, load};
 use crate::analysis::{self, Itemised, SessionKey, Snapshot, Work};
 use crate::git::Repo;
-use crate::ledger::State;
+use crate::ledger::{State, session_hash};
 use crate::usage::{SourceId, SourceKind, Usd};
 
 /// Fewer sessions than this say nothing about the team's usual sources.
@@ -45,6 +47,8 @@ pub struct SourceCost {
 pub struct SourceNames<'a> {
     repo: &'a Repo,
     local: Option<LocalBills>,
+    /// By `session_hash`: each whole session that has a bill here, with its names.
+    billed: HashMap<u64, OnceLock<Snapshot>>,
     /// The commit, beside HEAD, in whose tree a hash may be found.
     tip: Option<Oid>,
     paths: OnceCell<HashMap<String, String>>,
@@ -54,9 +58,12 @@ impl Query<'_> {
     pub fn source_names(&self) -> SourceNames<'_> {
         let commits = self.scope.range.iter().flat_map(|range| &range.commits);
         let newest = commits.max_by_key(|commit| commit.keys.authored);
+        let local = (!self.is_published).then(|| LocalBills::of(self.repo));
+        let billed = local.iter().flat_map(LocalBills::list);
         SourceNames {
             repo: self.repo,
-            local: (!self.is_published).then(|| LocalBills::of(self.repo)),
+            billed: billed.map(|(hash, _)| (hash, OnceLock::new())).collect(),
+            local,
             tip: newest.and_then(|commit| commit.keys.sha.parse().ok()),
             paths: OnceCell::new(),
         }
@@ -68,29 +75,65 @@ impl SourceNames<'_> {
         self.local.as_ref()?.read(session)
     }
 
-    /// The result may hold private paths: show it, but never store or send it.
-    pub fn apply<'s>(&self, mut session: Cow<'s, Snapshot>) -> Cow<'s, Snapshot> {
+    /// Reads the bills of these sessions on all cores, ahead of `apply`.
+    pub fn prepare<'s>(&self, sessions: impl Iterator<Item = &'s Snapshot>) {
+        if let Some(local) = self.local.as_ref().filter(|_| !self.billed.is_empty()) {
+            let cell = |it: &'s Snapshot| Some((it, self.billed.get(&session_hash(&it.session))?));
+            let billed = Vec::from_iter(sessions.filter_map(cell)).into_par_iter();
+            billed.for_each(|(session, cell)| {
+                cell.get_or_init(|| local.apply(Cow::Borrowed(session)).into_owned());
+            });
+        }
+    }
+
+    /// A borrowed session must be the whole of it. The result may hold private paths: show it, but
+    /// never store or send it.
+    pub fn apply<'s>(&'s self, mut session: Cow<'s, Snapshot>) -> Cow<'s, Snapshot> {
         let has_keys = (session.sources.iter()).any(|used| analysis::is_file_key(&used.id.name));
-        if let Some(bill) = self.bill(&session.session) {
-            session.to_mut().take_sources(&bill);
+        if let Some(local) = self.local.as_ref().filter(|_| !self.billed.is_empty())
+            && let Some(cell) = self.billed.get(&session_hash(&session.session))
+        {
+            session = match session {
+                Cow::Borrowed(_) => {
+                    Cow::Borrowed(cell.get_or_init(|| local.apply(session).into_owned()))
+                }
+                Cow::Owned(_) => local.apply(session),
+            };
         }
         if has_keys {
             let paths = self.paths.get_or_init(|| self.paths_by_key());
-            session
-                .to_mut()
-                .rename_sources(|id| match paths.get(&*id.name) {
-                    Some(path) => id.kind.named(path.as_str()),
-                    None if analysis::is_file_key(&id.name) => id.kind.rest(),
-                    None => id.clone(),
-                });
+            session.to_mut().rename_sources(|id| with_path(id, paths));
         }
         session
     }
 
+    /// Puts paths in place of the hashes in a sum of sessions.
+    pub fn name_files(&self, work: &mut Work) {
+        if work
+            .sources
+            .keys()
+            .any(|id| analysis::is_file_key(&id.name))
+        {
+            let paths = self.paths.get_or_init(|| self.paths_by_key());
+            for (id, usd) in std::mem::take(&mut work.sources) {
+                *work.sources.entry(with_path(&id, paths)).or_default() += usd;
+            }
+        }
+    }
+
     /// The sum of these sessions, if they are enough to say what is usual.
-    pub fn usual<'s>(&self, peers: impl Iterator<Item = &'s Snapshot>) -> Work {
-        let works = Vec::from_iter(peers.map(|peer| self.apply(Cow::Borrowed(peer)).work()));
-        works.iter().filter(|_| works.len() >= MIN_PEERS).sum()
+    pub fn usual<'s>(&self, peers: impl Iterator<Item = Cow<'s, Snapshot>>) -> Work {
+        let mut usual = Work::default();
+        let mut count = 0;
+        for peer in peers {
+            let peer = self.apply(peer);
+            peer.segments.iter().for_each(|it| usual += &it.work);
+            count += 1;
+        }
+        match count >= MIN_PEERS {
+            true => usual,
+            false => Work::default(),
+        }
     }
 
     fn paths_by_key(&self) -> HashMap<String, String> {
@@ -125,7 +168,7 @@ impl SourceNames<'_> {
             until: scope.as_of(),
         };
         let peers = load::last_sessions_of(state, until);
-        let peers = peers.iter().map(AsRef::as_ref);
+        let peers = peers.into_iter();
         let with_bill =
             |it: &SessionCost| Some((it.key.clone(), it.work.usd(), self.bill(&it.key)?));
         Sources {
@@ -177,6 +220,14 @@ impl SourceCost {
     /// The mean size of one use.
     pub fn usual_tokens(&self) -> Option<u64> {
         self.tokens.checked_div(self.uses)
+    }
+}
+
+fn with_path(id: &SourceId, paths: &HashMap<String, String>) -> SourceId {
+    match paths.get(&*id.name) {
+        Some(path) => id.kind.named(path.as_str()),
+        None if analysis::is_file_key(&id.name) => id.kind.rest(),
+        None => id.clone(),
     }
 }
 

@@ -72,6 +72,12 @@ pub struct MonthEnd {
 /// The work of each loaded day.
 pub(super) struct Days(BTreeMap<Date, Work>);
 
+impl From<BTreeMap<Date, Work>> for Days {
+    fn from(days: BTreeMap<Date, Work>) -> Self {
+        Self(days)
+    }
+}
+
 impl Days {
     pub fn of(state: &State, scope: &Scope, names: &SourceNames) -> Self {
         let mut days: BTreeMap<Date, Work> = BTreeMap::new();

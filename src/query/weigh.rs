@@ -2,6 +2,7 @@
 //!
 //! A person's ruling outranks a vendor's answer, and an answer outranks the link's own figure.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use super::questions::{self, Fallback};
@@ -41,7 +42,8 @@ impl<'a> SettledLinks<'a> {
             .any(|answer| answer.point == Point::CommitLink && answer.vendor != points::LOCAL);
         let weigh = |link: &'a Link| {
             let answer = answered.then(|| fallback.answer(state, &questions::about_link(link)));
-            let p = answer.flatten().and_then(|answer| answer.p_yes());
+            let answer = answer.flatten().filter(|it| it.vendor != points::LOCAL);
+            let p = answer.and_then(|answer| answer.p_yes());
             Weight {
                 link,
                 p: p.unwrap_or(link.p),
@@ -56,6 +58,13 @@ impl<'a> SettledLinks<'a> {
         settled
     }
 
+    /// Follows commits through these rewrites in place of the loaded ones.
+    #[must_use]
+    pub fn with_rewrites(self, rewrites: &'a [Rewrite]) -> Self {
+        let rewrites = rewrites.iter().collect();
+        Self { rewrites, ..self }
+    }
+
     /// `Share::link` in the result is an index into `weights`.
     pub fn attribute(&self, sessions: &[&Snapshot]) -> Attribution {
         self.attribute_if(sessions, |weight| weight.p)
@@ -63,13 +72,24 @@ impl<'a> SettledLinks<'a> {
 
     /// The split if each link had the probability that `p` gives it.
     pub fn attribute_if(&self, sessions: &[&Snapshot], p: impl Fn(&Weight) -> f64) -> Attribution {
+        link::attribute(sessions, &self.weighed(p), &self.rewrites)
+    }
+
+    /// Like `attribute`, with only `Work::figures`.
+    pub fn attribute_figures(&self, sessions: &[&Snapshot]) -> Attribution {
+        let links = self.weighed(|weight| weight.p);
+        link::attribute_as(sessions, &links, &self.rewrites, |it| {
+            Cow::Owned(it.figures())
+        })
+    }
+
+    fn weighed(&self, p: impl Fn(&Weight) -> f64) -> Vec<Weighed<'a>> {
         let weighed = |weight: &Weight<'a>| Weighed {
             link: weight.link,
             p: p(weight),
             ruled: weight.ruled,
         };
-        let links: Vec<_> = self.weights.iter().map(weighed).collect();
-        link::attribute(sessions, &links, &self.rewrites)
+        self.weights.iter().map(weighed).collect()
     }
 
     /// A ruling on one commit covers its copies, or a rebase would undo it.

@@ -13,7 +13,7 @@ use crate::usage::Usd;
 
 const CAUSE_ROWS: usize = 4;
 const KIND_ROWS: usize = 6;
-const TOP_ROWS: usize = 3;
+pub const TOP_ROWS: usize = 3;
 const COMMIT_ROWS: usize = 6;
 const NAME_CHARS: usize = 44;
 
@@ -35,7 +35,7 @@ pub fn render(report: &Report, width: usize) -> String {
     for warning in words::warnings(report) {
         screen.paragraph(CAUTION, &warning);
     }
-    if report.sessions.is_empty() {
+    if report.session_count() == 0 {
         return screen.finish();
     }
     if let Some(groups) = report.groups.first() {
@@ -208,23 +208,23 @@ fn branch(report: &Report, branch: &BranchCost) -> Row {
 fn commits(report: &Report) -> Vec<Row> {
     let mut commits: Vec<&CommitCost> = report.commits.iter().collect();
     commits.sort_by_key(|commit| -commit.work.usd());
-    let costs = commits
-        .iter()
-        .map(|commit| commit.work.usd())
-        .chain([report.unattributed]);
-    let costs = Usd::round_together(&costs.collect::<Vec<_>>());
     let limit = if report.range.is_some() {
         COMMIT_ROWS
     } else {
         TOP_ROWS
     };
-    let mut rows: Vec<Row> = (commits.iter().zip(&costs).take(limit))
+    commits.truncate(limit);
+    let mut costs = Vec::from_iter(commits.iter().map(|commit| commit.work.usd()));
+    let others = report.usd() - report.unattributed - costs.iter().copied().sum();
+    costs.extend([others, report.unattributed]);
+    let costs = Usd::round_together(&costs);
+    let mut rows: Vec<Row> = (commits.iter().zip(&costs))
         .map(|(commit, &usd)| {
             let subject = text::shorten(
                 commit.subject.as_deref().unwrap_or_default(),
                 NAME_CHARS + 16,
             );
-            let unsure = if commit.shares.iter().any(|share| share.is_unsure()) {
+            let unsure = if commit.has_unsure_link {
                 " (unsure link)"
             } else {
                 ""
@@ -233,9 +233,9 @@ fn commits(report: &Report) -> Vec<Row> {
             Row::new(words::cost(&commit.work, usd), line)
         })
         .collect();
-    if commits.len() > limit {
-        let rest: Usd = costs[limit..commits.len()].iter().copied().sum();
-        rows.push(Row::new(rest, count(commits.len() - limit, "other commit")));
+    if report.commit_count() > limit {
+        let others = count(report.commit_count() - limit, "other commit");
+        rows.push(Row::new(costs[limit], others));
     }
     rows
 }

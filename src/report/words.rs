@@ -33,7 +33,7 @@ pub fn headline(report: &Report) -> String {
 
 /// What the headline rests on.
 pub fn basis(report: &Report) -> String {
-    let sessions = count(report.sessions.len(), "session");
+    let sessions = count(report.session_count(), "session");
     let behind = match &report.range {
         Some(range) if range.commits == 0 => {
             return "There are no commits here, or only merges.".into();
@@ -47,7 +47,7 @@ pub fn basis(report: &Report) -> String {
                 count(range.commits, "commit")
             );
         }
-        None if report.sessions.is_empty() => {
+        None if report.session_count() == 0 => {
             return "No session is recorded for these days.".into();
         }
         Some(range) => format!(
@@ -55,7 +55,7 @@ pub fn basis(report: &Report) -> String {
             report.commits.len(),
             count(range.commits, "commit")
         ),
-        None => count(report.commits.len(), "commit"),
+        None => count(report.commit_count(), "commit"),
     };
     if report.work.requests == 0 {
         return format!("{sessions} behind {behind}, with no requests.");

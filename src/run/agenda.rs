@@ -61,12 +61,10 @@ pub fn items(
             } else {
                 Urgency::Link
             };
-            add(
-                urgency,
-                session.usd(),
-                Some(session),
-                questions::about_link(link),
-            );
+            let item = questions::about_link(link);
+            if !state.has_left_out(&item.state_sha) {
+                add(urgency, session.usd(), Some(session), item);
+            }
         }
     }
 

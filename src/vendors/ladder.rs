@@ -88,6 +88,12 @@ impl Ladder {
         self.vendors().any(|rung| rung.name() == vendor)
     }
 
+    pub fn starts_local(&self) -> bool {
+        self.vendors()
+            .next()
+            .is_some_and(|rung| rung.name() == LOCAL)
+    }
+
     /// Whether only vendor `local` is asked.
     pub fn is_local(&self) -> bool {
         self.vendors().all(|rung| rung.name() == LOCAL)

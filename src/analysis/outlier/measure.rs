@@ -72,6 +72,7 @@ pub struct Standing {
 }
 
 /// A session's scaled value on each of [`METRICS`].
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Measures([Option<f64>; METRICS.len()]);
 
 impl Measures {

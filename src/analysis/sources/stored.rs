@@ -185,7 +185,7 @@ impl Work {
             }
         }
         sources.retain(|_, usd| !usd.is_zero());
-        self.sources = sources;
+        self.sources = sources.into();
     }
 }
 

@@ -17,7 +17,7 @@ fn saving(low: f64, high: f64) -> Saving {
 
 #[track_caller]
 fn assert_saves(script: &Script, id: &str, low: f64, high: f64) {
-    let saved = script.snapshot().work().savings.remove(id);
+    let saved = script.snapshot().work().savings.get(id).copied();
     assert_eq!(saved.unwrap_or_default(), saving(low, high));
 }
 

@@ -16,7 +16,8 @@ fn team(id: &SourceId, tokens: impl Fn(i64) -> u64) -> Vec<Snapshot> {
     let session = |day| {
         let mut session = script(day).snapshot();
         session.sources = vec![SourceUse::from((id.clone(), 1, tokens(day)))];
-        session.segments[0].work.sources = [(id.clone(), Usd::from_cents(400))].into();
+        session.segments[0].work.sources =
+            [(id.clone(), Usd::from_cents(400))].into_iter().collect();
         session
     };
     (0..6).map(session).collect()

@@ -23,6 +23,16 @@ pub struct Merged {
     pub work: Work,
 }
 
+impl Merged {
+    /// The ids of its commits, and of what they became.
+    pub fn shas(&self) -> impl Iterator<Item = &String> {
+        self.commits
+            .iter()
+            .map(|keys| &keys.sha)
+            .chain(&self.landed)
+    }
+}
+
 impl Fact for Merged {
     const KIND: &'static str = "merged";
     const REVISABLE: bool = true;

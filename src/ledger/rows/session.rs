@@ -66,6 +66,7 @@ impl Fact for Snapshot {
 
     fn unpack(&mut self) {
         self.unpack_sources();
+        self.segments.shrink_to_fit();
     }
 
     fn session(&self) -> Option<&SessionKey> {

@@ -196,7 +196,7 @@ fn of_session(query: &Query, session: &Snapshot) -> Explanation {
     let bill = Bill::new(
         &named_work,
         &SourceCost::of(&[(&*named, &named_work)]),
-        &names.usual(earlier.copied()),
+        &names.usual(earlier.copied().map(Cow::Borrowed)),
         (names.bill(&session.session)).map_or(Vec::new(), |bill| bill.moments),
     );
     let usd = (work.requests > work.unpriced_requests).then(|| work.usd());

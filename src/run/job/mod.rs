@@ -57,8 +57,13 @@ impl<'a> Job<'a> {
         options: &'a Options,
         ui: &'a Ui,
     ) -> Result<Self> {
+        let ladder = Ladder::chosen(options.vendor.as_deref(), config)?;
         Ok(Self {
-            ladder: Ladder::chosen(options.vendor.as_deref(), config)?,
+            state: match ladder.starts_local() && !options.again {
+                true => State::for_job(),
+                false => State::default(),
+            },
+            ladder,
             repo,
             config,
             ledger,
@@ -73,7 +78,6 @@ impl<'a> Job<'a> {
                 embedded: options.dry_run,
                 ..Fallback::default()
             },
-            state: State::default(),
             summary: RunSummary::default(),
         })
     }

@@ -1,60 +1,112 @@
 //! The whole ledger as the files of an analyze stage and a decide stage.
+//!
+//! The ledger is read some days at a time, and only sums are kept from one batch to the next.
 
 mod document;
 mod impact;
+mod spool;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::tz::Offset;
-use serde::Serialize;
 use serde_json::Value;
 
 pub use self::document::Document;
+use self::document::Sums;
+use self::spool::Spool;
 use super::decision_line;
-use crate::analysis::{self, Advice, Outlier, Snapshot, WINDOW_DAYS};
+use crate::analysis::{self, Advice, MAX_PEERS, Outlier, Snapshot, WINDOW_DAYS};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::git::Repo;
-use crate::ledger::State;
+use crate::ledger::{IndexedDay, Ledger, Skipped, State};
 use crate::points::json::{self, Style};
 use crate::points::{self, Answer, Item, Point, Verdict};
 use crate::query::questions::{self, Fallback};
 use crate::query::{self, SettledLinks};
+use crate::usage::AgentId;
 
-pub fn write(repo: &Repo, state: &State, folder: &Path) -> Result<()> {
+pub struct Exported {
+    pub sessions: usize,
+    pub skipped: Skipped,
+}
+
+pub fn write(repo: &Repo, ledger: &Ledger, folder: &Path) -> Result<Exported> {
     let project = project(repo);
-    let mut sessions: Vec<&Snapshot> = state.sessions.values().collect();
-    sessions.sort_by_key(|session| (session.session.agent, session.start));
-    let summaries = sessions.iter().map(|session| session.summary(&project));
-    let impact = impact::rows(
-        repo,
-        &SettledLinks::new(state, &Fallback::default()),
-        &sessions,
-        &project,
-    )?;
-    let outliers = analysis::outliers(&sessions, &sessions);
-    let advice = query::team_advice(state);
-    let analysis = document::document(&sessions, &project, &outliers, &advice);
-
-    let files = [
-        ("sessions.jsonl", lines(summaries)),
-        ("impact.jsonl", lines(impact)),
-        (
-            "analysis.json",
-            json::to_string(&analysis, Style::Indented) + "\n",
-        ),
-        ("decisions.jsonl", decisions(state, &advice)),
-        (
-            "analysis.decided.json",
-            json::to_string(
-                &decided(state, analysis, &outliers, &advice),
-                Style::Indented,
-            ),
-        ),
-    ];
+    let index = ledger.index()?;
+    let (advice, chances) = advice(ledger)?;
     std::fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
-    files
-        .iter()
-        .try_for_each(|(name, text)| crate::files::replace(&folder.join(name), text.as_bytes()))
+    let mut summaries: BTreeMap<AgentId, Spool> = BTreeMap::new();
+    let mut impact = Spool::default();
+    let mut answers = Spool::default();
+    let mut sums = Sums::default();
+    let mut outliers = Vec::new();
+    let mut peers: Vec<Snapshot> = Vec::new();
+    for days in IndexedDay::batches(&index.days) {
+        let state = index.load(ledger, &days)?;
+        let mut sessions = IndexedDay::sessions_in(&days, &state).concat();
+        sessions.sort_by_key(|it| (it.session.agent, it.start, &it.session));
+        for session in &sessions {
+            let spool = summaries.entry(session.session.agent).or_default();
+            spool.add(
+                folder,
+                &json::to_string(&session.summary(&project), Style::Spaced),
+            )?;
+            sums.add(session, &project);
+        }
+        let settled = SettledLinks::new(&state, &Fallback::default());
+        let settled = settled.with_rewrites(&index.rewrites);
+        for row in impact::rows(repo, &settled, &sessions, &project)? {
+            impact.add(folder, &json::to_string(&row, Style::Spaced))?;
+        }
+        for line in decisions(&state, &days, &advice) {
+            answers.add(folder, &line)?;
+        }
+        let all = Vec::from_iter(peers.iter().chain(sessions.iter().copied()));
+        let found = analysis::outliers(&sessions, &all).into_iter();
+        outliers.extend(found.map(|outlier| (decision(&state, &outlier), outlier)));
+        peers = latest(all);
+    }
+
+    outliers.sort_by_cached_key(|(_, it)| (it.usual - it.usd, it.session.clone()));
+    let (decisions, outliers): (Vec<_>, Vec<_>) = outliers.into_iter().unzip();
+    let sessions = sums.sessions();
+    let analysis = sums.document(&outliers, &advice);
+    Spool::save(summaries.into_values(), &folder.join("sessions.jsonl"))?;
+    Spool::save([impact], &folder.join("impact.jsonl"))?;
+    Spool::save([answers], &folder.join("decisions.jsonl"))?;
+    let text = json::to_string(&analysis, Style::Indented) + "\n";
+    files::replace(&folder.join("analysis.json"), text.as_bytes())?;
+    let text = json::to_string(&decided(analysis, decisions, chances), Style::Indented);
+    files::replace(&folder.join("analysis.decided.json"), text.as_bytes())?;
+    Ok(Exported {
+        sessions,
+        skipped: index.skipped,
+    })
+}
+
+/// The team's advice, and for each piece the probability that it is worth taking.
+fn advice(ledger: &Ledger) -> Result<(Vec<Advice>, Vec<Option<f64>>)> {
+    let mut state = State::for_job();
+    query::load_recent(ledger, &mut state)?;
+    let advice = query::team_advice(&state);
+    let p_yes = |one| {
+        Fallback::embedded()
+            .answer(&state, &questions::about_advice(one))?
+            .p_yes()
+    };
+    let chances = advice.iter().map(p_yes).collect();
+    Ok((advice, chances))
+}
+
+/// The sessions that later ones may be compared with.
+fn latest(mut sessions: Vec<&Snapshot>) -> Vec<Snapshot> {
+    sessions.retain(|session| !session.usd().is_zero());
+    sessions.sort_by_key(|it| (it.session.agent, it.start, &it.session));
+    let by_agent = sessions.chunk_by(|one, next| one.session.agent == next.session.agent);
+    let latest = by_agent.flat_map(|sessions| sessions.iter().rev().take(MAX_PEERS));
+    latest.map(|&session| session.clone()).collect()
 }
 
 /// The name of the repository's folder, the same from every worktree.
@@ -72,18 +124,13 @@ fn project(repo: &Repo) -> String {
         .into_owned()
 }
 
-fn lines(rows: impl IntoIterator<Item = impl Serialize>) -> String {
-    rows.into_iter()
-        .map(|row| json::to_string(&row, Style::Spaced) + "\n")
-        .collect()
-}
-
-/// Every answer, oldest first. A reader takes a state's last line, so the one that counts goes
+/// The answers of `days`, oldest first. A reader takes a state's last line, so the one that counts goes
 /// last.
-fn decisions(state: &State, advice: &[Advice]) -> String {
+fn decisions(state: &State, days: &[&IndexedDay], advice: &[Advice]) -> Vec<String> {
     let mut answers: Vec<(&Answer, Item)> = state
         .answers
         .values()
+        .filter(|answer| days.binary_search_by_key(&answer.day, |it| it.day).is_ok())
         .filter(|answer| !state.is_about_retracted(answer))
         .map(|answer| (answer, question(answer, advice)))
         .collect();
@@ -93,7 +140,7 @@ fn decisions(state: &State, advice: &[Advice]) -> String {
     });
     let line = |(answer, item): &(&Answer, Item)| {
         let midnight = Offset::UTC.to_timestamp(answer.day.into());
-        decision_line(item, answer, midnight.unwrap_or_default()) + "\n"
+        decision_line(item, answer, midnight.unwrap_or_default())
     };
     answers.iter().map(line).collect()
 }
@@ -121,36 +168,26 @@ fn question(answer: &Answer, advice: &[Advice]) -> Item {
     item
 }
 
+fn decision(state: &State, outlier: &Outlier) -> Option<Value> {
+    let answer = Fallback::embedded().answer(state, &questions::about_outlier(outlier))?;
+    Some(serde_json::json!({
+        "choice": answer.choice,
+        "probabilities": answer.probabilities,
+        "state_sha": answer.state_sha,
+        "vendor": answer.vendor,
+    }))
+}
+
 fn decided(
-    state: &State,
     mut document: Document,
-    outliers: &[Outlier],
-    advice: &[Advice],
+    decisions: Vec<Option<Value>>,
+    chances: Vec<Option<f64>>,
 ) -> Document {
-    let fallback = Fallback::embedded();
-    for (row, outlier) in document.outliers.iter_mut().zip(outliers) {
-        row.decision = fallback
-            .answer(state, &questions::about_outlier(outlier))
-            .map(|answer| {
-                let Answer {
-                    choice,
-                    probabilities,
-                    state_sha,
-                    vendor,
-                    ..
-                } = answer;
-                serde_json::json!({
-                    "choice": choice,
-                    "probabilities": probabilities,
-                    "state_sha": state_sha,
-                    "vendor": vendor,
-                })
-            });
+    for (row, decision) in document.outliers.iter_mut().zip(decisions) {
+        row.decision = decision;
     }
-    for (row, advice) in document.recommendations.iter_mut().zip(advice) {
-        row.p_yes = fallback
-            .answer(state, &questions::about_advice(advice))
-            .and_then(|answer| answer.p_yes());
+    for (row, p_yes) in document.recommendations.iter_mut().zip(chances) {
+        row.p_yes = p_yes;
         row.verdict = row.p_yes.and_then(|p| {
             Some(
                 serde_json::to_value(Verdict::of(p))

@@ -1,6 +1,7 @@
 //! A team lead's questions: groupings, pull requests, trends and plans.
 
 mod groups;
+mod long_ledger;
 mod periods;
 mod pulls;
 

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::metrics::Group;
+use crate::analysis::Snapshot;
 use crate::analysis::stats::ratio;
-use crate::analysis::{Snapshot, Source};
 use crate::usage::{AgentId, CostBasis, Usd, day_of};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -29,30 +29,23 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(group: &Group<'_>) -> Self {
-        let mut requests: BTreeMap<CostBasis, f64> = BTreeMap::new();
-        for session in &group.sessions {
-            let work = session.work();
-            let priced = work.requests.saturating_sub(work.unpriced_requests);
-            let basis = session.cost_basis.min(CostBasis::ListPrice);
-            *requests.entry(basis).or_default() += priced as f64;
-            *requests.entry(CostBasis::Unknown).or_default() += work.unpriced_requests as f64;
-        }
+    pub fn of(group: &Group) -> Self {
+        let mut requests = group.requests_by_basis.clone();
         requests.retain(|_, count| *count > 0.0);
         requests
             .values_mut()
             .for_each(|count| *count /= group.work.requests.max(1) as f64);
         let (first_ts, last_ts) = group.span();
-        let transcripts = group
-            .sessions
-            .iter()
-            .any(|s| s.source == Source::Transcript);
         Self {
             events: group.work.prompts.saturating_add(group.work.requests),
-            sessions: group.sessions.len(),
+            sessions: group.sessions,
             first_ts,
             last_ts,
-            sources: transcripts.then_some("transcript").into_iter().collect(),
+            sources: group
+                .has_transcripts
+                .then_some("transcript")
+                .into_iter()
+                .collect(),
             cost_basis_share: requests,
             unpriced_calls: group.work.unpriced_requests,
         }
@@ -95,72 +88,73 @@ struct Server {
     error_rate: Option<f64>,
 }
 
-impl Breakdowns {
-    pub fn of<'a>(sessions: &[&'a Snapshot], project: &'a str) -> Self {
-        let whole =
-            |name: &'a str, session: &Snapshot| (name, session.usd(), session.work().requests);
-        let models = sessions.iter().flat_map(|session| &session.models);
-        Self {
-            day: days(sessions),
-            agent: parts(sessions.iter().map(|s| whole(s.session.agent.as_str(), s))),
-            model: parts(
-                models.map(|(name, used)| {
-                    (name.as_str(), used.usd.unwrap_or_default(), used.requests)
-                }),
-            ),
-            project: parts(sessions.iter().map(|session| whole(project, session))),
-            tool: parts(sessions.iter().flat_map(|session| tools(session))),
-            mcp: servers(sessions),
-        }
-    }
+/// The tables while they are added up.
+#[derive(Default)]
+pub struct Tally {
+    days: BTreeMap<Date, BTreeMap<AgentId, Usd>>,
+    agents: Parts,
+    models: Parts,
+    projects: Parts,
+    tools: Parts,
+    servers: BTreeMap<String, Server>,
 }
 
-fn days(sessions: &[&Snapshot]) -> Vec<Day> {
-    let mut days: BTreeMap<Date, BTreeMap<AgentId, Usd>> = BTreeMap::new();
-    for session in sessions {
+impl Tally {
+    pub fn add(&mut self, session: &Snapshot, project: &str) {
+        let agent = session.session.agent;
         for segment in &session.segments {
-            let day = days.entry(day_of(segment.end)).or_default();
-            *day.entry(session.session.agent).or_default() += segment.work.usd();
+            let day = self.days.entry(day_of(segment.end)).or_default();
+            *day.entry(agent).or_default() += segment.work.usd();
+        }
+        let work = session.figures();
+        self.agents.add(agent.as_str(), work.usd(), work.requests);
+        self.projects.add(project, work.usd(), work.requests);
+        for (name, used) in &session.models {
+            self.models
+                .add(name, used.usd.unwrap_or_default(), used.requests);
+        }
+        let calls: Vec<u64> = session.tools.values().copied().collect();
+        for ((name, &calls), cost) in session.tools.iter().zip(work.usd().split(&calls)) {
+            self.tools.add(name, cost, calls);
+        }
+        for (name, used) in &session.mcp {
+            let server = self.servers.entry(name.clone()).or_default();
+            server.server.clone_from(name);
+            server.calls = server.calls.saturating_add(used.calls);
+            server.errors = server.errors.saturating_add(used.errors);
+            server.error_rate = ratio(server.errors.min(server.calls) as f64, server.calls as f64);
         }
     }
-    days.into_iter()
-        .map(|(day, cost)| Day { day, cost })
-        .collect()
+
+    pub fn finish(self) -> Breakdowns {
+        let days = self.days.into_iter();
+        Breakdowns {
+            day: days.map(|(day, cost)| Day { day, cost }).collect(),
+            agent: self.agents.costliest_first(),
+            model: self.models.costliest_first(),
+            project: self.projects.costliest_first(),
+            tool: self.tools.costliest_first(),
+            mcp: self.servers.into_values().collect(),
+        }
+    }
 }
 
-fn tools(session: &Snapshot) -> impl Iterator<Item = (&str, Usd, u64)> {
-    let calls: Vec<u64> = session.tools.values().copied().collect();
-    let tools = session.tools.iter().zip(session.usd().split(&calls));
-    tools.map(|((name, &calls), cost)| (name.as_str(), cost, calls))
-}
+#[derive(Default)]
+struct Parts(BTreeMap<String, Part>);
 
-/// Sums one entry of name, cost and calls for each session. The costliest name comes first.
-fn parts<'a>(entries: impl Iterator<Item = (&'a str, Usd, u64)>) -> Vec<Part> {
-    let mut parts: BTreeMap<&str, Part> = BTreeMap::new();
-    for (name, cost, calls) in entries {
-        let part = parts.entry(name).or_insert_with(|| Part {
-            name: name.to_owned(),
-            ..Part::default()
-        });
+impl Parts {
+    /// Adds one session's use of `name`.
+    fn add(&mut self, name: &str, cost: Usd, calls: u64) {
+        let part = self.0.entry(name.to_owned()).or_default();
+        name.clone_into(&mut part.name);
         part.cost += cost;
         part.sessions += 1;
         part.calls = part.calls.saturating_add(calls);
     }
-    let mut parts: Vec<Part> = parts.into_values().collect();
-    parts.sort_by_key(|part| Reverse(part.cost));
-    parts
-}
 
-fn servers(sessions: &[&Snapshot]) -> Vec<Server> {
-    let mut servers: BTreeMap<&str, Server> = BTreeMap::new();
-    for (name, used) in sessions.iter().flat_map(|session| &session.mcp) {
-        let server = servers.entry(name).or_insert_with(|| Server {
-            server: name.clone(),
-            ..Server::default()
-        });
-        server.calls = server.calls.saturating_add(used.calls);
-        server.errors = server.errors.saturating_add(used.errors);
-        server.error_rate = ratio(server.errors.min(server.calls) as f64, server.calls as f64);
+    fn costliest_first(self) -> Vec<Part> {
+        let mut parts: Vec<Part> = self.0.into_values().collect();
+        parts.sort_by_key(|part| Reverse(part.cost));
+        parts
     }
-    servers.into_values().collect()
 }

@@ -1,15 +1,15 @@
 //! The `metrics` rows of `analysis.json`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::stats::{median, ratio};
-use crate::analysis::{Snapshot, Work};
-use crate::usage::{AgentId, Usd};
+use crate::analysis::{SessionKey, Snapshot, Source, Work};
+use crate::usage::{AgentId, CostBasis, Usd};
 
 const LISTED_SESSIONS: usize = 5;
 
@@ -27,10 +27,23 @@ pub struct Metric {
     session_ids: Vec<String>,
 }
 
-pub struct Group<'a> {
-    /// Costliest first.
-    pub sessions: Vec<&'a Snapshot>,
+/// The sums of some sessions.
+#[derive(Default)]
+pub struct Group {
+    pub sessions: usize,
     pub work: Work,
+    /// From the first start to the last end.
+    span: Option<(Timestamp, Timestamp)>,
+    costliest: BTreeSet<(Reverse<Usd>, SessionKey)>,
+    /// Of the sessions that made a request.
+    costs: Vec<f64>,
+    errors: f64,
+    retries: f64,
+    mcp_calls: f64,
+    mcp_errors: f64,
+    models: BTreeMap<String, Usd>,
+    pub requests_by_basis: BTreeMap<CostBasis, f64>,
+    pub has_transcripts: bool,
 }
 
 /// Id, unit, name, definition and value.
@@ -39,7 +52,7 @@ type Definition = (
     &'static str,
     &'static str,
     &'static str,
-    fn(&Group<'_>) -> Option<f64>,
+    fn(&Group) -> Option<f64>,
 );
 
 #[rustfmt::skip]
@@ -69,37 +82,57 @@ const DEFINITIONS: [Definition; 17] = [
     ("M-session-cost-p90", "USD", "Dear session", "the cost that a tenth of sessions pass",
         |group| { let costs = group.costs(); costs.get(costs.len() / 10).copied() }),
     ("M-error-rate", "ratio", "Failed requests", "failed requests over requests",
-        |group| group.per_request(group.sum(|session| session.errors as f64))),
+        |group| group.per_request(group.errors)),
     ("M-retries-per-call", "retries", "Retries", "retries over requests",
-        |group| group.per_request(group.sum(|session| session.retries as f64))),
+        |group| group.per_request(group.retries)),
     ("M-mcp-error-rate", "ratio", "Failed MCP calls", "failed MCP calls over MCP calls",
-        |group| ratio(
-            group.sum(|session| session.mcp.values().map(|used| used.errors as f64).sum()),
-            group.sum(|session| session.mcp.values().map(|used| used.calls as f64).sum()),
-        )),
+        |group| ratio(group.mcp_errors, group.mcp_calls)),
     ("M-approval-rate", "ratio", "Tool use approved", "not recorded in transcripts",
         |_| None),
     ("M-human-decision-share", "ratio", "Approved by hand", "not recorded in transcripts",
         |_| None),
 ];
 
-impl<'a> Group<'a> {
-    pub fn of(mut sessions: Vec<&'a Snapshot>) -> Self {
-        sessions.sort_by_cached_key(|&session| (Reverse(session.usd()), &session.session));
-        let segments = sessions.iter().flat_map(|session| &session.segments);
-        let work = segments.map(|segment| &segment.work).sum();
-        Self { sessions, work }
+impl Group {
+    pub fn add(&mut self, session: &Snapshot) {
+        let work = session.figures();
+        self.sessions += 1;
+        self.work += &work;
+        let (from, to) = self.span.unwrap_or((session.start, session.end));
+        self.span = Some((from.min(session.start), to.max(session.end)));
+        self.costliest
+            .insert((Reverse(work.usd()), session.session.clone()));
+        if self.costliest.len() > LISTED_SESSIONS {
+            self.costliest.pop_last();
+        }
+        self.costs
+            .extend((work.requests > 0).then(|| work.usd().dollars()));
+        self.errors += session.errors as f64;
+        self.retries += session.retries as f64;
+        for used in session.mcp.values() {
+            self.mcp_calls += used.calls as f64;
+            self.mcp_errors += used.errors as f64;
+        }
+        for (name, used) in &session.models {
+            *self.models.entry(name.clone()).or_default() += used.usd.unwrap_or_default();
+        }
+        let priced = work.requests.saturating_sub(work.unpriced_requests);
+        let basis = session.cost_basis.min(CostBasis::ListPrice);
+        for (basis, requests) in [
+            (basis, priced),
+            (CostBasis::Unknown, work.unpriced_requests),
+        ] {
+            *self.requests_by_basis.entry(basis).or_default() += requests as f64;
+        }
+        self.has_transcripts |= session.source == Source::Transcript;
     }
 
     pub fn span(&self) -> (Timestamp, Timestamp) {
-        let from = self.sessions.iter().map(|session| session.start).min();
-        let to = self.sessions.iter().map(|session| session.end).max();
-        (from.unwrap_or_default(), to.unwrap_or_default())
+        self.span.unwrap_or_default()
     }
 
     pub fn metrics(&self, group: Option<AgentId>) -> Vec<Metric> {
-        let listed = self.sessions.iter().take(LISTED_SESSIONS);
-        let session_ids: Vec<String> = listed.map(|session| session.session.id.clone()).collect();
+        let session_ids = Vec::from_iter(self.costliest.iter().map(|(_, key)| key.id.clone()));
         let metric = |(id, unit, name, definition, value): Definition| Metric {
             id,
             name,
@@ -108,7 +141,7 @@ impl<'a> Group<'a> {
             unit,
             group_by: group.map(|_| "harness"),
             group,
-            n: self.sessions.len(),
+            n: self.sessions,
             session_ids: session_ids.clone(),
         };
         DEFINITIONS.map(metric).into()
@@ -122,22 +155,14 @@ impl<'a> Group<'a> {
         ratio(amount, self.work.requests as f64)
     }
 
-    fn sum(&self, figure: fn(&Snapshot) -> f64) -> f64 {
-        self.sessions.iter().map(|session| figure(session)).sum()
-    }
-
-    /// Of the sessions that made a request, costliest first.
+    /// Costliest first.
     fn costs(&self) -> Vec<f64> {
-        let made_request = |s: &&&Snapshot| s.segments.iter().any(|part| part.work.requests > 0);
-        let sessions = self.sessions.iter().filter(made_request);
-        sessions.map(|session| session.usd().dollars()).collect()
+        let mut costs = self.costs.clone();
+        costs.sort_by(|one, other| other.total_cmp(one));
+        costs
     }
 
     fn top_model_cost(&self) -> Usd {
-        let mut costs: BTreeMap<&str, Usd> = BTreeMap::new();
-        for (name, used) in self.sessions.iter().flat_map(|session| &session.models) {
-            *costs.entry(name).or_default() += used.usd.unwrap_or_default();
-        }
-        costs.into_values().max().unwrap_or_default()
+        self.models.values().copied().max().unwrap_or_default()
     }
 }

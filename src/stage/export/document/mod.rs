@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use self::breakdown::{Breakdowns, Coverage};
+use self::breakdown::{Breakdowns, Coverage, Tally};
 use self::metrics::{Group, Metric};
 use crate::analysis::stats::round;
 use crate::analysis::summary_tokens;
@@ -89,58 +89,69 @@ struct Evidence {
     value: Usd,
 }
 
-/// Its `outliers` and `recommendations` are in the order of the arguments, and undecided.
-pub fn document(
-    sessions: &[&Snapshot],
-    project: &str,
-    outliers: &[Outlier],
-    advice: &[Advice],
-) -> Document {
-    let all = Group::of(sessions.to_vec());
-    let mut by_agent: BTreeMap<AgentId, Vec<&Snapshot>> = BTreeMap::new();
-    for &session in sessions {
-        by_agent
+/// All that the document says of the sessions.
+#[derive(Default)]
+pub struct Sums {
+    all: Group,
+    by_agent: BTreeMap<AgentId, Group>,
+    tables: Tally,
+}
+
+impl Sums {
+    pub fn add(&mut self, session: &Snapshot, project: &str) {
+        self.all.add(session);
+        self.by_agent
             .entry(session.session.agent)
             .or_default()
-            .push(session);
+            .add(session);
+        self.tables.add(session, project);
     }
-    let groups = by_agent
-        .into_iter()
-        .map(|(agent, sessions)| (agent, Group::of(sessions)));
-    let groups: BTreeMap<AgentId, Group<'_>> = groups.collect();
-    let mut metrics = all.metrics(None);
-    metrics.extend(
-        groups
-            .iter()
-            .flat_map(|(&agent, group)| group.metrics(Some(agent))),
-    );
-    let (from, to) = all.span();
-    Document {
-        v: 1,
-        generated: to,
-        period: Period {
-            from,
-            to,
-            days: round(to.duration_since(from).as_secs_f64() / 86_400.0, 1e4),
-        },
-        filters: Map::new(),
-        totals: Totals {
-            cost: all.work.cost.into(),
-            tokens: summary_tokens(all.work.tokens),
-            calls: all.work.requests,
-            sessions: sessions.len(),
-            turns: all.work.prompts,
-            projects: sessions.len().min(1),
-            subagent_cost: all.work.subagents,
-        },
-        coverage: groups
-            .iter()
-            .map(|(&agent, group)| (agent, Coverage::of(group)))
-            .collect(),
-        by: Breakdowns::of(sessions, project),
-        metrics,
-        outliers: outliers.iter().map(outlier_row).collect(),
-        recommendations: advice.iter().map(recommendation_row).collect(),
+
+    pub fn sessions(&self) -> usize {
+        self.all.sessions
+    }
+
+    /// Its `outliers` and `recommendations` are in the order of the arguments, and undecided.
+    pub fn document(self, outliers: &[Outlier], advice: &[Advice]) -> Document {
+        let Self {
+            all,
+            by_agent: groups,
+            tables,
+        } = self;
+        let mut metrics = all.metrics(None);
+        metrics.extend(
+            groups
+                .iter()
+                .flat_map(|(&agent, group)| group.metrics(Some(agent))),
+        );
+        let (from, to) = all.span();
+        Document {
+            v: 1,
+            generated: to,
+            period: Period {
+                from,
+                to,
+                days: round(to.duration_since(from).as_secs_f64() / 86_400.0, 1e4),
+            },
+            filters: Map::new(),
+            totals: Totals {
+                cost: all.work.cost.into(),
+                tokens: summary_tokens(all.work.tokens),
+                calls: all.work.requests,
+                sessions: all.sessions,
+                turns: all.work.prompts,
+                projects: all.sessions.min(1),
+                subagent_cost: all.work.subagents,
+            },
+            coverage: groups
+                .iter()
+                .map(|(&agent, group)| (agent, Coverage::of(group)))
+                .collect(),
+            by: tables.finish(),
+            metrics,
+            outliers: outliers.iter().map(outlier_row).collect(),
+            recommendations: advice.iter().map(recommendation_row).collect(),
+        }
     }
 }
 
