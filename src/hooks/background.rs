@@ -4,7 +4,9 @@
 //! before it reads the repository, so every commit is seen either by it or by the next.
 
 use std::fs;
+use std::io::Read;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::rewrites;
@@ -46,7 +48,7 @@ pub(super) fn request_record(repo: &Repo) -> Result<()> {
         .and_then(|file| file.set_modified(SystemTime::now()))
         .map_err(|cause| Error::writing(&request, cause))?;
     if nobody_waits {
-        start(repo, &[])?;
+        start(repo, &[], Stdio::null())?;
     }
     Ok(())
 }
@@ -62,8 +64,17 @@ pub(super) fn request_in_shell() -> String {
     )
 }
 
-pub(super) fn start_sharing(repo: &Repo) -> Result<Child> {
-    start(repo, &["--share"])
+/// Starts `record_and_share`, and waits until it ends or says that it has nothing to send. Whether
+/// or not that comes in time, it keeps its own account.
+pub(super) fn share_within(repo: &Repo, limit: Duration) -> Result<()> {
+    let mut child = start(repo, &["--share"], Stdio::piped())?;
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let _ = child.stdout.take().map(|mut said| said.read(&mut [0]));
+        sender.send(())
+    });
+    let _ = receiver.recv_timeout(limit);
+    Ok(())
 }
 
 /// The body of the process that `request_record` starts.
@@ -99,6 +110,11 @@ pub fn record_and_share(repo: &Repo, config: &Config, ui: &Ui) -> Result<()> {
     // What was recorded earlier is worth sending even if this fails.
     let recorded = run_log::keep(repo, Task::Record, || record(repo, config, ui));
     drop(running);
+    let unsent = || Ledger::open(repo, config)?.unsynced(&Team::of(repo, config)?);
+    if unsent().is_ok_and(|outgoing| outgoing.rows == 0) {
+        // The push need not wait for what is only a fetch.
+        let _ = ui.print("\n");
+    }
     share(repo, config).and(recorded)
 }
 
@@ -121,7 +137,7 @@ fn record(repo: &Repo, config: &Config, ui: &Ui) -> Result<()> {
     outcome.failure.map_or(Ok(()), Err)
 }
 
-fn start(repo: &Repo, flags: &[&str]) -> Result<Child> {
+fn start(repo: &Repo, flags: &[&str], stdout: Stdio) -> Result<Child> {
     let cannot = |cause| {
         Error::new(
             "hooks.cannot_start",
@@ -152,7 +168,7 @@ fn start(repo: &Repo, flags: &[&str]) -> Result<Child> {
     // A caller that captures git's output waits for every process that holds one of its streams.
     command
         .stdin(Stdio::null())
-        .stdout(Stdio::null())
+        .stdout(stdout)
         .stderr(Stdio::null());
     crate::process::own_group(&mut command);
     command.spawn().map_err(cannot)

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Read};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::run_log::{self, Task};
 use super::{Hook, background, rewrites};
@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::git::program::without_credentials;
 use crate::ledger::{self, Team};
-use crate::process::{self, TimeLimit};
 use crate::text;
 use crate::ui::Ui;
 
@@ -67,10 +66,7 @@ fn before_push(repo: &Repo, config: &Config, arguments: &[String], ui: &Ui) -> R
         return background::request_record(repo);
     }
     let wait = config.ledger.push_wait.unwrap_or(DEFAULT_PUSH_WAIT);
-    let time_limit = TimeLimit::Until(Instant::now() + Duration::from_secs(wait.into()));
-    // Whether or not it ends in time, it keeps its own account.
-    let _ = process::wait_a_while(&mut background::start_sharing(repo)?, time_limit);
-    Ok(())
+    background::share_within(repo, Duration::from_secs(wait.into()))
 }
 
 /// Speaks up if a push such as `--mirror` takes the ledger where the user did not choose to send it.
