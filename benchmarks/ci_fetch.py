@@ -1,13 +1,14 @@
 """What `git decide ci` costs for a pull request of five commits, against a ledger of a million rows."""
 
 import json
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 import large_ledger
 from agent_work import agent_commit
 from forge import Job, Reply, Request, empty_thread, serve
-from harness import BINARY, Machine, expect, figure, scratch
+from harness import BINARY, Machine, Measurement, expect, figure, scratch
 
 ROWS = 1_000_000
 ROWS_A_DAY = 1000
@@ -28,9 +29,15 @@ def pull_request(machine: Machine, origin: Path, ledger: Path) -> dict[str, dict
     return {"number": 1, "head": {"sha": head, "ref": "feature"}, "base": {"sha": base, "ref": "main"}}
 
 
-def main(folder: Path) -> None:
+@dataclass(frozen=True)
+class Outcome:
+    measured: Measurement
+    fetched_bytes: int
+    api_calls: int
+
+
+def run_ci(folder: Path, ledger: Path) -> Outcome:
     machine = Machine(folder / "dev")
-    ledger = large_ledger.cached(machine, ROWS, ROWS_A_DAY)
     origin = folder / "origin.git"
     machine.git("init", "--quiet", "--bare", origin)
     machine.git("config", "uploadpack.allowFilter", "true", cwd=origin)
@@ -46,17 +53,23 @@ def main(folder: Path) -> None:
         env = job.variables("pull_request", {"pull_request": pull, "repository": {"default_branch": "main"}})
         env |= {"GITHUB_API_URL": api, "GITHUB_SERVER_URL": api, "GITHUB_TOKEN": "token"}
         env["GIT_TRACE_PACKFILE"] = str(packs)
-        job.machine.run([BINARY, "ci"], job.workspace, env)
+        measured = job.machine.once([BINARY, "ci"], job.workspace, env)
     expect(b"Agent cost: $10.00" in calls[-1].body, f"the comment is wrong: {calls[-1]}")
+    return Outcome(measured, packs.stat().st_size, len(calls))
 
+
+def main(folder: Path) -> None:
+    ledger = large_ledger.cached(Machine(folder / "dev"), ROWS, ROWS_A_DAY)
+    outcome = run_ci(folder, ledger)
     whole = sum(pack.stat().st_size for pack in ledger.glob("objects/pack/*.pack"))
-    fetched = packs.stat().st_size
+    fetched = outcome.fetched_bytes
     print(
         f"ci fetched {fetched / 1e6:.1f} MB; the ledger is {whole / 1e6:.0f} MB, at {ROWS_A_DAY} rows a day"
     )
     figure("ci: share of the ledger's bytes fetched", fetched / whole, 0.2)
-    figure("ci: API calls", len(calls), 6)
+    figure("ci: API calls", outcome.api_calls, 6)
 
 
-with scratch() as scratch_folder:
-    main(scratch_folder)
+if __name__ == "__main__":
+    with scratch() as place:
+        main(place)

@@ -1,4 +1,4 @@
-"""A first run on the corpus beside ccusage and git log, and the same work on a long history."""
+"""A first run on a long history, beside the same work on a short one."""
 
 import json
 import shutil
@@ -6,29 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import harness
-from sessions import peer
+from main_job import first_run
 
-LEDGER = "refs/decide/ledger"
 LAST_COMMIT = 1_772_442_000
 COMMIT_EVERY = 1800
 SESSIONS = 200
-
-
-def first_run(machine: harness.Machine, clone: Path) -> harness.Measurement:
-    def forget() -> None:
-        machine.git("update-ref", "-d", LEDGER, cwd=clone)
-        for folder in (machine.home / ".cache", clone / ".git/decide"):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    return machine.measure([harness.BINARY], clone, before=forget)
-
-
-def corpus_run(folder: Path) -> None:
-    corpus = harness.Corpus(folder)
-    machine, clone = corpus.checkout("everyone", corpus.people)
-    others = machine.measure(peer()).seconds
-    others += machine.measure(["git", "log", "--all", "-p"], clone).seconds
-    harness.figure("first run on the corpus", first_run(machine, clone).seconds, round(others, 2), " s")
 
 
 def change(age: int) -> tuple[int, str, str]:
@@ -93,7 +75,6 @@ def history_run(folder: Path, commits: int) -> float:
 
 def main() -> None:
     with harness.scratch() as folder:
-        corpus_run(folder)
         short, long = (history_run(folder, commits) for commits in (1_000, 100_000))
         harness.figure("time with 100 times the history", long / short, 1.5, " times")
 

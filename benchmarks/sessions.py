@@ -20,11 +20,15 @@ OURS: Command = [BINARY, "sessions", "--all", "--json"]
 RUNS = 25
 
 
-def peer() -> Command:
+def ccusage() -> Path:
     """The native program itself, so that the start of Node is not counted against it."""
     program = next((TOOLS / "ccusage/node_modules").glob("@ccusage/*/bin/ccusage"))
     program.chmod(0o755)
-    return [program, "claude", "daily", "--offline", "--json"]
+    return program
+
+
+def peer() -> Command:
+    return [ccusage(), "claude", "daily", "--offline", "--json"]
 
 
 def generated() -> Path:

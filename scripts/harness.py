@@ -105,6 +105,20 @@ class Machine:
         seconds, cpu_seconds = sorted(once([]) for _ in range(runs))[runs // 2]
         return Measurement(seconds, cpu_seconds, peak_mb)
 
+    def once(
+        self,
+        command: Command,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        before: Callable[[], object] = lambda: None,
+    ) -> Measurement:
+        """A single run, for a command that takes seconds or that cannot be repeated."""
+        before()
+        with tempfile.NamedTemporaryFile("r") as usage:
+            self.run(["/usr/bin/time", "-o", usage.name, "-f", "%e %U %S %M", *command], cwd, env)
+            seconds, user, system, kilobytes = map(float, usage.read().split())
+        return Measurement(seconds, user + system, kilobytes / 1024)
+
 
 def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
