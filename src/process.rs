@@ -45,7 +45,7 @@ pub fn own_group(command: &mut Command) {
 }
 
 /// Waits for a child for as long as `time_limit` lasts. `None`: it is still running.
-fn wait_a_while(child: &mut Child, time_limit: TimeLimit) -> io::Result<Option<ExitStatus>> {
+pub fn wait_a_while(child: &mut Child, time_limit: TimeLimit) -> io::Result<Option<ExitStatus>> {
     let mut pause = Duration::from_millis(1);
     loop {
         match child.try_wait()? {
