@@ -48,7 +48,7 @@ def compare_files(machine: Machine, rows: list[Any], tracked: set[str]) -> None:
 
 
 def check_privacy(machine: Machine, clone: Path, rows: list[Any], tracked: set[str]) -> None:
-    """Each path of the repository, and each script that the local report names, must be absent from the ledger."""
+    """No path of the repository, and no script that the local report names, may be in the ledger."""
     ledger = machine.git("grep", "-h", "", LEDGER, cwd=clone)
     words = set(re.findall(r"[\w./-]+", ledger))
     named = {row["name"] for row in rows if row["kind"] in ("file", "command")}

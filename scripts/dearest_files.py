@@ -142,5 +142,6 @@ def file_costs(home: Path) -> Counter[str]:
             fresh, _, read, write, _ = model["rates"] if model else [0] * 5
             for file, start, tokens in held:
                 cached = min(tokens, max(0, request.cached - start))
-                costs[file] += round(cached * read + (tokens - cached) * (write if request.written else fresh))
+                uncached_rate = write if request.written else fresh
+                costs[file] += round(cached * read + (tokens - cached) * uncached_rate)
     return costs

@@ -86,13 +86,8 @@ pub fn usual_title(basis: Basis) -> String {
 pub fn beside_usual(usd: Usd, comparison: &Comparison) -> String {
     let usual = comparison.usual;
     let times = format!("{} the usual {usual}", times(usd, usual));
-    match comparison.causes.first().filter(|_| usd > usual) {
-        // Other causes may offset this one, which can then be larger than the whole gap.
-        Some(&(cause, part)) => format!(
-            "{times}: {} ({:+})",
-            cause.title().to_lowercase(),
-            part.min(usd - usual)
-        ),
+    match comparison.netted(usd).first() {
+        Some((cause, part)) => format!("{times}: {} ({part:+})", cause.title().to_lowercase()),
         None => times,
     }
 }
@@ -131,12 +126,11 @@ pub fn usual_basis(comparison: Option<&Comparison>, work: &Work) -> String {
 
 /// A table's title and rows for the gap to the usual. The rows add up to the gap, to the cent.
 pub fn gap(usd: Usd, comparison: &Comparison, rows: usize) -> (String, Vec<(&'static str, Usd)>) {
-    let side = if usd >= comparison.usual {
-        "Above"
-    } else {
-        "Below"
+    let (side, causes) = match usd > comparison.usual {
+        true => ("Above", comparison.netted(usd)),
+        false => ("Below", comparison.causes.clone()),
     };
-    let causes = cause_rows(&comparison.causes, rows);
+    let causes = cause_rows(&causes, rows);
     (format!("{side} the usual {}", comparison.usual), causes)
 }
 
