@@ -29,6 +29,12 @@ DEAR = "".join(
 )
 
 
+def is_conversation(request: Event) -> bool:
+    """Agents also ask for titles and the like. Codex lists its tools among its input."""
+    has_tools = bool(request.get("tools")) or "exec_command" in json.dumps(request)
+    return has_tools and "format" not in request.get("text", {})
+
+
 @dataclass
 class Recorder(Model):
     """Opens with a small context, and has a large one from its second reply on."""
@@ -40,7 +46,7 @@ class Recorder(Model):
     def answer(self, path: str, request: Event) -> list[Event]:
         self.requests.append(request)
         turn = BilledTurn(len(self.requests), None, request.get("model", ""))
-        if request.get("tools"):
+        if is_conversation(request):
             self.replies += 1
             turn.number = 1000 + self.replies
             turn.usage = (OPENING, 100, 0) if self.replies == 1 else (1000, 100, LARGE)
@@ -174,7 +180,7 @@ def requests_of_a_job(folder: Path, with_us: bool) -> str:
         expect(abs(total - model.dollars) < 1e-6, f"the bill is {model.dollars}, not {total}")
         machine.decide("uninstall", cwd=repo)
         expect(settings.read_bytes() == original, "uninstall left the settings changed")
-    replies = [{**request, "metadata": None} for request in model.requests if request.get("tools")]
+    replies = [{**request, "metadata": None} for request in model.requests if is_conversation(request)]
     return re.sub(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "ID", json.dumps(replies, indent=1))
 
 

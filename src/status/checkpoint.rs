@@ -3,6 +3,7 @@
 //! It lies in the user's cache folder. One that is missing or damaged is measured again.
 
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,10 +13,11 @@ use serde::{Deserialize, Serialize};
 use super::model::Amount;
 use super::{Status, Subject, measure};
 use crate::analysis::Outlook;
+use crate::cache::{self, Entry};
+use crate::config;
 use crate::git::Repo;
-use crate::transcripts::{PARSER_VERSION, Tail};
+use crate::transcripts::Tail;
 use crate::usage::{Prices, Request, Session};
-use crate::{config, digest, files};
 
 /// No more replies than this are taken to be under way at once.
 const OPEN_REQUESTS: usize = 32;
@@ -141,22 +143,16 @@ pub struct Store(PathBuf);
 
 impl Store {
     pub fn of(repo: Option<&Repo>, subject: &Subject) -> Option<Self> {
-        let release = env!("CARGO_PKG_VERSION");
-        let git_folder = repo.map(|repo| repo.raw().path());
-        let name = format!("{release} {PARSER_VERSION} {git_folder:?} {:?}", subject.id);
-        file_for(&name).map(Self)
+        file_for((repo.map(|repo| repo.raw().path()), &subject.id)).map(Self)
     }
 
     pub fn load(&self) -> Option<Checkpoint> {
-        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
+        Entry::new(self.0.clone(), ()).read()
     }
 
-    /// A failure only means that the next redraw has less to show.
     pub fn save(&self, checkpoint: &Checkpoint) {
-        if let Ok(json) = serde_json::to_vec(checkpoint) {
-            // It names folders, branches and files.
-            let _ = files::put(&self.0, json, 0o600);
-        }
+        let _ = self.0.parent().map(fs::create_dir_all);
+        Entry::new(self.0.clone(), ()).write(checkpoint);
         let entries = self.0.parent().and_then(|folder| fs::read_dir(folder).ok());
         for entry in entries.into_iter().flatten().flatten() {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
@@ -175,7 +171,7 @@ impl Store {
 }
 
 /// A place for a small file, which is deleted once it has lain unchanged for two weeks.
-pub fn file_for(name: &str) -> Option<PathBuf> {
+pub fn file_for(name: impl Hash) -> Option<PathBuf> {
     let folder = config::cache_folder()?.join("status");
-    Some(folder.join(digest::sha256_hex(name, 24)))
+    Some(folder.join(format!("{:016x}", cache::key(name))))
 }

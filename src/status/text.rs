@@ -3,7 +3,7 @@
 use anstyle::Style;
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::{BranchStatus, SessionStatus};
+use super::model::{Amount, BranchStatus, SessionStatus};
 use super::{Status, line};
 use crate::report::screen::{Row, Screen};
 use crate::report::{sources, words};
@@ -47,6 +47,9 @@ fn session_headline(session: &SessionStatus, now: Timestamp) -> String {
 
 fn branch(screen: &mut Screen, branch: &BranchStatus) {
     let cost = branch.cost();
+    if branch.is_default && cost == Amount::default() {
+        return;
+    }
     let name = branch.name.as_deref().unwrap_or("HEAD");
     let mut title = format!("Branch {name}: {cost} so far");
     if let Some(usual) = branch.usual.as_ref().filter(|_| !cost.usd.is_zero()) {
@@ -109,7 +112,7 @@ fn context(screen: &mut Screen, session: &SessionStatus, now: Timestamp) {
         }
     };
     let rows = [Row::new(price.warm, warm), Row::new(price.cold, cold)];
-    screen.section("The next request pays for that", rows);
+    screen.section("What the next request pays to carry it", rows);
     if let Some(hint) = outlook.hint(now) {
         screen.gap();
         screen.paragraph(
