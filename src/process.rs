@@ -44,6 +44,16 @@ pub fn own_group(command: &mut Command) {
     }
 }
 
+/// The result of a read from another process, unless it takes longer than `limit`.
+pub fn within<T: Send + 'static>(
+    limit: Duration,
+    read: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let reader = std::thread::Builder::new().spawn(move || sender.send(read()).is_ok());
+    reader.ok().and_then(|_| receiver.recv_timeout(limit).ok())
+}
+
 /// Waits for a child for as long as `time_limit` lasts. `None`: it is still running.
 pub fn wait_a_while(child: &mut Child, time_limit: TimeLimit) -> io::Result<Option<ExitStatus>> {
     let mut pause = Duration::from_millis(1);

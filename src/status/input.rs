@@ -2,12 +2,12 @@
 
 use std::io::{BufReader, IsTerminal, Read};
 use std::path::PathBuf;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::process;
 use crate::usage::Usd;
 
 /// A hook's input holds the whole prompt.
@@ -24,11 +24,7 @@ impl Input {
         if std::io::stdin().is_terminal() {
             return Self::default();
         }
-        let (sender, receiver) = mpsc::channel();
-        let read = move || sender.send(Self::read(std::io::stdin().lock()));
-        let reader = std::thread::Builder::new().spawn(read).ok();
-        let input = reader.and_then(|_| receiver.recv_timeout(PATIENCE).ok());
-        input.unwrap_or_default()
+        process::within(PATIENCE, || Self::read(std::io::stdin().lock())).unwrap_or_default()
     }
 
     /// Takes the first value, and does not wait for the end of the stream.

@@ -3,8 +3,9 @@
 //! An agent kills a status line that is still running when the next is due. So a detached process
 //! renews the checkpoint, and is waited for only while there is nothing right to show.
 
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::io;
+use std::process::{ChildStdout, Command, Stdio};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -12,7 +13,7 @@ use super::checkpoint::{Advanced, Head, Store};
 use super::{Status, Subject, measure};
 use crate::config::Config;
 use crate::git::Repo;
-use crate::process::{self, TimeLimit};
+use crate::process;
 use crate::transcripts;
 use crate::ui::Ui;
 use crate::usage::Prices;
@@ -33,27 +34,16 @@ pub fn status(repo: Option<&Repo>, config: &Config, subject: &Subject) -> Live {
     let prices = config.prices.table().unwrap_or_default();
     let store = Store::of(repo, subject);
     let head = Head::of(repo);
-    let look = || {
-        Some(
-            store
-                .as_ref()?
-                .load()?
-                .advance(subject.id.as_deref(), &prices),
-        )
-    };
+    let id = subject.id.as_deref();
+    let look = || Some(store.as_ref()?.load()?.advance(id, &prices));
     let mut seen = look();
-    let is_wrong = seen
-        .as_ref()
-        .is_none_or(|seen| is_wrong(seen, &head, subject));
-    let is_old = seen
-        .as_ref()
-        .is_some_and(|seen| is_old(seen, &head, subject));
-    if (is_wrong || is_old)
+    let must_wait = seen.as_ref().is_none_or(|it| is_wrong(it, &head, subject));
+    if (must_wait || seen.as_ref().is_some_and(|it| is_old(it, &head, subject)))
         && store.as_ref().and_then(Store::try_lock).is_some()
-        && let Some(mut child) = start_renewal(repo, subject)
-        && is_wrong
+        && let Some(mut output) = start_renewal(repo, subject)
+        && must_wait
     {
-        let _ = process::wait_a_while(&mut child, TimeLimit::Until(Instant::now() + LONGEST_WAIT));
+        process::within(LONGEST_WAIT, move || io::copy(&mut output, &mut io::sink()));
         seen = look();
     }
     let Some(seen) = seen.filter(|seen| !lacks_transcript(seen, subject)) else {
@@ -103,8 +93,18 @@ fn lacks_transcript(seen: &Advanced, subject: &Subject) -> bool {
     !seen.has_files && written() > Some(seen.measured)
 }
 
-fn start_renewal(repo: Option<&Repo>, subject: &Subject) -> Option<Child> {
-    let mut command = Command::new(std::env::current_exe().ok()?);
+/// Returns the process's output, which is empty and ends when it does.
+fn start_renewal(repo: Option<&Repo>, subject: &Subject) -> Option<ChildStdout> {
+    let program = std::env::current_exe().ok()?;
+    // Claude Code kills every descendant, whatever its group, so the shell leaves an orphan.
+    let mut command = Command::new(if cfg!(unix) {
+        "/bin/sh".as_ref()
+    } else {
+        program.as_os_str()
+    });
+    if cfg!(unix) {
+        command.args(["-c", r#""$0" "$@" &"#]).arg(&program);
+    }
     command.args(["hook", "status"]);
     command.args(subject.id.iter().map(|id| format!("--session={id}")));
     for (flag, path) in [
@@ -122,10 +122,10 @@ fn start_renewal(repo: Option<&Repo>, subject: &Subject) -> Option<Child> {
     // The agent waits for every process that holds one of our streams.
     command
         .stdin(Stdio::null())
-        .stdout(Stdio::null())
+        .stdout(Stdio::piped())
         .stderr(Stdio::null());
     process::own_group(&mut command);
-    command.spawn().ok()
+    command.spawn().ok()?.stdout
 }
 
 /// What can be told with no checkpoint.
