@@ -25,7 +25,8 @@ CODE = "".join(f"RATE_OF_REGION_{number} = {number}\n" for number in range(12))
 HELD = r"git-decide: After .* the cache is cold.* To go ahead, send it again"
 # At these prices, a context that fits every agent's window is worth a warning.
 DEAR = "".join(
-    f'[prices.models."{model}"]\ninput = 10\ncache_write_5m = 10\n' for model in ("gpt-6-sol", "gemini-2.5-pro")
+    f'[prices.models."{model}"]\ninput = 10\ncache_write_5m = 10\n'
+    for model in ("gpt-6-sol", "gemini-2.5-pro")
 )
 
 
@@ -108,7 +109,11 @@ def codex(machine: Machine, repo: Path, url: str) -> Agent:
 
 
 def gemini(machine: Machine, repo: Path, url: str) -> Agent:
-    machine.env |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": KEY, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    machine.env |= {
+        "GOOGLE_GEMINI_BASE_URL": url,
+        "GEMINI_API_KEY": KEY,
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    }
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "privacy": {"usageStatisticsEnabled": False},
@@ -221,7 +226,9 @@ def guard(set_up: Callable[[Machine, Path, str], Agent], folder: Path) -> None:
 
         # A script that someone starts has a terminal too.
         take_a_break(machine, agent)
-        with opened(machine, repo, ["sh", "-c", '"$@"; echo Ended; sleep 60', "sh", *agent.unattended]) as terminal:
+        with opened(
+            machine, repo, ["sh", "-c", '"$@"; echo Ended; sleep 60', "sh", *agent.unattended]
+        ) as terminal:
             terminal.wait_for("Ended")
             expect(model.replies == 3, f"{name}: an unattended run was held: {terminal.screen()}")
 
