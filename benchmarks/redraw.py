@@ -25,7 +25,7 @@ class Session:
         self.flushed = 0
         self.writer = long_transcripts.Writer(1000 + requests, long_transcripts.source_lines())
         self.writer.folder = str(repo)
-        self.writer.clock = datetime.now(UTC) - timedelta(seconds=20 * requests)
+        self.writer.clock = datetime.now(UTC) - timedelta(days=2)
         self.path = machine.home / f".claude/projects/shop/{self.writer.id}.jsonl"
         self.path.parent.mkdir(exist_ok=True)
         for number in range(requests):
