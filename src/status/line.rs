@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::{BranchStatus, SessionStatus};
+use super::model::{Amount, BranchStatus, SessionStatus};
 use super::{Input, Status};
 use crate::analysis::Hint;
 use crate::report::{sources, words};
@@ -25,11 +25,11 @@ pub fn render(mut status: Status, input: &Input, now: Timestamp, width: Option<u
         }
     }
     let session = status.session.as_ref();
-    let cost = session.map(|session| session.cost.to_string());
-    let cost = cost.or(input.stated_cost().map(|usd| usd.to_string()));
+    let cost = session.map(|session| labelled(session.cost, "session"));
+    let cost = cost.or(input.stated_cost().map(|usd| format!("{usd} session")));
     let hint = session.and_then(|it| Some(hint(it.outlook.as_ref()?.hint(now)?, it.key.agent)));
     let mut parts = [
-        cost.map(|cost| format!("{cost} session")),
+        cost,
         status.branch.as_ref().and_then(|it| branch(it, session)),
         session.and_then(|session| context(session, now)),
         hint,
@@ -45,6 +45,13 @@ pub fn render(mut status: Status, input: &Input, now: Timestamp, width: Option<u
     join(&parts)
 }
 
+fn labelled(cost: Amount, label: &str) -> String {
+    match cost.is_partial && cost.probable().is_zero() {
+        true => format!("{label} cost unknown"),
+        false => format!("{cost} {label}"),
+    }
+}
+
 fn branch(branch: &BranchStatus, session: Option<&SessionStatus>) -> Option<String> {
     let cost = branch.cost();
     if branch.is_default {
@@ -54,7 +61,7 @@ fn branch(branch: &BranchStatus, session: Option<&SessionStatus>) -> Option<Stri
         } else {
             "unpushed"
         };
-        return is_news.then(|| format!("{cost} {word}"));
+        return is_news.then(|| labelled(cost, word));
     }
     let usual = branch.usual.as_ref().filter(|_| !cost.usd.is_zero());
     let multiple = usual.map(|usual| format!("{} usual", words::times(cost.usd, usual.usd)));
@@ -68,8 +75,8 @@ fn branch(branch: &BranchStatus, session: Option<&SessionStatus>) -> Option<Stri
     };
     let notes = Vec::from_iter(multiple.into_iter().chain(limit));
     Some(match notes.is_empty() {
-        true => format!("{cost} branch"),
-        false => format!("{cost} branch ({})", notes.join(", ")),
+        true => labelled(cost, "branch"),
+        false => format!("{} ({})", labelled(cost, "branch"), notes.join(", ")),
     })
 }
 

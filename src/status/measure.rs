@@ -38,9 +38,10 @@ pub fn measure(repo: Option<&Repo>, config: &Config, subject: &Subject, ui: &Ui)
     let tail = subject.id.as_deref().map(mark).unwrap_or_default();
     options.extra.extend(tail.stray.clone());
     let mut sessions = transcripts::read(&options, &prices, ui).sessions;
-    let live = sessions
-        .iter()
-        .position(|it| Some(&it.id) == subject.id.as_ref());
+    let live = match &subject.id {
+        Some(id) => sessions.iter().position(|session| session.id == *id),
+        None => repo.and_then(|repo| last_to_edit(repo, &sessions)),
+    };
     let key = live.map(|index| SessionKey::of(&sessions[index]));
 
     let job_options = run::Options {
@@ -73,6 +74,20 @@ pub fn measure(repo: Option<&Repo>, config: &Config, subject: &Subject, ui: &Ui)
         store.save(&checkpoint);
     }
     failure.map_or(Ok(checkpoint.status), Err)
+}
+
+/// An agent that was started above the work tree is known only by its edits.
+fn last_to_edit(repo: &Repo, sessions: &[Session]) -> Option<usize> {
+    let root = repo.work_tree()?;
+    let has_edited = |&index: &usize| {
+        sessions[index]
+            .edits
+            .iter()
+            .any(|it| it.path.starts_with(root))
+    };
+    (0..sessions.len())
+        .filter(has_edited)
+        .max_by_key(|&index| sessions[index].end())
 }
 
 /// The branch, and the live session as the ledger would have it.

@@ -148,7 +148,7 @@ fn an_unpriced_session_is_never_zero() {
     let input = event(&repo, &file);
     assert_eq!(
         line(&repo, &input),
-        "unknown session · unknown branch · 100k context"
+        "session cost unknown · branch cost unknown · 100k context"
     );
     live.model("claude-opus-99").replies(1).save(&repo.sandbox);
     assert!(line(&repo, &input).starts_with("~$0."));
@@ -161,5 +161,17 @@ fn a_new_repository_has_a_status() {
     Transcript::new("first", &repo.path, "2026-03-02T09:00:00Z")
         .replies(3)
         .save(&repo.sandbox);
+    assert_eq!(costs(&repo), [30, 30]);
+}
+
+#[test]
+fn a_session_started_above_the_work_tree_is_found_by_its_edits() {
+    let repo = shop();
+    let mut live = Transcript::new("above", repo.path.parent().unwrap(), "2026-03-02T09:00:00Z");
+    live.branch("HEAD")
+        .replies(2)
+        .write("shop/tax.rs", CODE)
+        .save(&repo.sandbox);
+    repo.write("tax.rs", CODE);
     assert_eq!(costs(&repo), [30, 30]);
 }
