@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::model::{Amount, BranchStatus, Usual};
+use super::model::{Amount, BranchStatus, OVER_AFTER, Usual};
 use super::subject::{checkout_of, is_work_tree};
 use crate::analysis::{Segment, SessionKey, Snapshot, Work, branch_key};
 use crate::error::Result;
@@ -46,9 +46,8 @@ pub fn so_far(
     let last_commit = authored()
         .max()
         .or_else(|| head_time().filter(|_| is_default));
-    let began = authored()
-        .chain(sessions.iter().map(Session::end).max())
-        .min();
+    let newest = sessions.iter().map(Session::end).max();
+    let began = authored().chain(newest).min();
     let since = began.and_then(|time| time.checked_sub(RECENT).ok());
 
     let recent = sessions.iter().filter(|it| Some(it.end()) >= since);
@@ -78,10 +77,16 @@ pub fn so_far(
         let (earlier, segments) = split_off_rest(snapshot, rest);
         let here = Vec::from_iter(segments.iter().filter(|it| place.holds(session, it)));
         let work_here: Work = here.iter().map(|segment| &segment.work).sum();
-        let is_live = live == Some(&snapshot.session) && commits.is_empty();
+        let is_live = live == Some(&snapshot.session);
+        let is_later = here.last().map(|it| it.end) > last_commit;
+        let is_over = newest.is_some_and(|it| it.duration_since(snapshot.end) > OVER_AFTER);
+        let may_lead_to_commit = match commits {
+            [] => is_later || is_live,
+            _ => is_later && (is_live || !is_over),
+        };
         if place.has_uncommitted_edits(session, earlier.last().map(|it| it.end)) {
             uncommitted += rest;
-        } else if is_live || here.last().map(|it| it.end) > last_commit {
+        } else if may_lead_to_commit {
             uncommitted += &work_here;
         } else if !is_default && report.sessions.iter().all(|it| it.key != snapshot.session) {
             related += work_here.usd();

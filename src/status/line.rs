@@ -1,8 +1,8 @@
 //! The status in one line of plain text. It holds no name, so nobody else's text is in it.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::model::{Amount, BranchStatus, SessionStatus};
+use super::model::{Amount, BranchStatus, OVER_AFTER, SessionStatus};
 use super::{Input, Status};
 use crate::analysis::Hint;
 use crate::report::{sources, words};
@@ -10,8 +10,6 @@ use crate::text::count;
 use crate::usage::AgentId;
 
 const SEPARATOR: &str = " · ";
-/// In a shell prompt, a session that has been idle for longer is over, and needs no advice.
-const OVER_AFTER: SignedDuration = SignedDuration::from_hours(12);
 
 /// Parts are dropped until it fits in `width`: the context first, and then the hint.
 pub fn render(mut status: Status, input: &Input, now: Timestamp, width: Option<usize>) -> String {

@@ -3,11 +3,14 @@
 use std::fmt;
 use std::ops::{Add, AddAssign};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Outlook, SessionKey, Work};
 use crate::usage::{Prices, Request, SourceId, Usd};
+
+/// A session that has been idle for longer is taken to be over.
+pub const OVER_AFTER: SignedDuration = SignedDuration::from_hours(12);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Status {

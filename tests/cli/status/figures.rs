@@ -175,3 +175,18 @@ fn a_session_started_above_the_work_tree_is_found_by_its_edits() {
     repo.write("tax.rs", CODE);
     assert_eq!(costs(&repo), [30, 30]);
 }
+
+#[test]
+fn a_review_after_the_last_commit_counts_until_it_is_over() {
+    let repo = shop();
+    repo.agent_commit("first", "2026-03-02T09", 4);
+    session(&repo, "review", "2026-03-02T11:00:00Z")
+        .replies(3)
+        .save(&repo.sandbox);
+    assert_eq!(costs(&repo), [30, 70]);
+    session(&repo, "next", "2026-03-04T09:00:00Z")
+        .replies(1)
+        .save(&repo.sandbox);
+    assert_eq!(costs(&repo), [10, 50]);
+    assert_eq!(cents(&status(&repo)["branch"]["related_usd"]), 30);
+}
