@@ -252,15 +252,8 @@ fn a_key_is_masked_however_it_was_written() {
         ),
         (format!("[vendors]\njev = '{KEY}'"), "config.invalid"),
     ] {
-        write(sandbox.path("config/git-decide/config.toml"), config);
-        let folder = sandbox.path("config");
-        ask_both(
-            &sandbox,
-            &mock,
-            "jev",
-            &[("XDG_CONFIG_HOME", folder.to_str().unwrap())],
-        )
-        .fails(1, code);
+        write(sandbox.path("home/.config/git-decide/config.toml"), config);
+        ask_both(&sandbox, &mock, "jev", &[]).fails(1, code);
     }
 }
 

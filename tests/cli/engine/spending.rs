@@ -126,9 +126,8 @@ fn a_time_limit_counts_from_the_start_of_the_batch() {
 #[test]
 fn a_cache_that_cannot_be_written_is_one_warning() {
     let (sandbox, mock) = (Sandbox::new(), Mock::healthy());
-    write(sandbox.path("file"), "");
+    write(sandbox.path("home/.cache"), "");
     let output = (mock.serve(&mut sandbox.command(&["ask", "--vendor", "jev"])))
-        .env("XDG_CACHE_HOME", sandbox.path("file"))
         .run_with_input(request("s", &["a", "b"]).to_string())
         .success();
     assert_eq!(output.stderr.matches("warning[io.write]").count(), 1);

@@ -36,7 +36,7 @@ impl Sandbox {
 
     pub fn of(email: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         let sandbox = Self {
             _folder: Arc::new(folder),
             root,
@@ -54,6 +54,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
+        let relative = relative.replace('/', std::path::MAIN_SEPARATOR_STR);
         self.root.join(relative)
     }
 
@@ -72,6 +73,19 @@ impl Sandbox {
             .env("GIT_CEILING_DIRECTORIES", self.root.parent().unwrap())
             .env("TZ", "UTC")
             .current_dir(&self.root);
+        if cfg!(windows) {
+            // Without the first two, Windows names the real user's folders. Sockets and temporary
+            // files need the rest.
+            let system = ["SYSTEMROOT", "TEMP", "TMP"];
+            command
+                .env("APPDATA", self.path("home/.config"))
+                .env("LOCALAPPDATA", self.path("home/.cache"))
+                .envs(
+                    system
+                        .iter()
+                        .filter_map(|name| Some((name, std::env::var_os(name)?))),
+                );
+        }
         command
     }
 
