@@ -68,6 +68,7 @@ def newcomer(folder: Path, registry: str, packages: Path) -> Machine:
         "PATH": os.pathsep.join(map(str, path)),
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": f"{packages / 'pypi'} {TOOLS / 'packages/wheels'}",
+        "PIPX_DEFAULT_BACKEND": "pip",
         "UV_OFFLINE": "1",
         "UV_FIND_LINKS": str(packages / "pypi"),
         "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
@@ -87,14 +88,29 @@ def reports(machine: Machine, command: Command) -> Path:
     return clone
 
 
+def hooks_outlive(machine: Machine, command: Command, clone: Path, cache: Path) -> None:
+    machine.run([*command, "init", "--local", "--no-workflow"], clone)
+    shutil.rmtree(cache)
+    commit = agent_commit(machine, clone, "two", "2026-03-03T09")
+    eventually(lambda: has_row(machine, clone, "link", commit), f"a hook has recorded without {cache}")
+
+
 def through_npx(machine: Machine) -> None:
-    reports(machine, ["npx", "--yes", "git-decide"])
+    command = ["npx", "--yes", "git-decide"]
+    clone = reports(machine, command)
     installed = [it.name for it in machine.home.glob(".npm/_npx/*/node_modules/@git-decide/*")]
     expect(installed == [f"{HOST.node_os}-{HOST.node_cpu}"], f"npx installed {installed}")
+    hooks_outlive(machine, command, clone, machine.home / ".npm")
 
 
 def through_uvx(machine: Machine) -> None:
-    reports(machine, ["uvx", "git-decide"])
+    command = ["uvx", "git-decide"]
+    hooks_outlive(machine, command, reports(machine, command), machine.home / ".cache")
+
+
+def through_pipx_run(machine: Machine) -> None:
+    command = ["pipx", "run", "git-decide"]
+    hooks_outlive(machine, command, reports(machine, command), machine.home / ".cache")
 
 
 def through_pipx(machine: Machine) -> None:
@@ -182,7 +198,8 @@ def main(folder: Path) -> None:
         publish = [ROOT / "scripts/publish_npm.sh", packages / "npm"]
         maker.run(publish)
         expect("+ " not in maker.run(publish).stdout, "a second run published again")
-        for way in (through_npx, through_npm, through_uvx, through_pipx, through_pre_commit):
+        ways = (through_npx, through_npm, through_uvx, through_pipx_run, through_pipx, through_pre_commit)
+        for way in ways:
             way(newcomer(folder / way.__name__, registry, packages))
             print(f"{way.__name__}: ok", flush=True)
 
