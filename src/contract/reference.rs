@@ -14,17 +14,18 @@ const GENERATED: &str =
     "<!-- Generated: edit the source, then run `UPDATE=1 cargo test contract`. -->";
 
 /// A page that says all that these commands' long help does, so the reference links to it instead.
-const PAGES: [(&str, &[&str]); 10] = [
+const PAGES: &[(&str, &[&str])] = &[
     ("action.md", &["ci"]),
     ("engine.md", &["ask", "serve", "mcp"]),
     ("exports.md", &["export"]),
     ("guardrails.md", &["policy check"]),
-    ("hooks.md", &["doctor"]),
+    ("hooks.md", &["init", "doctor"]),
     ("install.md", &["manual"]),
     ("issues.md", &["issue"]),
     ("ledger.md", &["sync"]),
     ("questions.md", &["questions", "answer"]),
     ("stage.md", &["stage"]),
+    ("status.md", &["status"]),
 ];
 
 /// Every command below `command`, by its full name.
@@ -88,7 +89,8 @@ fn section(name: &str, command: &Command, first_uses: &mut HashMap<String, Strin
     for argument in arguments(command) {
         let item = item(argument);
         let first = first_uses.entry(item.clone()).or_insert(name.to_owned());
-        match argument.get_long().filter(|_| first != name) {
+        let is_brief = item.split(' ').count() < 6;
+        match argument.get_long().filter(|_| first != name && !is_brief) {
             Some(flag) => (repeated.entry(first.clone()).or_default()).push(format!("`--{flag}`")),
             None => items += &item,
         }
