@@ -47,11 +47,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [macos-latest, windows-latest]
+        include:
+          - runner: macos-latest
+          # Other tests of the binary expect a shell, or paths with forward slashes.
+          - runner: windows-latest
+            filters: "apply:: links::claims run::config run::privacy sources::agents sources::sharing stage::"
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update
       - run: cargo +stable run --locked -- demo
-      - run: cargo +stable test --locked --no-fail-fast
+      - run: cargo +stable test --locked --lib
+      - run: xargs cargo +stable test --locked --test cli -- <<<"$FILTERS"
+        shell: bash
+        env:
+          FILTERS: ${{ matrix.filters }}

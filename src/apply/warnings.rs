@@ -81,8 +81,9 @@ fn trusts(record: &TrustRecord, editor: Editor<'_>, roots: &[PathBuf]) -> bool {
     let document = editor.parse(&text).unwrap_or_default();
     // Git ends a work tree's path with a slash.
     let is_trusted = |root: &Path| {
-        let root = root.components().as_path().to_string_lossy();
-        (record.trusts)(&document, &root)
+        // Git writes a final slash, and forward slashes on Windows; the agents do neither.
+        let root = PathBuf::from_iter(root.components());
+        (record.trusts)(&document, &root.to_string_lossy())
     };
     roots.iter().any(|root| is_trusted(root))
 }
