@@ -6,7 +6,6 @@ import os
 import platform
 import re
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agent_work import agent_commit, clone_with_remote, eventually, has_row
-from forge import free_port, started
+from forge import answers, free_port, started
 from harness import BINARY, ROOT, TOOLS, Command, Machine, expect, scratch
 from package_registries import CRATE, PLATFORMS
 
@@ -125,11 +124,13 @@ def through_npm(machine: Machine) -> None:
     policy = machine.run(["git-decide", "policy", "check", "-"], stdin="test(outlier) ; act(label)")
     expect("label" in policy.stdout, "the launcher does not pass stdin on")
 
-    serve = ["git-decide", "serve", "--quiet", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(serve, env=machine.env, cwd=machine.folder, stdout=subprocess.PIPE) as server:
-        expect(server.stdout and server.stdout.readline(), "the server did not start")
-        server.send_signal(signal.SIGTERM)
-        expect(server.wait(timeout=60) == 0, "the launcher does not pass a signal on")
+    address = f"127.0.0.1:{free_port()}"
+    serve = ["git-decide", "serve", "--quiet", "--listen", address]
+    with subprocess.Popen(serve, env=machine.env, cwd=machine.folder, stdout=subprocess.DEVNULL) as server:
+        eventually(lambda: answers(f"http://{address}", "/health"), "the server answers")
+        server.terminate()
+        server.wait(timeout=60)
+    expect(not answers(f"http://{address}", "/health"), "the launcher does not pass a signal on")
 
     shutil.rmtree(machine.home / ".local/lib/node_modules/git-decide/node_modules")
     refusal = machine.run(["git-decide"], status=1).stderr
