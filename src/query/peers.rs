@@ -13,6 +13,9 @@ use super::{
 use crate::analysis::{SessionKey, Usual, Work};
 use crate::ledger::State;
 
+/// A large team's sessions are attributed this many at a time, to save memory.
+const SESSIONS_AT_ONCE: usize = 4000;
+
 /// The team's committed work of the 30 days up to the scope's end, or up to the newest session.
 pub struct Peers<'a> {
     query: &'a Query<'a>,
@@ -143,28 +146,37 @@ impl<'a> Peers<'a> {
         let shared = self.query.shared_branches();
         let mut commits = Vec::new();
         let mut branches: BTreeMap<&String, Piece> = BTreeMap::new();
-        let mut sessions: BTreeMap<&SessionKey, Piece> = BTreeMap::new();
+        let mut sessions = Vec::with_capacity(parts.len());
         let is_lone_commit = |range: &Range| range.commits.len() == 1;
         let needs_commits = self.query.scope.range.as_ref().is_some_and(is_lone_commit);
-        for change in self.settled.attribute_figures(&parts).changes {
-            let mut commit = Piece::default();
-            for share in &change.shares {
-                let link = self.settled.weights[share.link].link;
-                commit.add(&link.session, &share.work);
-                let session = sessions.entry(&link.session).or_default();
-                session.add(&link.session, &share.work);
-                let branch = related::branch_of(self.state, link);
-                if let Some(branch) = branch.filter(|branch| !shared.contains(branch)) {
-                    let branch = branches.entry(branch).or_default();
-                    branch.add(&link.session, &share.work);
+        // Only a commit's piece needs all its sessions at once.
+        let at_once = match needs_commits {
+            true => usize::MAX,
+            false => SESSIONS_AT_ONCE,
+        };
+        for parts in parts.chunks(at_once) {
+            let mut by_session: BTreeMap<&SessionKey, Piece> = BTreeMap::new();
+            for change in self.settled.attribute_figures(parts).changes {
+                let mut commit = Piece::default();
+                for share in &change.shares {
+                    let link = self.settled.weights[share.link].link;
+                    commit.add(&link.session, &share.work);
+                    let session = by_session.entry(&link.session).or_default();
+                    session.add(&link.session, &share.work);
+                    let branch = related::branch_of(self.state, link);
+                    if let Some(branch) = branch.filter(|branch| !shared.contains(branch)) {
+                        let branch = branches.entry(branch).or_default();
+                        branch.add(&link.session, &share.work);
+                    }
                 }
+                commits.extend(needs_commits.then_some(commit));
             }
-            commits.extend(needs_commits.then_some(commit));
+            sessions.extend(by_session.into_values());
         }
         Recent {
             commits,
             branches: branches.into_values().collect(),
-            sessions: sessions.into_values().collect(),
+            sessions,
         }
     }
 }

@@ -23,9 +23,28 @@ pub struct Itemiser<'a> {
     /// Longest first.
     checkouts: Vec<String>,
     head: Option<Commit<'a>>,
-    /// From each tip, its first parents as far as they have been needed.
-    histories: HashMap<Oid, Vec<Commit<'a>>>,
+    /// By tip.
+    histories: HashMap<Oid, FirstParents<'a>>,
     instructions: HashMap<(Oid, AgentId), Vec<(String, usize)>>,
+}
+
+/// A tip's first parents, as far back as they have been needed.
+struct FirstParents<'a> {
+    /// Each that is older than all before it, with its time.
+    older: Vec<(i64, Oid)>,
+    last: Commit<'a>,
+}
+
+impl FirstParents<'_> {
+    fn newest_by(&mut self, second: i64) -> Option<Oid> {
+        while let Some(&(oldest, _)) = self.older.last().filter(|(time, _)| *time > second) {
+            self.last = self.last.parent(0).ok()?;
+            let time = self.last.time().seconds();
+            self.older
+                .extend((time < oldest).then(|| (time, self.last.id())));
+        }
+        Some(self.older[self.older.partition_point(|(time, _)| *time > second)].1)
+    }
 }
 
 /// Those of a session's files that the ledger may name by a hash.
@@ -130,15 +149,14 @@ impl<'a> Itemiser<'a> {
         let tip = ["heads", "remotes/origin"].into_iter().find_map(tip);
         let tip = tip.or(self.head.clone())?;
         let start = session.start().as_second();
-        let is_earlier = |commit: &&Commit| commit.time().seconds() <= start;
-        let history = self.histories.entry(tip.id()).or_insert_with(|| vec![tip]);
-        if let Some(known) = history.iter().find(is_earlier) {
-            return Some(known.clone());
-        }
-        while history.last().filter(is_earlier).is_none() {
-            history.push(history.last()?.parent(0).ok()?);
-        }
-        history.last().cloned()
+        let history = self
+            .histories
+            .entry(tip.id())
+            .or_insert_with(|| FirstParents {
+                older: vec![(tip.time().seconds(), tip.id())],
+                last: tip,
+            });
+        self.repo.raw().find_commit(history.newest_by(start)?).ok()
     }
 
     fn name_files(&self, session: &mut Session, tracked: &Tracked) {

@@ -69,15 +69,19 @@ impl Cache {
     }
 
     pub fn outline(&self, source: &Source) -> Result<Outline> {
+        self.outline_or_more(source, || Depth::Outline)
+    }
+
+    /// Like `outline`, but a file that has never been read is read to `depth`.
+    pub fn outline_or_more(&self, source: &Source, depth: impl Fn() -> Depth) -> Result<Outline> {
         let stamp = stamp_of(source)?;
         match self.open(source) {
             Some((header, _)) if header.stamp == stamp => Ok(header.outline),
-            entry => Ok(Outline::of(&self.refresh(
-                source,
-                stamp,
-                Depth::Outline,
-                entry,
-            )?)),
+            entry => {
+                let is_kept = entry.is_none() && self.entry_path(source).is_some();
+                let depth = if is_kept { depth() } else { Depth::Outline };
+                Ok(Outline::of(&self.refresh(source, stamp, depth, entry)?))
+            }
         }
     }
 

@@ -41,13 +41,24 @@ impl<'a> Files<'a> {
     pub(super) fn new(found: Sources, cache: Cache, options: &Options, prices: &'a Prices) -> Self {
         let mut sources = found.list;
         let scope = options.scope.as_deref().map(Scope::new);
+        let depth = match options.evidence {
+            true => Depth::Evidence,
+            false => Depth::Figures,
+        };
         if let Some(scope) = &scope {
+            // A file that will be needed is better read once than skimmed and read again.
+            let likely_depth = |source: &Source| match scope.is_named_in(&source.path) {
+                true => depth,
+                false => Depth::Outline,
+            };
             // A file that cannot be outlined is kept, and warned about when it is loaded.
             let outline = |source: &Source| match source.lasting {
-                true => cache.outline(source).unwrap_or_default(),
+                true => cache
+                    .outline_or_more(source, || likely_depth(source))
+                    .unwrap_or_default(),
                 false => Default::default(),
             };
-            let outlines: Vec<_> = sources.par_iter().map(outline).collect();
+            let outlines: Vec<_> = sources.par_iter().with_max_len(4).map(outline).collect();
             let mut selected = scope.select(&outlines).into_iter();
             sources.retain(|_| selected.next() == Some(true));
         }
@@ -57,10 +68,7 @@ impl<'a> Files<'a> {
             sources,
             cache,
             scope,
-            depth: match options.evidence {
-                true => Depth::Evidence,
-                false => Depth::Figures,
-            },
+            depth,
             prices,
             searched: found.searched,
             warnings: found.warnings,

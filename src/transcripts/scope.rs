@@ -1,12 +1,16 @@
 //! Chooses the files that one repository's sessions may depend on, so that the rest go unread.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::log::{Key, Log};
 use crate::usage::Session;
+
+const PEEKED_BYTES: usize = 16 << 10;
 
 /// The little that must be known of a file to leave it out.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -53,6 +57,18 @@ impl Scope {
         touches(folder)
             || folder.canonicalize().map_or(true, |real| touches(&real))
             || folder.ancestors().any(|it| it.join(".jj/repo").is_file())
+    }
+
+    /// Whether the start of a file names a checkout. Most that worked in one do.
+    pub fn is_named_in(&self, file: &Path) -> bool {
+        let mut start = Vec::with_capacity(PEEKED_BYTES);
+        let _ =
+            File::open(file).and_then(|it| it.take(PEEKED_BYTES as u64).read_to_end(&mut start));
+        let mut names = self
+            .checkouts
+            .iter()
+            .map(|it| it.as_os_str().as_encoded_bytes());
+        names.any(|name| memchr::memmem::find(&start, name).is_some())
     }
 
     pub fn may_own(&self, session: &Session) -> bool {
