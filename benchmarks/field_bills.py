@@ -24,8 +24,10 @@ def compare_tokens(machine: Machine) -> None:
         sums = ours.setdefault(row["harness"].removesuffix("-code"), Counter())
         sums.update({bucket: row["tokens"][bucket] for bucket in BUCKETS})
     for agent, sums in sorted(ours.items()):
-        peer = [harness.TOOLS / "ccusage/node_modules/.bin/ccusage", agent, "daily", "--offline", "--json"]
-        totals = json.loads(machine.run(peer).stdout)["totals"] or {}
+        ccusage = harness.TOOLS / "ccusage/node_modules/.bin/ccusage"
+        totals = (
+            json.loads(machine.run([ccusage, agent, "daily", "--offline", "--json"]).stdout)["totals"] or {}
+        )
         # For some agents ccusage leaves reasoning out of the output, but not out of the total.
         rest = sum(totals.get(f"{name}Tokens", 0) for name in BUCKETS.values() if name != "output")
         totals["outputTokens"] = totals.get("totalTokens", 0) - rest

@@ -1,6 +1,7 @@
 """Makes a repository with any number of sessions, commits and refs in its last 30 days."""
 
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,7 @@ FILES = 400
 REQUESTS = 20
 
 
-def record(session: str, clone: Path, second: int, role: str, message: dict[str, object]) -> str:
+def record(session: str, clone: Path, second: int, role: str, message: Mapping[str, object]) -> str:
     fields = {
         "type": role,
         "uuid": f"{session}-{second}-{role}",

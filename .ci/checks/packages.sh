@@ -6,7 +6,7 @@ source "$(dirname "$0")/../tools.sh"
 
 need_npm registry verdaccio@6.8.0
 need_python packages wheel==0.46.3 twine==7.0.0 uv==0.13.8 pipx==1.18.4 pre-commit==4.7.0
-# The check installs from no index, and pre-commit's pip needs setuptools for our pyproject.toml.
+# The check installs from no index, and pipx and pre-commit need these for their environments.
 [[ -d $TOOLS/packages/wheels ]] ||
-  "$TOOLS/packages/bin/pip" download --quiet --dest "$TOOLS/packages/wheels" setuptools==80.9.0 wheel==0.46.3
+  "$TOOLS/packages/bin/pip" download --quiet --dest "$TOOLS/packages/wheels" 'pip>=26.1' setuptools==80.9.0
 "$TOOLS/packages/bin/python" "$ROOT/.ci/checks/packages.py"
