@@ -16,10 +16,10 @@ PATIENCE_SECONDS = 120
 @dataclass
 class Terminal:
     machine: Machine
+    socket: Path
 
     def tmux(self, *args: str | Path, status: int | None = 0) -> str:
-        socket = self.machine.folder / "tmux"
-        return self.machine.run(["tmux", "-u", "-S", socket, *args], status=status).stdout
+        return self.machine.run(["tmux", "-u", "-S", self.socket, *args], status=status).stdout
 
     def screen(self) -> str:
         """Its words, wherever the lines were broken."""
@@ -45,7 +45,8 @@ class Terminal:
 
 @contextmanager
 def opened(machine: Machine, folder: Path, command: Command) -> Iterator[Terminal]:
-    terminal = Terminal(machine)
+    # A server that is still closing would take a new session down with it.
+    terminal = Terminal(machine, machine.folder / f"tmux-{time.monotonic_ns()}")
     terminal.tmux("new-session", "-d", "-x", "200", "-y", "60", "-c", folder, *command)
     try:
         yield terminal
