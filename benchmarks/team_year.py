@@ -19,7 +19,10 @@ MEMORY_TARGETS = {20: 400, 200: 1000}
 
 
 def show(name: str, measured: Measurement) -> None:
-    print(f"  {name}: {measured.seconds:.2f} s, {measured.cpu_seconds:.2f} s of CPU, {measured.peak_mb:.0f} MB", flush=True)
+    print(
+        f"  {name}: {measured.seconds:.2f} s, {measured.cpu_seconds:.2f} s of CPU, {measured.peak_mb:.0f} MB",
+        flush=True,
+    )
 
 
 def main(folder: Path, people: int) -> None:
