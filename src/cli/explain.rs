@@ -38,7 +38,8 @@ pub struct Output {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, repo) = (&context.ui, context.repo()?);
+    let ui = &context.ui;
+    let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
     let mut guardrail = None;
     let explanation = if args.subject.contains("..") {

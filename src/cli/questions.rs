@@ -23,7 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let (ui, repo) = (context.ui, context.repo()?);
+    let ui = context.ui;
+    let repo = context.repo()?;
     let config = context.config(Some(&repo))?;
     let terminal = TerminalReview {
         repo: &repo,

@@ -56,7 +56,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
                 ..Options::default()
             };
             let found = transcripts::read(&options, &prices, ui);
-            let (ledger, mut state) = (Ledger::open(&repo, &config)?, State::default());
+            let ledger = Ledger::open(&repo, &config)?;
+            let mut state = State::default();
             let ours = claim::select(&repo, &config, &ledger, &mut state, found.sessions)?;
             let mut ours = run::own_work(ours, &ledger, &mut state)?;
             ours.sort_by_key(|session| (session.agent, session.start()));
@@ -144,7 +145,8 @@ fn nothing_found(searched: &[Searched], all: bool) -> String {
         files,
     } in searched
     {
-        let (title, files) = (agent.title(), text::count(*files, "file"));
+        let title = agent.title();
+        let files = text::count(*files, "file");
         let _ = write!(note, "\n  {title}: {} ({files})", folder.display());
     }
     if !all && searched.iter().any(|it| it.files > 0) {

@@ -74,7 +74,8 @@ fn no_module_uses_a_layer_above_its_own_or_a_neighbouring_edge() {
     let mut faults = Vec::new();
     for (module, used) in imports() {
         for used in used {
-            let (module, used) = (module.as_str(), used.as_str());
+            let module = module.as_str();
+            let used = used.as_str();
             let neighbours =
                 EDGES.contains(&module) && EDGES.contains(&used) && !SHARED_EDGES.contains(&used);
             if layer_of(used) > layer_of(module)

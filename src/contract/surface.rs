@@ -56,7 +56,8 @@ fn command_line() -> Vec<String> {
 
 /// The keys indented by two spaces under `inputs:` and `outputs:`.
 fn action() -> Vec<String> {
-    let (mut lines, mut section) = (Vec::new(), "");
+    let mut lines = Vec::new();
+    let mut section = "";
     let text = read("action.yml");
     for line in text
         .lines()
@@ -148,7 +149,8 @@ fn the_docs_list_exactly_the_error_codes_in_use() {
     let listed = rows
         .flat_map(|cell| cell.split(','))
         .map(|code| code.trim().trim_matches('`').to_owned());
-    let (listed, used) = (listed.collect::<BTreeSet<_>>(), error_codes());
+    let listed = listed.collect::<BTreeSet<_>>();
+    let used = error_codes();
     let differing: Vec<_> = listed.symmetric_difference(&used).collect();
     assert!(
         differing.is_empty(),

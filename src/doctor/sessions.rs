@@ -29,7 +29,8 @@ pub fn found(repo: &Repo, config: &Config, ui: &Ui, notes: &mut Notes<'_>) -> Re
     let ours = claim::select(repo, config, &ledger, &mut State::default(), found.sessions)?;
     let (used, unused): (Vec<_>, Vec<_>) = found.searched.iter().partition(|place| place.files > 0);
     for place in &used {
-        let (agent, files) = (place.agent.title(), count(place.files, "file"));
+        let agent = place.agent.title();
+        let files = count(place.files, "file");
         notes.sound(format!("{agent}: {files} in {}", place.folder.display()));
     }
     if used.is_empty() {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::diff::{self, Diff, FileLines};
 use super::lines::Compared;
-use super::paths::PathKey;
+use super::path_key::PathKey;
 use super::{Node, Repo};
 use crate::digest::{pseudonym, sha256_hex};
 use crate::error::{Error, Result};

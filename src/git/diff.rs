@@ -226,7 +226,8 @@ fn renames(
             .iter()
             .filter(move |(_, entries)| entries[side].is_none())
     };
-    let (added, deleted) = (lacking(0).count(), lacking(1).count());
+    let added = lacking(0).count();
+    let deleted = lacking(1).count();
     if added == 0 || deleted == 0 || added + deleted > MAX_RENAME_FILES {
         return Ok(Vec::new());
     }
@@ -235,7 +236,8 @@ fn renames(
     for (path, _) in lacking(0).chain(lacking(1)) {
         options.pathspec(path);
     }
-    let (old, new) = (find_tree(repo, old)?, repo.find_tree(new)?);
+    let old = find_tree(repo, old)?;
+    let new = repo.find_tree(new)?;
     let mut diff = repo.diff_tree_to_tree(old.as_ref(), Some(&new), Some(&mut options))?;
     diff.find_similar(Some(git2::DiffFindOptions::new().renames(true)))?;
     let path = |file: git2::DiffFile<'_>| {

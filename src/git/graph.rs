@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{author_key, subject_of, text_of, timestamp};
-use super::paths::PathKey;
+use super::path_key::PathKey;
 use super::{Repo, message};
 use crate::cache::{self, Stamp};
 use crate::link::CommitKeys;

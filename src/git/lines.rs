@@ -149,7 +149,8 @@ fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8])
     let same = equal_bytes(old.chunks_exact(BLOCK), new.chunks_exact(BLOCK));
     let same = same + equal_bytes(old[same..].chunks(1), new[same..].chunks(1));
     let head = memchr::memrchr(b'\n', &old[..same]).map_or(0, |newline| newline + 1);
-    let (old, new) = (&old[head..], &new[head..]);
+    let old = &old[head..];
+    let new = &new[head..];
     let same = equal_bytes(old.rchunks_exact(BLOCK), new.rchunks_exact(BLOCK));
     let [old_rest, new_rest] = [old, new].map(|text| text[..text.len() - same].rchunks(1));
     let same = same + equal_bytes(old_rest, new_rest);

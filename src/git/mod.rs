@@ -11,6 +11,7 @@ mod identity;
 mod lines;
 mod message;
 mod open;
+mod path_key;
 mod paths;
 pub mod program;
 mod pulls;

@@ -1,25 +1,11 @@
 //! The paths that commits change, as hashes. It takes no file's content to find them.
 
 use git2::Oid;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::commit::base_tree;
+use super::path_key::PathKey;
 use super::{Node, Repo, diff};
 use crate::error::Result;
-
-/// Stands for a path. Two paths may have the same key, so it only rules things out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PathKey(#[serde(with = "postcard::fixint::le")] u64);
-
-impl PathKey {
-    /// Sorted.
-    pub(super) fn all<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<Self> {
-        let mut keys = Vec::from_iter(paths.map(|path| Self(xxh3_64(path.as_bytes()))));
-        keys.sort_unstable();
-        keys
-    }
-}
 
 impl Repo {
     /// The paths that a commit changes, old and new. A merge changes none.

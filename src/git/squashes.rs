@@ -11,7 +11,7 @@ use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use super::lines::Compared;
-use super::paths::PathKey;
+use super::path_key::PathKey;
 use super::{History, Node, Repo, StoredId, diff};
 use crate::error::Result;
 

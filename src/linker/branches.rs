@@ -7,8 +7,9 @@ use foldhash::HashSet;
 use git2::Oid;
 use jiff::Timestamp;
 
-use super::changes::{CLOCK_SKEW, Change, HORIZON};
+use super::changes::Change;
 use super::footprint::Footprint;
+use super::waits::{CLOCK_SKEW, HORIZON};
 use crate::cache;
 use crate::git::History;
 

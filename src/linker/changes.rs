@@ -6,15 +6,12 @@ use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
 use super::footprint::Footprint;
+use super::waits::{CLOCK_SKEW, HORIZON};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::{Commit, History, Identity, Repo};
 use crate::link::Groups;
 
-/// How long an edit may wait for its commit.
-pub const HORIZON: SignedDuration = SignedDuration::from_hours(14 * 24);
-/// How far the clock that dates a commit may be behind the agent's, as in a container.
-pub const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(15);
 /// More commits than this in one second came from a script. Only equal patches are then copies.
 const MAX_COMPARED: usize = 64;
 

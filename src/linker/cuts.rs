@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{CLOCK_SKEW, end_of_second};
+use super::changes::end_of_second;
 use super::comparison::Comparison;
+use super::waits::CLOCK_SKEW;
 
 pub struct Cuts {
     pub last: Timestamp,

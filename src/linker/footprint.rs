@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::changes::{CLOCK_SKEW, HORIZON};
+use super::waits::{CLOCK_SKEW, HORIZON};
 use crate::analysis::SessionKey;
 use crate::cache;
 use crate::git::{Person, Repo};

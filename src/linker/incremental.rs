@@ -8,9 +8,10 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::changes::{CLOCK_SKEW, Change};
+use super::changes::Change;
 use super::footprint::{Footprint, NameKey, name_key};
 use super::timeline::{self, Timeline};
+use super::waits::CLOCK_SKEW;
 use crate::cache;
 use crate::error::Result;
 use crate::git::{Repo, StoredId};

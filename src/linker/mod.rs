@@ -16,6 +16,7 @@ mod revision;
 mod rewrites;
 mod stage;
 mod timeline;
+mod waits;
 mod warnings;
 mod work_trees;
 

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{CLOCK_SKEW, Change, HORIZON};
+use super::changes::Change;
+use super::waits::{CLOCK_SKEW, HORIZON};
 use super::work_trees::WorkTrees;
 use crate::git::FileLines;
 use crate::usage::Edit;

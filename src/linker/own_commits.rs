@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use git2::Oid;
 use jiff::{SignedDuration, Timestamp};
 
-use super::changes::{CLOCK_SKEW, Change};
+use super::changes::Change;
 use super::overlap::Overlap;
 use super::places::{Place, Places};
+use super::waits::CLOCK_SKEW;
 use crate::git::{Commit, Repo};
 use crate::usage::{CommitCall, Session, fingerprint};
 

@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::branches::Branches;
-use super::changes::{self, CLOCK_SKEW, Change};
+use super::changes::{self, Change};
 use super::footprint::{Footprint, NameKey, name_key};
+use super::waits::CLOCK_SKEW;
 use super::work_trees::WorkTrees;
 use crate::analysis::SessionKey;
 use crate::config::Config;

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::{Timestamp, ToSpan};
 
+use super::previous::{days_needed, shift};
 use super::scope::near;
-use super::{Period, Range, Scope, trend};
+use super::{Period, Range, Scope};
 use crate::analysis::{self, Advice, Snapshot, WINDOW_DAYS};
 use crate::error::Result;
 use crate::ledger::{Choice, Ledger, Partition, State, TEAM_PARTITION};
@@ -51,7 +52,7 @@ pub fn load(ledger: &Ledger, state: &mut State, scope: &Scope) -> Result<()> {
         let first = merged_since(state, first, Some(last));
         load_days(ledger, state, |day| (first..=last).contains(&day))?;
     }
-    let earlier = newest_day(state).and_then(|newest| trend::days_needed(scope.period, newest));
+    let earlier = newest_day(state).and_then(|newest| days_needed(scope.period, newest));
     let earlier = earlier.filter(|_| scope.range.is_none());
     load_days(ledger, state, |day| {
         earlier.as_ref().is_some_and(|days| days.contains(&day))
@@ -256,8 +257,4 @@ pub fn newest_day(state: &State) -> Option<Date> {
 fn recency() -> impl Fn(&Date) -> (bool, Date) {
     let tomorrow = shift(day_of(Timestamp::now()), 1);
     move |&day| (day <= tomorrow, day)
-}
-
-fn shift(day: Date, days: i64) -> Date {
-    day.saturating_add(days.days())
 }

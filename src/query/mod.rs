@@ -17,6 +17,7 @@ mod model;
 mod named;
 mod peers;
 mod plans;
+mod previous;
 pub mod questions;
 mod related;
 mod repository;

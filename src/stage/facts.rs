@@ -103,7 +103,8 @@ pub fn link(impact: &Impact, session: &Session) -> Value {
 
 /// The totals of a harness's sessions, of which there is at least one.
 pub fn totals(harness: &str, sessions: &[&Session]) -> Value {
-    let (mut models, mut servers) = (IndexMap::<_, Amount>::new(), IndexMap::<_, McpUse>::new());
+    let mut models = IndexMap::<_, Amount>::new();
+    let mut servers = IndexMap::<_, McpUse>::new();
     for session in sessions {
         for (model, cost) in &session.models {
             *models.entry(model).or_default() += *cost;

@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::model::Amount;
-use super::{Status, Subject, measure};
+use super::session::{describe, prompts_itself};
+use super::{Status, Subject};
 use crate::analysis::Outlook;
 use crate::cache::{self, Entry};
 use crate::config;
@@ -109,10 +110,10 @@ impl Checkpoint {
                 if let Some(own) = own {
                     let continued = session.outlook.take().map(|it| it.continued_by(own));
                     session.outlook = continued.or_else(|| Outlook::of(own));
-                    session.prompts_itself |= measure::prompts_itself(own);
+                    session.prompts_itself |= prompts_itself(own);
                 }
             }
-            None => status.session = own.map(|own| measure::describe(own, None, prices)),
+            None => status.session = own.map(|own| describe(own, None, prices)),
         }
         Advanced {
             status,

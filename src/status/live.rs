@@ -10,6 +10,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::checkpoint::{Advanced, Head, Store};
+use super::session::describe;
 use super::{Status, Subject, measure};
 use crate::config::Config;
 use crate::git::Repo;
@@ -135,7 +136,7 @@ fn session_alone(subject: &Subject, prices: &Prices) -> Live {
     let session = sessions.find(|it| Some(&it.id) == subject.id.as_ref());
     Live {
         status: Status {
-            session: session.map(|session| measure::describe(&session, None, prices)),
+            session: session.map(|session| describe(&session, None, prices)),
             branch: None,
         },
         is_current: true,

@@ -1,13 +1,12 @@
 //! Works out the whole status, from transcripts, git and the ledger. It changes none of them.
 
-use std::cmp::Reverse;
-
 use jiff::Timestamp;
 
 use super::checkpoint::{Checkpoint, Counted, Head, Store};
-use super::model::{Amount, BranchStatus, SessionStatus};
+use super::model::BranchStatus;
+use super::session::describe;
 use super::{Status, Subject, branch};
-use crate::analysis::{self, Outlook, SessionKey, Snapshot};
+use crate::analysis::{SessionKey, Snapshot};
 use crate::config::Config;
 use crate::error::Result;
 use crate::git::Repo;
@@ -15,10 +14,8 @@ use crate::ledger::Ledger;
 use crate::linker::claim;
 use crate::run::{self, Itemiser, Job};
 use crate::ui::Ui;
-use crate::usage::{Prices, Session};
+use crate::usage::Session;
 use crate::{points, transcripts};
-
-const LARGEST_SOURCES: usize = 5;
 
 /// Also leaves a checkpoint, which holds the session even if the branch fails.
 pub fn measure(repo: Option<&Repo>, config: &Config, subject: &Subject, ui: &Ui) -> Result<Status> {
@@ -105,37 +102,4 @@ fn dry_run(
     let query = job.query(branch::scope(repo)?)?;
     let snapshot = live.and_then(|key| query.state.sessions.get(&key.to_string()));
     Ok((branch::so_far(&query, sessions, live)?, snapshot.cloned()))
-}
-
-pub(super) fn describe(
-    session: &Session,
-    snapshot: Option<&Snapshot>,
-    prices: &Prices,
-) -> SessionStatus {
-    let requests = session.requests.iter();
-    let mut sources = analysis::context_now(session);
-    sources.sort_by_key(|&(_, tokens)| Reverse(tokens));
-    sources.truncate(LARGEST_SOURCES);
-    SessionStatus {
-        key: SessionKey::of(session),
-        cost: match snapshot {
-            Some(snapshot) => Amount::of_work(&snapshot.work()),
-            None => requests.map(|it| Amount::of_request(it, prices)).sum(),
-        },
-        last_active: session.end(),
-        prompts_itself: prompts_itself(session),
-        outlook: Outlook::of(session),
-        sources,
-    }
-}
-
-pub(super) fn prompts_itself(session: &Session) -> bool {
-    let timers = session
-        .agent
-        .profile()
-        .personal
-        .as_ref()
-        .map_or(&[][..], |it| it.timer_tools);
-    let mut tools = session.requests.iter().flat_map(|request| &request.tools);
-    tools.any(|tool| timers.contains(&&*tool.name))
 }

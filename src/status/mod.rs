@@ -12,6 +12,7 @@ pub mod line;
 pub mod live;
 mod measure;
 mod model;
+mod session;
 mod subject;
 pub mod text;
 

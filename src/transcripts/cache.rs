@@ -230,7 +230,8 @@ fn read_part<T: DeserializeOwned>(entry: &mut impl Read) -> Option<T> {
         entry.read_exact(&mut bytes).ok()?;
         Some(u64::from_le_bytes(bytes))
     };
-    let (length, checksum) = (number()?, number()?);
+    let length = number()?;
+    let checksum = number()?;
     // A damaged length must not decide how much memory is taken.
     let mut bytes = Vec::with_capacity(length.min(1 << 20) as usize);
     entry.take(length).read_to_end(&mut bytes).ok()?;

@@ -152,9 +152,9 @@ impl Resamples {
 
 /// That a saving which is equally likely anywhere between two figures reaches `floor`.
 pub fn chance_between(low: f64, high: f64, floor: f64) -> f64 {
-    let (low, high) = (low.min(high), low.max(high));
-    let share = ratio(high - floor, high - low);
-    share.map_or(f64::from(high >= floor), |share| share.clamp(0.0, 1.0))
+    let most = low.max(high);
+    let share = ratio(most - floor, (high - low).abs());
+    share.map_or(f64::from(most >= floor), |share| share.clamp(0.0, 1.0))
 }
 
 fn chance_under_ceiling(ceiling: f64, floor: f64) -> f64 {
