@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import statistics
+from collections.abc import Callable
 from pathlib import Path
 
 import busy_repository
@@ -21,11 +23,12 @@ def listing(folder: Path, released: Path) -> None:
             if forgets:
                 shutil.rmtree(cache, ignore_errors=True)
 
-        ours, theirs = (
-            machine.measure([program, "sessions", "--all", "--json"], runs=15, before=before).seconds
-            for program in (BINARY, released)
-        )
-        figure(f"sessions {label}, over the release", ours / theirs, 1, "x")
+        def seconds(program: Path, before: Callable[[], None] = before) -> float:
+            return machine.measure([program, "sessions", "--all", "--json"], runs=3, before=before).seconds
+
+        # The two take turns, so that both meet the same noise.
+        ratio = statistics.median(seconds(BINARY) / seconds(released) for _ in range(9))
+        figure(f"sessions {label}, over the release", ratio, 1, "x")
 
 
 def long_session(folder: Path, turns: int) -> None:

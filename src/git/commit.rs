@@ -15,7 +15,9 @@ use crate::error::{Error, Result};
 use crate::link::CommitKeys;
 
 /// Fewer commits than this are not worth opening the repository again on another thread.
-const MIN_PER_THREAD: usize = 32;
+const MIN_PER_THREAD: usize = 4;
+/// Commits differ in size a thousandfold, so they are dealt out in this many parts.
+const PARTS: usize = 32;
 
 /// It holds text and paths, so it never leaves the machine.
 #[derive(Debug, Clone, PartialEq)]
@@ -125,13 +127,14 @@ impl Repo {
         ids: &[Oid],
         work: impl Fn(&Self, Oid) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        if ids.len() <= MIN_PER_THREAD {
+        if ids.len() <= 2 * MIN_PER_THREAD {
             return ids.iter().map(|&id| work(self, id)).collect();
         }
         let folder = self.raw().path();
         let each =
             |repo: &mut Result<Self>, &id: &Oid| work(repo.as_ref().map_err(Error::clone)?, id);
-        let ids = ids.par_iter().with_min_len(MIN_PER_THREAD / 2);
+        let part = (ids.len() / PARTS).max(MIN_PER_THREAD);
+        let ids = ids.par_iter().with_max_len(part);
         ids.map_init(|| Self::open(folder), each).collect()
     }
 

@@ -1,6 +1,10 @@
 //! Which agents the latest commits credit.
 
-use super::{Repo, message};
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use super::Repo;
 
 const RECENT_SECONDS: i64 = 30 * 24 * 3600;
 const MAX_COMMITS: usize = 500;
@@ -10,16 +14,19 @@ impl Repo {
     pub fn recently_credited(&self) -> Vec<String> {
         let head = self.resolve("HEAD");
         let find = || {
-            let head = self.raw().find_commit(head?).ok()?;
-            let since = head.time().seconds() - RECENT_SECONDS;
-            let mut walk = self.raw().revwalk().ok()?;
-            walk.push(head.id()).ok()?;
-            let ids = walk.take(MAX_COMMITS);
-            let commits = ids.map_while(|id| self.raw().find_commit(id.ok()?).ok());
-            let recent = commits.filter(|commit| commit.time().seconds() >= since);
-            let credit =
-                |it: git2::Commit| message::agent(&String::from_utf8_lossy(it.message_bytes()));
-            Some(recent.filter_map(credit).map(str::to_owned).collect())
+            let head = self.node(head?)?;
+            let since = head.seconds.saturating_sub(RECENT_SECONDS);
+            let mut seen = HashSet::default();
+            let mut open = BinaryHeap::from([(head.seconds, head.id())]);
+            let newest_first = std::iter::from_fn(|| {
+                let commit = self.node(open.pop()?.1)?;
+                let parents = commit.parents().filter(|&id| seen.insert(id));
+                let parents = parents.filter_map(|id| Some((self.node(id)?.seconds, id)));
+                open.extend(parents.filter(|&(seconds, _)| seconds >= since));
+                Some(commit)
+            });
+            let recent = newest_first.take(MAX_COMMITS);
+            Some(recent.filter_map(|it| it.agent_trailer.clone()).collect())
         };
         let entry = self.cached("credited", (head, self.boundary()));
         entry.get_or(|| find().ok_or(())).unwrap_or_default()

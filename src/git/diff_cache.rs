@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::diff::{self, Diff};
 use super::lines::Compared;
 use super::{Node, Repo, StoredId};
-use crate::cache::{self, Entry, Stamp};
+use crate::cache::Entry;
 use crate::error::Result;
 use crate::usage::day_of;
 
@@ -36,7 +36,7 @@ impl Repo {
         let read = |(&day, entry): (&Date, &Entry)| (day, entry.read().unwrap_or_default());
         let mut days: BTreeMap<Date, Diffs> = entries.par_iter().map(read).collect();
 
-        let packs = cache::key(Stamp::of(&self.raw().commondir().join("objects/pack"), &[]).ok());
+        let packs = self.packs_stamp();
         let is_known = |commit: &Node| {
             let known = days[&day(commit)].get(&commit.id().into());
             known.is_some_and(|(_, then)| then.is_none_or(|then| then == packs))

@@ -86,7 +86,7 @@ impl Repo {
     pub fn history_stamp(&self) -> u64 {
         let folder = self.raw().commondir();
         let stamp = |path: &Path| Stamp::of(path, &[]).ok();
-        let files = ["packed-refs", "reftable/tables.list", "objects/pack"];
+        let files = ["packed-refs", "reftable/tables.list"];
         let ours = folder.join("refs/decide");
         let loose = WalkDir::new(folder.join("refs")).follow_links(true);
         let loose = loose.into_iter().filter_entry(|it| it.path() != ours);
@@ -95,6 +95,7 @@ impl Repo {
         cache::key((
             files.map(|file| stamp(&folder.join(file))),
             loose.fold(0, u64::wrapping_add),
+            self.packs_stamp(),
             self.boundary(),
             self.head_branch(),
             self.heads(),

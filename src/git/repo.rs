@@ -8,7 +8,7 @@ use git2::{Repository, RepositoryOpenFlags};
 use super::graph::Graph;
 use super::open::open;
 use super::refs::Reftable;
-use crate::cache::Entry;
+use crate::cache::{self, Entry};
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -108,6 +108,17 @@ impl Repo {
     /// Our own folder in the git directory that all worktrees share. It may not exist yet.
     pub fn state_folder(&self) -> PathBuf {
         self.inner.commondir().join("decide")
+    }
+
+    /// A hash of the names of the packs. It changes when objects are fetched in bulk, or pruned.
+    pub(super) fn packs_stamp(&self) -> u64 {
+        let packs = std::fs::read_dir(self.inner.commondir().join("objects/pack"));
+        let names = packs
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.file_name());
+        names.map(cache::key).fold(0, u64::wrapping_add)
     }
 
     /// An entry of this clone's cache. `inputs` must cover all that its value depends on.
