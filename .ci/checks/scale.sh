@@ -5,6 +5,11 @@ set -euo pipefail
 source "$(dirname "$0")/../tools.sh"
 
 need_shared
+# The cases have time limits that only an optimised build keeps.
+if [[ $DECIDE_BIN == */debug/git-decide ]]; then
+  cargo build --release --quiet --manifest-path "$ROOT/Cargo.toml"
+  DECIDE_BIN=${DECIDE_BIN%/debug/git-decide}/release/git-decide
+fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cases=$(cd "$SHARED/cases" && pwd)
